@@ -1,0 +1,1 @@
+//! atomcc's middle-end.

@@ -1,0 +1,139 @@
+//! Finds LLVM 22 for the build scripts, and compiles the C++ shims against it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+
+const MAJOR: &str = "22";
+
+/// An LLVM installation, as its `llvm-config` describes it.
+pub struct Llvm {
+    config: PathBuf,
+    /// The full version, such as `22.1.8`.
+    pub version: String,
+}
+
+impl Llvm {
+    /// Takes `$LLVM_CONFIG` if set, else the first LLVM 22 on the `PATH`.
+    pub fn find() -> Self {
+        println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+        let candidates = match env::var_os("LLVM_CONFIG") {
+            Some(named) => vec![named.into()],
+            None => vec![format!("llvm-config-{MAJOR}").into(), "llvm-config".into()],
+        };
+        let found = candidates.into_iter().find_map(|config: PathBuf| {
+            let version = ask(&config, "--version")?;
+            (version.split('.').next() == Some(MAJOR)).then_some(Self { config, version })
+        });
+        found.unwrap_or_else(|| {
+            fail(&format!(
+                "LLVM {MAJOR} not found: install the package llvm-{MAJOR}-dev, \
+                 or set LLVM_CONFIG to its llvm-config"
+            ))
+        })
+    }
+
+    /// The folder of LLVM's programs.
+    pub fn bin_dir(&self) -> PathBuf {
+        self.query("--bindir").into()
+    }
+
+    /// The folder of LLVM's libraries.
+    pub fn lib_dir(&self) -> PathBuf {
+        self.query("--libdir").into()
+    }
+
+    /// The path of one of LLVM's programs, which Debian ships in `package`.
+    pub fn program(&self, name: &str, package: &str) -> PathBuf {
+        require(self.bin_dir().join(name), package)
+    }
+
+    /// Stops the build unless the header, which Debian ships in `package`, is there.
+    pub fn require_header(&self, header: &str, package: &str) {
+        require(Path::new(&self.query("--includedir")).join(header), package);
+    }
+
+    /// Links the shared `libLLVM`, the one copy that Clang, `opt` and the plugin all use.
+    pub fn link_llvm(&self) {
+        self.link(&format!("libLLVM-{MAJOR}.so"), "llvm-22-dev");
+    }
+
+    /// Links Clang's shared C++ library.
+    pub fn link_clang(&self) {
+        let release: Vec<_> = self.version.split('.').take(2).collect();
+        self.link(&format!("libclang-cpp.so.{}", release.join(".")), "clang-22");
+    }
+
+    /// Lets this package's programs and shared libraries find LLVM outside the system's folders.
+    pub fn set_run_path(&self) {
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{}", self.lib_dir().display());
+    }
+
+    /// A build of every `.cpp` file in `folder`, with LLVM's own flags.
+    pub fn shim(&self, folder: &str) -> cc::Build {
+        self.require_header("llvm/IR/Module.h", "llvm-22-dev");
+        println!("cargo::rerun-if-changed={folder}");
+        println!("cargo::rerun-if-env-changed=ATOMCC_WERROR");
+        let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
+        let mut sources: Vec<_> = entries.map(|entry| entry.path()).collect();
+        sources.retain(|path| path.extension().is_some_and(|it| it == "cpp"));
+        sources.sort();
+
+        let mut build = cc::Build::new();
+        if env::var_os("CXX").is_none() {
+            build.compiler(self.program("clang++", "clang-22"));
+        }
+        for flag in self.query("--cxxflags").split_whitespace() {
+            match flag.strip_prefix("-I") {
+                // LLVM's headers are not held to our warnings.
+                Some(headers) => build.flag("-isystem").flag(headers),
+                None => build.flag(flag),
+            };
+        }
+        // Inline functions in LLVM's headers must agree with the library about assertions.
+        if self.query("--assertion-mode") == "OFF" {
+            build.define("NDEBUG", None);
+        }
+        build
+            .cpp(true)
+            .debug(false)
+            .flag("-fvisibility-inlines-hidden")
+            .warnings(true)
+            .extra_warnings(true)
+            .warnings_into_errors(env::var_os("ATOMCC_WERROR").is_some())
+            .files(sources);
+        build
+    }
+
+    fn link(&self, library: &str, package: &str) {
+        let folder = self.lib_dir();
+        require(folder.join(library), package);
+        println!("cargo::rustc-link-search=native={}", folder.display());
+        println!("cargo::rustc-link-lib=dylib:+verbatim={library}");
+    }
+
+    fn query(&self, question: &str) -> String {
+        ask(&self.config, question)
+            .unwrap_or_else(|| fail(&format!("{} {question} failed", self.config.display())))
+    }
+}
+
+/// Ends the build script with a one-line error.
+pub fn fail(message: &str) -> ! {
+    println!("cargo::error={message}");
+    // Cargo fails the build for the line above; a non-zero status would bury it in a dump.
+    process::exit(0)
+}
+
+fn require(path: PathBuf, package: &str) -> PathBuf {
+    if !path.exists() {
+        fail(&format!("{} not found: install the package {package}", path.display()));
+    }
+    path
+}
+
+fn ask(config: &Path, question: &str) -> Option<String> {
+    let output = Command::new(config).arg(question).output().ok()?;
+    let answer = String::from_utf8(output.stdout).ok()?;
+    output.status.success().then(|| answer.trim().to_owned())
+}
