@@ -1,1 +1,14 @@
 //! atomcc's middle-end.
+
+pub mod cost;
+mod diagnostic;
+pub mod llvm;
+pub mod metadata;
+pub mod pipeline;
+pub mod processor;
+pub mod site;
+pub mod space;
+pub mod target;
+
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use site::Scope;

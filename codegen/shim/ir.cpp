@@ -1,0 +1,116 @@
+// What LLVM's C API lacks for reading IR, changing it and reporting on it.
+
+#include "llvm-c/Core.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+// Hands a string to a Rust closure.
+using VisitFn = void (*)(void *State, const char *Text, size_t Length);
+
+// Mirrors BlockProfile in analysis.rs.
+struct BlockProfile {
+  double Frequency;
+  bool Hot;
+  bool Cold;
+};
+
+extern "C" {
+
+void atomcc_metadata_kinds(LLVMContextRef Context, void *State, VisitFn Visit) {
+  SmallVector<StringRef, 64> Names;
+  unwrap(Context)->getMDKindNames(Names);
+  for (StringRef Name : Names)
+    Visit(State, Name.data(), Name.size());
+}
+
+void atomcc_sync_scopes(LLVMContextRef Context, void *State, VisitFn Visit) {
+  SmallVector<StringRef> Names;
+  unwrap(Context)->getSyncScopeNames(Names);
+  for (StringRef Name : Names)
+    Visit(State, Name.data(), Name.size());
+}
+
+void atomcc_initialize_targets() {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+}
+
+MCSubtargetInfo *atomcc_subtarget(const char *TripleName, const char *CPU,
+                                  const char *Features) {
+  std::string Error;
+  Triple Parsed(TripleName);
+  const Target *Found = TargetRegistry::lookupTarget(Parsed, Error);
+  return Found ? Found->createMCSubtargetInfo(Parsed, CPU, Features) : nullptr;
+}
+
+void atomcc_subtarget_drop(MCSubtargetInfo *Info) { delete Info; }
+
+bool atomcc_subtarget_knows_cpu(const MCSubtargetInfo *Info, const char *CPU) {
+  return Info->isCPUStringValid(CPU);
+}
+
+void atomcc_subtarget_features(const MCSubtargetInfo *Info, bool EnabledOnly,
+                               void *State, VisitFn Visit) {
+  for (const SubtargetFeatureKV &Feature : Info->getAllProcessorFeatures())
+    if (!EnabledOnly || Info->hasFeature(Feature.Value))
+      Visit(State, Feature.Key, strlen(Feature.Key));
+}
+
+void atomcc_block_profiles(const LLVMBasicBlockRef *Blocks, size_t Count,
+                           BlockProfile *Profiles) {
+  Function &F = *unwrap(Blocks[0])->getParent();
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  BranchProbabilityInfo Branches(F, Loops, nullptr, &Dominators);
+  BlockFrequencyInfo Frequencies(F, Branches, Loops);
+  ProfileSummaryInfo Summary(*F.getParent());
+  double Entry = Frequencies.getEntryFreq().getFrequency();
+  for (size_t I = 0; I < Count; ++I) {
+    const BasicBlock *Block = unwrap(Blocks[I]);
+    Profiles[I] = {Frequencies.getBlockFreq(Block).getFrequency() / Entry,
+                   Summary.isHotBlock(Block, &Frequencies),
+                   Summary.isColdBlock(Block, &Frequencies)};
+  }
+}
+
+LLVMBasicBlockRef atomcc_split_block(LLVMBuilderRef Builder, const char *Name) {
+  BasicBlock *Head = unwrap(Builder)->GetInsertBlock();
+  BasicBlock *Tail =
+      Head->splitBasicBlock(unwrap(Builder)->GetInsertPoint(), Name);
+  Head->getTerminator()->eraseFromParent();
+  unwrap(Builder)->SetInsertPoint(Head);
+  return wrap(Tail);
+}
+
+void atomcc_set_strict_fp(LLVMBuilderRef Builder, bool Strict) {
+  unwrap(Builder)->setIsFPConstrained(Strict);
+}
+
+bool atomcc_remarks_wanted(LLVMContextRef Context, const char *Pass) {
+  return unwrap(Context)->getLLVMRemarkStreamer() ||
+         unwrap(Context)->getDiagHandlerPtr()->isPassedOptRemarkEnabled(Pass);
+}
+
+void atomcc_remark(LLVMValueRef At, const char *Pass, const char *Name,
+                   const char *Text) {
+  auto *I = unwrap<Instruction>(At);
+  I->getContext().diagnose(OptimizationRemark(Pass, Name, I) << Text);
+}
+
+void atomcc_diagnose(LLVMContextRef Context, bool IsError, const char *Text) {
+  unwrap(Context)->diagnose(
+      DiagnosticInfoGeneric(Text, IsError ? DS_Error : DS_Warning));
+}
+
+} // extern "C"

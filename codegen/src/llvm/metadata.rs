@@ -1,0 +1,100 @@
+//! Metadata, and the names that a context has registered.
+//!
+//! Registering a name changes the bitcode that a module is written as, so readers only list them.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ptr;
+
+use inkwell::context::ContextRef;
+use llvm_sys::core::*;
+use llvm_sys::prelude::{LLVMContextRef, LLVMValueRef};
+
+use super::{Value, Visit, collect_strings, text};
+
+unsafe extern "C" {
+    fn atomcc_metadata_kinds(context: LLVMContextRef, state: *mut c_void, visit: Visit);
+    fn atomcc_sync_scopes(context: LLVMContextRef, state: *mut c_void, visit: Visit);
+}
+
+/// A node, a string or a constant. Null stands for a node's missing operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Metadata<'ctx>(pub(super) LLVMValueRef, PhantomData<&'ctx ()>);
+
+impl<'ctx> Metadata<'ctx> {
+    pub(super) fn new(raw: LLVMValueRef) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    pub fn node(context: ContextRef<'ctx>, operands: &[Self]) -> Self {
+        // SAFETY: the context and the operands are live; a node may have null operands.
+        unsafe {
+            let mut operands: Vec<_> = operands
+                .iter()
+                .map(|it| if it.0.is_null() { ptr::null_mut() } else { LLVMValueAsMetadata(it.0) })
+                .collect();
+            let node = LLVMMDNodeInContext2(context.raw(), operands.as_mut_ptr(), operands.len());
+            Self::new(LLVMMetadataAsValue(context.raw(), node))
+        }
+    }
+
+    pub fn string(context: ContextRef<'ctx>, text: &str) -> Self {
+        // SAFETY: the context is live, and the string comes with its length.
+        unsafe {
+            let string = LLVMMDStringInContext2(context.raw(), text.as_ptr().cast(), text.len());
+            Self::new(LLVMMetadataAsValue(context.raw(), string))
+        }
+    }
+
+    pub fn integer(context: ContextRef<'ctx>, value: u32) -> Self {
+        // SAFETY: the context is live.
+        Self::new(unsafe { LLVMConstInt(LLVMInt32TypeInContext(context.raw()), value.into(), 0) })
+    }
+
+    /// The operands, if this is a node.
+    pub fn operands(self) -> Option<Vec<Self>> {
+        // SAFETY: it is read only if it is a node, into an array of the right length.
+        unsafe {
+            if self.0.is_null() || LLVMIsAMDNode(self.0).is_null() {
+                return None;
+            }
+            let mut operands = vec![ptr::null_mut(); LLVMGetMDNodeNumOperands(self.0) as usize];
+            LLVMGetMDNodeOperands(self.0, operands.as_mut_ptr());
+            Some(operands.into_iter().map(Self::new).collect())
+        }
+    }
+
+    pub fn as_string(self) -> Option<String> {
+        if self.0.is_null() {
+            return None;
+        }
+        let mut length = 0;
+        // SAFETY: the value is live; LLVM returns null unless it is a string.
+        unsafe {
+            let start = LLVMGetMDString(self.0, &mut length);
+            (!start.is_null()).then(|| text(start, length as usize))
+        }
+    }
+
+    pub fn as_integer(self) -> Option<u64> {
+        if self.0.is_null() { None } else { Value::new(self.0).as_integer() }
+    }
+}
+
+/// The names of the metadata kinds registered so far, indexed by kind.
+pub fn metadata_kinds(context: ContextRef) -> Vec<String> {
+    // SAFETY: the context is live, and the visitor comes with its state.
+    collect_strings(|state, visit| unsafe { atomcc_metadata_kinds(context.raw(), state, visit) })
+}
+
+/// The names of the sync scopes registered so far, indexed by scope.
+pub fn sync_scopes(context: ContextRef) -> Vec<String> {
+    // SAFETY: the context is live, and the visitor comes with its state.
+    collect_strings(|state, visit| unsafe { atomcc_sync_scopes(context.raw(), state, visit) })
+}
+
+/// Registers a sync scope.
+pub fn sync_scope_id(context: ContextRef, name: &str) -> u32 {
+    // SAFETY: the context is live, and the string comes with its length.
+    unsafe { LLVMGetSyncScopeID(context.raw(), name.as_ptr().cast(), name.len()) }
+}

@@ -1,0 +1,244 @@
+//! The metadata that carries atomic options on an `atomicrmw`.
+
+use atomcc_pragma::{AtomicOptions, Lowering};
+use inkwell::context::ContextRef;
+use inkwell::values::InstructionValue;
+
+use crate::diagnostic::Location;
+use crate::llvm::{self, Access, InstructionExt, Metadata, Ordering, Shape};
+use crate::site::{Op, Scope};
+use crate::target::Arch;
+
+/// A kind of metadata that atomcc reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    Annotated,
+    Location,
+    NoRemoteMemory,
+    NoFineGrainedMemory,
+    IgnoreDenormalMode,
+    KeepDenormals,
+    SkipUnchanged,
+    Lowering,
+    AmdgpuNoRemoteMemory,
+    AmdgpuNoFineGrainedMemory,
+    AmdgpuIgnoreDenormalMode,
+    /// Later LLVMs' target-neutral spelling.
+    LlvmIgnoreDenormalMode,
+}
+
+impl Tag {
+    pub const ALL: [Self; 12] = [
+        Self::Annotated,
+        Self::Location,
+        Self::NoRemoteMemory,
+        Self::NoFineGrainedMemory,
+        Self::IgnoreDenormalMode,
+        Self::KeepDenormals,
+        Self::SkipUnchanged,
+        Self::Lowering,
+        Self::AmdgpuNoRemoteMemory,
+        Self::AmdgpuNoFineGrainedMemory,
+        Self::AmdgpuIgnoreDenormalMode,
+        Self::LlvmIgnoreDenormalMode,
+    ];
+
+    /// What the names of atomcc's own kinds start with.
+    pub const PREFIX: &str = "atomcc.";
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Annotated => "atomcc.annotated",
+            Self::Location => "atomcc.location",
+            Self::NoRemoteMemory => "atomcc.no.remote.memory",
+            Self::NoFineGrainedMemory => "atomcc.no.fine.grained.memory",
+            Self::IgnoreDenormalMode => "atomcc.ignore.denormal.mode",
+            Self::KeepDenormals => "atomcc.keep.denormals",
+            Self::SkipUnchanged => "atomcc.skip.unchanged",
+            Self::Lowering => "atomcc.lowering",
+            Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
+            Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
+            Self::AmdgpuIgnoreDenormalMode => "amdgpu.ignore.denormal.mode",
+            Self::LlvmIgnoreDenormalMode => "atomic.ignore.denormal.mode",
+        }
+    }
+
+    pub fn is_ours(self) -> bool {
+        self.name().starts_with(Self::PREFIX)
+    }
+
+    /// The tag that gives the same permission under atomcc's own name.
+    pub fn portable(self) -> Self {
+        match self {
+            Self::AmdgpuNoRemoteMemory => Self::NoRemoteMemory,
+            Self::AmdgpuNoFineGrainedMemory => Self::NoFineGrainedMemory,
+            Self::AmdgpuIgnoreDenormalMode | Self::LlvmIgnoreDenormalMode => {
+                Self::IgnoreDenormalMode
+            }
+            own => own,
+        }
+    }
+
+    /// Attaches the tag with these operands, or with `None` removes it.
+    pub fn set<'ctx>(self, on: InstructionValue<'ctx>, operands: Option<&[Metadata<'ctx>]>) {
+        let context = on.context();
+        let node = operands.map(|operands| Metadata::node(context, operands));
+        on.attach(context.get_kind_id(self.name()), node);
+    }
+
+    fn switch(self, atomic: InstructionValue, on: bool) {
+        self.set(atomic, on.then_some(&[]));
+    }
+}
+
+/// The tags that a context has met. A module that asks for nothing has none of ours, and looking
+/// here registers none, so its bitcode stays as it was.
+pub struct Tags(Vec<(Tag, u32)>);
+
+impl Tags {
+    pub fn of(context: ContextRef) -> Self {
+        let names = llvm::metadata_kinds(context);
+        let kind = |tag: Tag| Some((tag, names.iter().position(|it| it == tag.name())? as u32));
+        Self(Tag::ALL.into_iter().filter_map(kind).collect())
+    }
+
+    /// Whether any instruction can have a tag of ours.
+    pub fn any_ours(&self) -> bool {
+        self.0.iter().any(|(tag, _)| tag.is_ours())
+    }
+
+    /// The tags on an instruction, each with its node.
+    pub fn on<'ctx>(
+        &self,
+        instruction: InstructionValue<'ctx>,
+    ) -> impl Iterator<Item = (Tag, Metadata<'ctx>)> {
+        let candidates = if instruction.has_metadata() { &self.0[..] } else { &[] };
+        candidates.iter().filter_map(move |&(tag, kind)| Some((tag, instruction.attachment(kind)?)))
+    }
+
+    /// Whether the atomic was under a pragma or `-fatomic=`, or has an option of ours anyway.
+    pub fn is_annotated(&self, atomic: InstructionValue) -> bool {
+        self.on(atomic).any(|(tag, _)| tag.is_ours() && tag != Tag::Location)
+    }
+
+    /// The options on an atomic. A permission that is absent reads as `None`.
+    pub fn options(&self, atomic: InstructionValue) -> AtomicOptions {
+        let mut options = AtomicOptions::default();
+        for (tag, node) in self.on(atomic) {
+            match tag.portable() {
+                Tag::NoRemoteMemory => options.no_remote_memory = Some(true),
+                Tag::NoFineGrainedMemory => options.no_fine_grained_memory = Some(true),
+                Tag::IgnoreDenormalMode => _ = options.ignore_denormal_mode.get_or_insert(true),
+                Tag::KeepDenormals => options.ignore_denormal_mode = Some(false),
+                Tag::SkipUnchanged => options.skip_unchanged = Some(true),
+                Tag::Lowering => options.lowering = parse_lowering(node),
+                _ => {}
+            }
+        }
+        options
+    }
+}
+
+/// Marks an `atomicrmw` as annotated, adds the options that are on, removes those that are off,
+/// and leaves the rest as they were. Does nothing to any other instruction.
+pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
+    let Some(update) = Access::update(atomic) else { return };
+    let target = Arch::of(&atomic.triple()).map(Arch::target);
+    let spelling = |tag: Tag| target.map_or(tag, |target| target.spelling(tag));
+    Tag::Annotated.switch(atomic, true);
+    for (tag, setting) in [
+        (Tag::NoRemoteMemory, options.no_remote_memory),
+        (Tag::NoFineGrainedMemory, options.no_fine_grained_memory),
+        (Tag::SkipUnchanged, options.skip_unchanged),
+    ] {
+        if let Some(on) = setting {
+            spelling(tag).switch(atomic, on);
+        }
+    }
+    let op = Op::from(update.operation());
+    if let Some(on) = options.ignore_denormal_mode
+        && op.is_float()
+    {
+        let tag = spelling(Tag::IgnoreDenormalMode);
+        // A backend's own tag goes only where Clang puts it.
+        if tag.is_ours() || (op == Op::FAdd && update.ty().shape() == Shape::Float) {
+            tag.switch(atomic, on);
+        }
+        if target.is_some_and(|target| target.ignores_denormals_by_default()) {
+            Tag::KeepDenormals.switch(atomic, !on);
+        }
+    }
+    match options.lowering {
+        None => {}
+        Some(Lowering::Auto) => Tag::Lowering.set(atomic, None),
+        Some(Lowering::Native) => set_lowering(atomic, "native"),
+        Some(Lowering::Cas) => set_lowering(atomic, "cas"),
+    }
+}
+
+/// [`Tags::is_annotated`], for one atomic.
+pub fn is_annotated(atomic: InstructionValue) -> bool {
+    Tags::of(atomic.context()).is_annotated(atomic)
+}
+
+/// Records where an atomic was written, so that its errors are located without debug info.
+pub fn set_location(atomic: InstructionValue, location: &Location) {
+    let context = atomic.context();
+    let operands = [
+        Metadata::string(context, &location.file),
+        Metadata::integer(context, location.line),
+        Metadata::integer(context, location.column),
+    ];
+    Tag::Location.set(atomic, Some(&operands));
+}
+
+/// Where an instruction was written, by `!atomcc.location` or else by `!dbg`.
+pub fn location(instruction: InstructionValue) -> Option<Location> {
+    let tags = Tags::of(instruction.context());
+    let tagged = tags.on(instruction).find(|&(tag, _)| tag == Tag::Location);
+    tagged.and_then(|(_, node)| parse_location(node)).or_else(|| {
+        let (file, line, column) = instruction.debug_location()?;
+        Some(Location { file, line, column })
+    })
+}
+
+/// Gives an `atomicrmw` the scope of its `__scoped_atomic_*` builtin, on a target where Clang
+/// drops it.
+pub fn restore_scope(atomic: InstructionValue, scope: Scope) {
+    let target = Arch::of(&atomic.triple()).map(Arch::target);
+    if let Some(update) = Access::update(atomic)
+        && let Some(name) = target.and_then(|target| target.scope_that_clang_drops(scope))
+    {
+        update.set_scope(llvm::sync_scope_id(atomic.context(), name));
+    }
+}
+
+/// Gives the `atomicrmw` of a `__nvvm_atom_*` builtin its real meaning, relaxed and device-scoped.
+/// Clang writes it as sequentially consistent and system-scoped, which would cost a fence.
+pub fn mark_nvvm_builtin(atomic: InstructionValue) {
+    if let Some(update) = Access::update(atomic)
+        && Arch::of(&atomic.triple()) == Some(Arch::Nvptx)
+    {
+        update.set_ordering(Ordering::LLVMAtomicOrderingMonotonic);
+        restore_scope(atomic, Scope::Device);
+    }
+}
+
+pub(crate) fn set_lowering(atomic: InstructionValue, value: &str) {
+    Tag::Lowering.set(atomic, Some(&[Metadata::string(atomic.context(), value)]));
+}
+
+pub(crate) fn parse_lowering(node: Metadata) -> Option<Lowering> {
+    let [value] = node.operands()?[..] else { return None };
+    match value.as_string()?.as_str() {
+        "native" => Some(Lowering::Native),
+        "cas" => Some(Lowering::Cas),
+        _ => None,
+    }
+}
+
+pub(crate) fn parse_location(node: Metadata) -> Option<Location> {
+    let [file, line, column] = node.operands()?[..] else { return None };
+    let number = |it: Metadata| u32::try_from(it.as_integer()?).ok();
+    Some(Location { file: file.as_string()?, line: number(line)?, column: number(column)? })
+}
