@@ -2,6 +2,14 @@
 //!
 //! This crate knows nothing of LLVM or Clang, and does no I/O.
 
+pub mod atomic;
+mod finding;
+pub mod flags;
 mod options;
+pub mod placement;
+mod scope;
+mod wording;
 
+pub use finding::{Finding, Fix, Severity};
 pub use options::{AtomicOptions, LowerMode, Lowering};
+pub use scope::ScopeStack;

@@ -10,6 +10,110 @@ pub struct AtomicOptions {
     pub lowering: Option<Lowering>,
 }
 
+impl AtomicOptions {
+    /// These options, with each one that `inner` sets replaced by that setting.
+    #[must_use]
+    pub fn overridden_by(self, inner: Self) -> Self {
+        Self {
+            no_remote_memory: inner.no_remote_memory.or(self.no_remote_memory),
+            no_fine_grained_memory: inner.no_fine_grained_memory.or(self.no_fine_grained_memory),
+            ignore_denormal_mode: inner.ignore_denormal_mode.or(self.ignore_denormal_mode),
+            skip_unchanged: inner.skip_unchanged.or(self.skip_unchanged),
+            lowering: inner.lowering.or(self.lowering),
+        }
+    }
+
+    /// Only the settings that are safe on code which the user has never seen.
+    #[must_use]
+    pub fn without_promises(self) -> Self {
+        let if_off = |switch: Option<bool>| switch.filter(|on| !on);
+        Self {
+            no_remote_memory: if_off(self.no_remote_memory),
+            no_fine_grained_memory: if_off(self.no_fine_grained_memory),
+            ignore_denormal_mode: if_off(self.ignore_denormal_mode),
+            skip_unchanged: None,
+            lowering: self.lowering.filter(|it| *it == Lowering::Cas),
+        }
+    }
+
+    /// The one option that a word of `[[clang::atomic]]` sets, such as `no_remote_memory`.
+    /// Clang's flags use the same words, with hyphens.
+    pub fn from_clang_word(word: &str) -> Option<Self> {
+        let (feature, allowed) = word.strip_prefix("no_").map_or((word, true), |it| (it, false));
+        let mut options = Self::default();
+        match feature {
+            "remote_memory" => options.no_remote_memory = Some(!allowed),
+            "fine_grained_memory" => options.no_fine_grained_memory = Some(!allowed),
+            "ignore_denormal_mode" => options.ignore_denormal_mode = Some(allowed),
+            _ => return None,
+        }
+        Some(options)
+    }
+}
+
+/// An option as users spell it, in the pragma and in `-fatomic=`.
+pub(crate) struct Key {
+    pub name: &'static str,
+    /// The first is the one to suggest when the value is missing.
+    pub values: &'static [&'static str],
+    store: fn(&mut AtomicOptions, &str),
+}
+
+const SWITCH: &[&str] = &["on", "off"];
+
+const KEYS: &[Key] = &[
+    Key {
+        name: "no_remote_memory",
+        values: SWITCH,
+        store: |options, value| options.no_remote_memory = Some(value == "on"),
+    },
+    Key {
+        name: "no_fine_grained_memory",
+        values: SWITCH,
+        store: |options, value| options.no_fine_grained_memory = Some(value == "on"),
+    },
+    Key {
+        name: "ignore_denormal_mode",
+        values: SWITCH,
+        store: |options, value| options.ignore_denormal_mode = Some(value == "on"),
+    },
+    Key {
+        name: "skip_unchanged",
+        values: SWITCH,
+        store: |options, value| options.skip_unchanged = Some(value == "on"),
+    },
+    Key {
+        name: "lowering",
+        values: &["auto", "native", "cas"],
+        store: |options, value| {
+            options.lowering = Some(match value {
+                "native" => Lowering::Native,
+                "cas" => Lowering::Cas,
+                _ => Lowering::Auto,
+            });
+        },
+    },
+];
+
+impl Key {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        KEYS.iter().find(|key| key.name == name)
+    }
+
+    pub fn names() -> Vec<&'static str> {
+        KEYS.iter().map(|key| key.name).collect()
+    }
+
+    /// Stores `value` in `options`, unless it is not one of this key's.
+    pub fn set(&self, options: &mut AtomicOptions, value: &str) -> bool {
+        let valid = self.values.contains(&value);
+        if valid {
+            (self.store)(options, value);
+        }
+        valid
+    }
+}
+
 /// The value of the `lowering` option.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Lowering {

@@ -1,0 +1,132 @@
+//! The grammar of the command-line flags.
+//!
+//! A flag is named here without its `-f`: `atomic=...` is `-fatomic=...` to the driver and
+//! `-fplugin-arg-atomcc-atomic=...` to stock Clang.
+
+use crate::options::Key;
+use crate::wording::{one_of, suggestion};
+use crate::{AtomicOptions, LowerMode, Severity};
+
+/// The flags that are ours alone, each followed by `=` and a value.
+pub const OURS: &[&str] = &["atomic", "atomic-lower"];
+
+/// What a command line asks for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    /// `-fatomic=` and Clang's own atomic flags, merged in order.
+    pub options: AtomicOptions,
+    /// Whether `-fatomic=` set anything. Clang's flags alone leave the code to Clang.
+    pub annotates: bool,
+    pub lower: Option<LowerMode>,
+}
+
+/// An error or warning about a flag.
+pub type Complaint = (Severity, String);
+
+/// Parses `flags` in command-line order.
+pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<Complaint>) {
+    let (mut parsed, mut complaints) = (Flags::default(), vec![]);
+    for flag in flags {
+        match flag.split_once('=') {
+            Some(("atomic", list)) => parsed.merge_list(list, &mut complaints),
+            Some(("atomic-lower", mode)) => match lower_mode(mode) {
+                Ok(mode) => parsed.lower = Some(mode),
+                Err(message) => complaints.push((Severity::Error, message)),
+            },
+            _ => match clang_flag(flag) {
+                Some(setting) => parsed.options = parsed.options.overridden_by(setting),
+                None => complaints.push((Severity::Error, unknown_flag(flag))),
+            },
+        }
+    }
+    (parsed, complaints)
+}
+
+/// What one of Clang's own flags sets, such as `no-atomic-remote-memory`.
+pub fn clang_flag(flag: &str) -> Option<AtomicOptions> {
+    let (negation, flag) = flag.strip_prefix("no-").map_or(("", flag), |rest| ("no_", rest));
+    let feature = flag.strip_prefix("atomic-").filter(|it| !it.starts_with("no-"))?;
+    AtomicOptions::from_clang_word(&format!("{negation}{}", feature.replace('-', "_")))
+}
+
+impl Flags {
+    fn merge_list(&mut self, list: &str, complaints: &mut Vec<Complaint>) {
+        if list.is_empty() {
+            let message = "'-fatomic=' has no options; expected KEY:VALUE[,KEY:VALUE...]";
+            return complaints.push((Severity::Warning, message.into()));
+        }
+        self.annotates = true;
+        let mut seen = vec![];
+        for item in list.split(',') {
+            if let Err(fault) = self.merge_item(item, &mut seen) {
+                complaints
+                    .push((Severity::Error, format!("invalid '{item}' in '-fatomic=': {fault}")));
+            }
+        }
+    }
+
+    fn merge_item(&mut self, item: &str, seen: &mut Vec<&str>) -> Result<(), String> {
+        let (name, value) = item.split_once(':').unwrap_or((item, ""));
+        let Some(key) = Key::named(name) else {
+            let misspelt = name.split_once(['=', '(']).is_none_or(|it| Key::named(it.0).is_none());
+            return Err(if misspelt && !name.is_empty() {
+                format!("unknown option '{name}'; {}", suggestion(name, &Key::names()))
+            } else {
+                "expected KEY:VALUE".into()
+            });
+        };
+        if seen.contains(&key.name) {
+            return Err(format!("'{name}' is given twice"));
+        }
+        seen.push(key.name);
+        if key.set(&mut self.options, value) {
+            return Ok(());
+        }
+        let fault = if value.is_empty() { "missing value" } else { "invalid value" };
+        Err(format!("{fault} for '{name}'; expected {}", one_of(key.values)))
+    }
+}
+
+fn lower_mode(mode: &str) -> Result<LowerMode, String> {
+    match mode {
+        "none" => Ok(LowerMode::None),
+        "annotated" => Ok(LowerMode::Annotated),
+        "all" => Ok(LowerMode::All),
+        _ => Err(format!(
+            "invalid value '{mode}' in '-fatomic-lower='; expected 'none', 'annotated' or 'all'"
+        )),
+    }
+}
+
+fn unknown_flag(flag: &str) -> String {
+    let names: Vec<_> = OURS.iter().map(|name| format!("{name}=")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let name = flag.split_inclusive('=').next().unwrap_or(flag);
+    format!("unknown argument '-fplugin-arg-atomcc-{flag}'; {}", suggestion(name, &names))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn remote(flags: &[&str]) -> (Option<bool>, bool) {
+        let (parsed, complaints) = parse(flags.iter().copied());
+        assert_eq!(complaints, []);
+        (parsed.options.no_remote_memory, parsed.annotates)
+    }
+
+    #[test]
+    fn flags_merge_by_key_and_the_later_wins() {
+        let (on, off) = ("atomic=no_remote_memory:on", "atomic=no_remote_memory:off");
+        assert_eq!(remote(&[on, "atomic=lowering:cas"]), (Some(true), true));
+        assert_eq!(remote(&[on, off]), (Some(false), true));
+        assert_eq!(remote(&[on, "atomic-remote-memory"]), (Some(false), true));
+        assert_eq!(remote(&["atomic-remote-memory", on]), (Some(true), true));
+        assert_eq!(remote(&[off, "no-atomic-remote-memory"]), (Some(true), true));
+    }
+
+    #[test]
+    fn clangs_flags_alone_annotate_nothing() {
+        assert_eq!(remote(&["atomic-remote-memory"]), (Some(false), false));
+    }
+}
