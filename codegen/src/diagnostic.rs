@@ -23,7 +23,7 @@ pub enum Severity {
 }
 
 /// A place in the source. Lines and columns count from 1; column 0 means unknown.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub file: String,
     pub line: u32,

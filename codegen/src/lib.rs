@@ -1,5 +1,6 @@
 //! atomcc's middle-end.
 
+pub mod attach;
 pub mod cost;
 mod diagnostic;
 pub mod llvm;

@@ -25,6 +25,10 @@ impl ScopeStack {
         Self { command_line, blocks: vec![] }
     }
 
+    pub fn enter_plain_block(&mut self) {
+        self.blocks.push(self.top());
+    }
+
     /// Enters a block that starts with `#pragma clang atomic`.
     pub fn enter_pragma(&mut self, written: AtomicOptions) {
         let options = self.top().options.overridden_by(written);

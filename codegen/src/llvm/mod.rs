@@ -7,6 +7,7 @@
 
 mod analysis;
 mod builder;
+mod function;
 mod instruction;
 mod metadata;
 mod module;
@@ -19,6 +20,7 @@ use std::slice;
 
 pub use analysis::{BlockProfile, block_profiles};
 pub use builder::{Builder, Ordered};
+pub use function::erase_unused;
 pub use instruction::{Access, AccessKind, InstructionExt, function_attribute, instructions};
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as RmwOp, LLVMIntPredicate as IntPredicate,

@@ -1,0 +1,84 @@
+// What Rust asks of Clang: diagnostics, locations, and notes for AST files.
+
+#include "Bridge.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Decl.h"
+#include "clang/Basic/DiagnosticCategories.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace atomcc {
+
+static unsigned diagnosticID(DiagnosticIDs &IDs, Level L) {
+  auto Warning = [&](diag::Group Group) {
+    return IDs.getCustomDiagID({diag::Severity::Warning, "%0",
+                                DiagnosticIDs::CLASS_WARNING, false, false,
+                                Group});
+  };
+  switch (L) {
+  case Level::Note:
+    return IDs.getCustomDiagID(DiagnosticIDs::Note, "%0");
+  case Level::FlagWarning:
+    return Warning(diag::Group::InvalidCommandLineArgument);
+  case Level::PragmaWarning:
+    return Warning(diag::Group::IgnoredPragmas);
+  case Level::Warning:
+    return Warning(diag::Group::BackendPlugin);
+  case Level::Error:
+    break;
+  }
+  return IDs.getCustomDiagID(DiagnosticIDs::Error, "%0");
+}
+
+void atomcc_clang_report(CompilerInstance *CI, Level L, Loc At, Text Message,
+                         const Edit *Edits, size_t Count) {
+  DiagnosticsEngine &Diags = CI->getDiagnostics();
+  auto Report =
+      Diags.Report(location(At), diagnosticID(*Diags.getDiagnosticIDs(), L));
+  Report << StringRef(Message);
+  for (const Edit &E : ArrayRef(Edits, Count)) {
+    SourceLocation Begin = location(E.At.Begin), End = location(E.At.End);
+    if (Begin.isFileID() && End.isFileID())
+      Report << FixItHint::CreateReplacement(
+          CharSourceRange::getCharRange(Begin, End), E.Replacement);
+  }
+}
+
+void atomcc_clang_locate(CompilerInstance *CI, Loc At, void *Out,
+                         void (*Store)(void *, Text, uint32_t, uint32_t)) {
+  PresumedLoc Place = CI->getSourceManager().getPresumedLoc(location(At));
+  if (Place.isInvalid())
+    return;
+  // -ffile-prefix-map must hold for us too.
+  SmallString<256> File(Place.getFilename());
+  Preprocessor::processPathForFileMacro(File, CI->getLangOpts(),
+                                        CI->getTarget());
+  Store(Out, File.str(), Place.getLine(), Place.getColumn());
+}
+
+Loc atomcc_clang_find(CompilerInstance *CI, Text File, uint32_t Line,
+                      uint32_t Column) {
+  auto Entry = CI->getFileManager().getOptionalFileRef(File);
+  if (!Entry || !Line || !CI->hasPreprocessor())
+    return 0;
+  return raw(CI->getSourceManager().translateFileLineCol(
+      &Entry->getFileEntry(), Line, std::max(Column, 1u)));
+}
+
+// A comment pragma is the one declaration that every kind of AST file keeps,
+// with its location, and that CodeGen ignores.
+void atomcc_clang_remember(CompilerInstance *CI, Loc At, Text Note) {
+  if (CI->getPreprocessor().TUKind == TU_Complete &&
+      !CI->getLangOpts().isCompilingModule())
+    return;
+  ASTContext &Context = CI->getASTContext();
+  TranslationUnitDecl *Unit = Context.getTranslationUnitDecl();
+  Unit->addDecl(
+      PragmaCommentDecl::Create(Context, Unit, location(At), PCK_User, Note));
+}
+
+} // namespace atomcc

@@ -1,0 +1,135 @@
+// Hands Rust each pragma's tokens, and the facts that tell where it stands.
+// The parser never sees a trace of our pragmas, so they change no syntax rule.
+
+#include "Bridge.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Pragma.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace clang;
+
+namespace atomcc {
+namespace {
+
+/// Watches the parser's tokens for braces.
+class BraceWatcher {
+public:
+  explicit BraceWatcher(Session *S) : S(S) {}
+
+  /// Whether nothing but pragmas has come since the last '{'.
+  bool followsBrace() const { return FollowsBrace; }
+
+  void see(const Token &Tok) {
+    if (Tok.isOneOf(tok::l_brace, tok::r_brace)) {
+      FollowsBrace = Tok.is(tok::l_brace);
+      InPragma = InDirective = false;
+      atomcc_brace(S, raw(Tok.getLocation()), FollowsBrace);
+    } else if (!FollowsBrace) {
+      return;
+    } else if (Tok.isAnnotation()) {
+      InPragma = true;
+      InDirective =
+          Tok.isOneOf(tok::annot_pragma_openmp, tok::annot_pragma_openacc);
+    } else {
+      // Some pragmas reach the parser with their operands, as `unused(x)` does.
+      FollowsBrace = InDirective || (InPragma && Tok.is(tok::identifier));
+    }
+  }
+
+private:
+  Session *S;
+  bool FollowsBrace = false, InPragma = false, InDirective = false;
+};
+
+class Handler : public PragmaHandler {
+public:
+  Handler(StringRef Name, Session *S, std::shared_ptr<BraceWatcher> Braces)
+      : PragmaHandler(Name), S(S), Braces(std::move(Braces)) {}
+
+  // Macros are not expanded, as they would not be in -E output.
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
+                    Token &Tok) override {
+    llvm::BumpPtrAllocator Memory;
+    llvm::StringSaver Strings(Memory);
+    SmallVector<PragmaToken> Tokens;
+    for (; Tok.isNot(tok::eod); PP.LexUnexpandedToken(Tok))
+      Tokens.push_back({Strings.save(PP.getSpelling(Tok)),
+                        {raw(Tok.getLocation()), raw(Tok.getEndLoc())}});
+    atomcc_pragma(S, {raw(Introducer.Loc), Tokens.back().At.End}, Tokens.data(),
+                  Tokens.size(), Braces->followsBrace());
+  }
+
+private:
+  Session *S;
+  std::shared_ptr<BraceWatcher> Braces;
+};
+
+/// Tells Rust where the nodes that can own braces end.
+class NodeEnds : public DynamicRecursiveASTVisitor {
+public:
+  explicit NodeEnds(Session *S) : S(S) {}
+
+  bool VisitStmt(Stmt *Node) override {
+    if (isa<CompoundStmt, Expr>(Node))
+      atomcc_node_ends_at(S, raw(Node->getEndLoc()), isa<CompoundStmt>(Node));
+    return true;
+  }
+
+  bool VisitDecl(Decl *Node) override {
+    // A function ends with its body even where that was skipped.
+    if (!isa<FunctionDecl, TemplateDecl, FriendDecl>(Node))
+      atomcc_node_ends_at(S, raw(Node->getEndLoc()), false);
+    return true;
+  }
+
+private:
+  Session *S;
+};
+
+class PragmaReader : public ASTConsumer {
+public:
+  explicit PragmaReader(std::shared_ptr<Session> S) : S(std::move(S)) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      place(D);
+    return true;
+  }
+
+  void HandleInterestingDecl(DeclGroupRef) override {}
+  void HandleInlineFunctionDefinition(FunctionDecl *D) override { place(D); }
+
+  void HandleTagDeclDefinition(TagDecl *D) override {
+    atomcc_node_ends_at(S.get(), raw(D->getBraceRange().getEnd()), false);
+  }
+
+  void HandleTranslationUnit(ASTContext &) override { place(nullptr); }
+
+private:
+  void place(Decl *D) {
+    if (atomcc_has_unplaced_pragmas(S.get()))
+      NodeEnds(S.get()).TraverseDecl(D);
+    atomcc_place_pragmas(S.get());
+  }
+
+  std::shared_ptr<Session> S;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> readPragmas(CompilerInstance &CI,
+                                         std::shared_ptr<Session> S) {
+  Preprocessor &PP = CI.getPreprocessor();
+  auto Braces = std::make_shared<BraceWatcher>(S.get());
+  PP.setTokenWatcher([Braces](const Token &Tok) { Braces->see(Tok); });
+  PP.AddPragmaHandler("clang", new Handler("atomic", S.get(), Braces));
+  return std::make_unique<PragmaReader>(std::move(S));
+}
+
+} // namespace atomcc

@@ -1,0 +1,127 @@
+//! The boundary with the C++ shim, and the one home of this crate's unsafe code.
+//! The types here mirror `shim/Bridge.h`.
+
+mod clang;
+mod entry;
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::slice;
+
+pub use clang::Clang;
+
+/// Borrowed bytes, which need not be UTF-8.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    data: *const u8,
+    size: usize,
+    borrowed: PhantomData<&'a [u8]>,
+}
+
+/// A Clang source location. Each expansion of a macro has its own.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Loc(u32);
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub begin: Loc,
+    pub end: Loc,
+}
+
+#[repr(C)]
+pub struct PragmaToken<'a> {
+    pub spelling: Text<'a>,
+    pub at: Span,
+}
+
+/// A fix-it.
+#[repr(C)]
+pub struct Edit<'a> {
+    pub at: Span,
+    pub replacement: Text<'a>,
+}
+
+/// The kind of a diagnostic. Each kind of warning has its own `-W` flag.
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum Level {
+    Note,
+    FlagWarning,
+    PragmaWarning,
+    Warning,
+    Error,
+}
+
+/// What Clang was asked to do.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Compile {
+    pub prints_ir: bool,
+    pub precedes_lto: bool,
+    pub links_bitcode: bool,
+    pub remote_memory: bool,
+    pub fine_grained_memory: bool,
+    pub ignore_denormal_mode: bool,
+}
+
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(dead_code, reason = "the shim constructs these")]
+pub enum ConstructKind {
+    AtomicBuiltin,
+    OtherBuiltin,
+    AtomicOperator,
+    OpenMpAtomic,
+    /// A default argument or initializer among the operands of a site.
+    WrittenElsewhere,
+}
+
+/// Source code that may become an atomic instruction.
+#[repr(C)]
+pub struct Construct<'a> {
+    pub kind: ConstructKind,
+    pub at: Loc,
+    /// The memory scope of an atomic builtin; the name of any other.
+    pub detail: Text<'a>,
+    pub on_host_side_of_host_device: bool,
+}
+
+impl Loc {
+    pub const NOWHERE: Self = Self(0);
+
+    /// The location one byte on.
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+impl Span {
+    pub fn empty(at: Loc) -> Self {
+        Self { begin: at, end: at }
+    }
+}
+
+impl<'a> Text<'a> {
+    pub fn read(self) -> Cow<'a, str> {
+        // SAFETY: a `Text` is only made from bytes that live for `'a`.
+        String::from_utf8_lossy(unsafe { array(self.data, self.size) })
+    }
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { data: text.as_ptr(), size: text.len(), borrowed: PhantomData }
+    }
+}
+
+/// A C++ array, whose pointer may be null when it is empty.
+///
+/// # Safety
+/// `first` points to `count` values that live for `'a`.
+unsafe fn array<'a, T>(first: *const T, count: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { slice::from_raw_parts(first, count) } }
+}

@@ -1,0 +1,8 @@
+//! atomcc's Clang plugin. The C++ in `shim/` tells this crate what Clang sees, and does as it is
+//! told; every decision is made here.
+
+#[allow(unsafe_code)]
+mod bridge;
+mod pragmas;
+mod session;
+mod sites;
