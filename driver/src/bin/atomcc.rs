@@ -1,0 +1,5 @@
+//! `atomcc`: `clang` with the plugin.
+
+fn main() -> std::process::ExitCode {
+    atomcc::run(atomcc::Language::C)
+}

@@ -1,0 +1,5 @@
+//! `atomcxx`: `clang++` with the plugin.
+
+fn main() -> std::process::ExitCode {
+    atomcc::run(atomcc::Language::Cxx)
+}
