@@ -1,0 +1,45 @@
+# Each target first installs the Debian packages that it lacks.
+
+BUILD_PACKAGES = clang-22 gcc libclang-22-dev lld-22 llvm-22-dev llvm-22-tools
+TEST_PACKAGES = clang-format-22 clang-tools-22 git libclang-rt-22-dev libomp-22-dev python3-venv \
+	shellcheck
+TEST_PACKAGES += mlir-22-tools
+TEST_PACKAGES += gcc-aarch64-linux-gnu gcc-riscv64-linux-gnu libc6-dev-arm64-cross \
+	libc6-dev-riscv64-cross qemu-user
+
+VENV = target/venv
+SDK = target/sdk
+SOURCES = git ls-files --cached --others --exclude-standard
+
+.PHONY: build demo test lint bench test-tools
+
+build:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	cargo build --release --locked
+
+demo: build
+	@examples/demo target/release
+
+test: export ATOMCC_WERROR = 1
+test: lint
+	cargo test --workspace --locked
+
+lint: export ATOMCC_WERROR = 1
+lint: test-tools
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	$(SOURCES) '*/shim/*' | xargs clang-format-22 --dry-run --Werror
+	$(SOURCES) | xargs grep -slE '^#!/usr/bin/env bash' | xargs shellcheck
+	$(VENV)/bin/ruff check --quiet
+	$(VENV)/bin/ruff format --quiet --check
+	$(VENV)/bin/mypy
+
+bench: build
+	@scripts/install-packages python3
+	python3 benches/run.py $(ONLY)
+
+test-tools:
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@test -x $(VENV)/bin/mypy || { /usr/bin/python3 -m venv $(VENV) && \
+		$(VENV)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0; }
+	@test -d $(SDK) || scripts/fetch-gpu-sdks $(VENV)/bin/pip $(SDK)
