@@ -6,13 +6,14 @@
 
 use std::collections::HashSet;
 
-use atomcc_pragma::{AtomicOptions, Lowering};
+use atomcc_pragma::AtomicOptions;
 use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use crate::llvm::{self, Access, AccessKind, Value};
 use crate::metadata::{self, Tags};
+use crate::raise::{self, Exchange};
 use crate::{Diagnostic, Location, Scope};
 
 /// The name of the function that a mark calls.
@@ -47,16 +48,23 @@ pub fn resolve_marks<'a>(module: &Module, site: impl Fn(u32) -> &'a MarkedSite) 
     let mut calls: Vec<_> = marks.0.users().filter_map(Value::as_instruction).collect();
     calls.reverse();
 
-    let mut errors = vec![];
+    let mut exchanges = vec![];
     for &call in &calls {
         if let Some(Mark { site: number, ends: true }) = marks.read(call) {
-            let accesses = marks.inside(call, number).into_iter().filter_map(Access::of);
-            errors.extend(accesses.filter_map(|access| tag(access, site(number))));
+            for instruction in marks.inside(call, number) {
+                match Access::of(instruction).map(Access::kind) {
+                    Some(AccessKind::Update) => tag(instruction, site(number)),
+                    Some(AccessKind::CompareExchange) => {
+                        exchanges.push(Exchange { instruction, site: site(number).clone() });
+                    }
+                    _ => {}
+                }
+            }
         }
     }
     calls.into_iter().for_each(InstructionValue::erase_from_basic_block);
     llvm::erase_unused(function);
-    errors
+    raise::run(module, exchanges)
 }
 
 /// Gives `options` to every atomic that is not annotated yet.
@@ -69,33 +77,17 @@ pub fn annotate_rest(module: &Module, options: AtomicOptions) {
     }
 }
 
-fn tag(access: Access, site: &MarkedSite) -> Option<Diagnostic> {
-    let atomic = access.instruction();
-    match access.kind() {
-        AccessKind::Update => {
-            match site.form {
-                Form::Builtin(Some(scope)) => metadata::restore_scope(atomic, scope),
-                Form::NvvmBuiltin => metadata::mark_nvvm_builtin(atomic),
-                Form::Builtin(None) | Form::Operator => {}
-            }
-            if let Some(options) = &site.options {
-                metadata::apply(atomic, options);
-            }
-            if let Some(location) = &site.location {
-                metadata::set_location(atomic, location);
-            }
-            None
-        }
-        AccessKind::CompareExchange
-            if site.form == Form::Operator && site.options?.lowering == Some(Lowering::Native) =>
-        {
-            let message = "'lowering(native)' cannot be met: Clang makes this update a CAS loop";
-            Some(Diagnostic {
-                location: site.location.clone(),
-                ..Diagnostic::error(atomic, message)
-            })
-        }
-        _ => None,
+fn tag(atomic: InstructionValue, site: &MarkedSite) {
+    match site.form {
+        Form::Builtin(Some(scope)) => metadata::restore_scope(atomic, scope),
+        Form::NvvmBuiltin => metadata::mark_nvvm_builtin(atomic),
+        Form::Builtin(None) | Form::Operator => {}
+    }
+    if let Some(options) = &site.options {
+        metadata::apply(atomic, options);
+    }
+    if let Some(location) = &site.location {
+        metadata::set_location(atomic, location);
     }
 }
 

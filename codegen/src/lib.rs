@@ -7,6 +7,7 @@ pub mod llvm;
 pub mod metadata;
 pub mod pipeline;
 pub mod processor;
+mod raise;
 pub mod site;
 pub mod space;
 pub mod target;

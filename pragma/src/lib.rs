@@ -5,6 +5,7 @@
 pub mod atomic;
 mod finding;
 pub mod flags;
+pub mod hint;
 mod options;
 pub mod placement;
 mod scope;
