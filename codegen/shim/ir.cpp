@@ -93,6 +93,10 @@ LLVMBasicBlockRef atomcc_split_block(LLVMBuilderRef Builder, const char *Name) {
   return wrap(Tail);
 }
 
+LLVMTypeRef atomcc_index_type(LLVMModuleRef M, LLVMTypeRef Pointer) {
+  return wrap(unwrap(M)->getDataLayout().getIndexType(unwrap(Pointer)));
+}
+
 void atomcc_set_strict_fp(LLVMBuilderRef Builder, bool Strict) {
   unwrap(Builder)->setIsFPConstrained(Strict);
 }

@@ -17,6 +17,7 @@ struct Invocation {
   const TargetMachine *Machine;
   bool Unoptimized;
   bool PreLink;
+  bool MergesFunctions;
 };
 
 // Mirrors Place in passes.rs.
@@ -48,16 +49,18 @@ struct AtomccPass : PassInfoMixin<AtomccPass> {
   static bool isRequired() { return true; }
 };
 
-// Only the target machine knows the processor of a function that names none,
-// and PassBuilder has no getter for it. An explicit instantiation may name a
-// private member.
-const TargetMachine *machineOf(const PassBuilder &Builder);
-template <TargetMachine *PassBuilder::*Member> struct MachineGetter {
-  friend const TargetMachine *machineOf(const PassBuilder &Builder) {
-    return Builder.*Member;
+// PassBuilder has no getters for its target machine and its options. An
+// explicit instantiation may name a private member.
+Invocation describe(const PassBuilder &Builder);
+template <TargetMachine *PassBuilder::*Machine,
+          PipelineTuningOptions PassBuilder::*Options>
+struct Describer {
+  friend Invocation describe(const PassBuilder &Builder) {
+    return {nullptr, Builder.*Machine, false, false,
+            (Builder.*Options).MergeFunctions};
   }
 };
-template struct MachineGetter<&PassBuilder::TM>;
+template struct Describer<&PassBuilder::TM, &PassBuilder::PTO>;
 
 cl::opt<std::string>
     LowerMode("atomcc-lower-mode", cl::value_desc("none|annotated|all"),
@@ -70,8 +73,7 @@ extern "C" const char *atomcc_lower_mode_option() { return LowerMode.c_str(); }
 extern "C" void atomcc_add_pass(PassBuilder *Builder, Place Where,
                                 const char *Name, void *State, RunFn Run,
                                 DropFn Drop) {
-  AtomccPass Pass{
-      {}, {State, Drop}, Run, {nullptr, machineOf(*Builder), false, false}};
+  AtomccPass Pass{{}, {State, Drop}, Run, describe(*Builder)};
   auto Add = [Pass](ModulePassManager &Passes, OptimizationLevel Level) {
     Passes.addPass(Pass.at(Level));
   };

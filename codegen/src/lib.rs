@@ -1,16 +1,26 @@
 //! atomcc's middle-end.
 
 pub mod attach;
+mod carrier;
 pub mod cost;
+pub mod decide;
 mod diagnostic;
 pub mod llvm;
+pub mod lower;
 pub mod metadata;
+mod origin;
 pub mod pipeline;
 pub mod processor;
 mod raise;
+pub mod read;
+mod remark;
+pub mod rules;
 pub mod site;
 pub mod space;
+pub mod standalone;
+pub mod table;
 pub mod target;
+pub mod verify;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use site::Scope;

@@ -67,6 +67,11 @@ impl Tag {
         self.name().starts_with(Self::PREFIX)
     }
 
+    /// Whether dropping the tag could change what the program does, or hide an error.
+    pub fn is_restriction(self) -> bool {
+        matches!(self, Self::Lowering | Self::KeepDenormals)
+    }
+
     /// The tag that gives the same permission under atomcc's own name.
     pub fn portable(self) -> Self {
         match self {
@@ -161,8 +166,12 @@ pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
     {
         let tag = spelling(Tag::IgnoreDenormalMode);
         // A backend's own tag goes only where Clang puts it.
-        if tag.is_ours() || (op == Op::FAdd && update.ty().shape() == Shape::Float) {
-            tag.switch(atomic, on);
+        match (op, update.ty().shape()) {
+            _ if tag.is_ours() => tag.switch(atomic, on),
+            (Op::FAdd, Shape::Float) => tag.switch(atomic, on),
+            // It may become that addition.
+            (Op::FSub, Shape::Float) => Tag::IgnoreDenormalMode.switch(atomic, on),
+            _ => {}
         }
         if target.is_some_and(|target| target.ignores_denormals_by_default()) {
             Tag::KeepDenormals.switch(atomic, !on);
@@ -224,7 +233,7 @@ pub fn mark_nvvm_builtin(atomic: InstructionValue) {
     }
 }
 
-pub(crate) fn set_lowering(atomic: InstructionValue, value: &str) {
+fn set_lowering(atomic: InstructionValue, value: &str) {
     Tag::Lowering.set(atomic, Some(&[Metadata::string(atomic.context(), value)]));
 }
 

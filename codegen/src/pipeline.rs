@@ -1,9 +1,22 @@
 //! The middle-end's passes, and their places in LLVM's pipelines.
 
-use atomcc_pragma::LowerMode;
+use std::cell::Cell;
+use std::ffi::CStr;
+use std::rc::Rc;
 
-use crate::diagnostic::Diagnostic;
+use atomcc_pragma::LowerMode;
+use inkwell::module::Module;
+
+use crate::carrier;
+use crate::diagnostic::{Diagnostic, Severity};
 pub use crate::llvm::PassBuilder;
+use crate::llvm::{self, Invocation, Place};
+use crate::lower::{Options, Remark, Selection, Sink, lower};
+use crate::read::Machine;
+use crate::verify::{verify, verify_own_metadata};
+
+/// The name that `-Rpass=` and `-pass-remarks=` match.
+const PASS: &CStr = c"atomcc";
 
 /// What a compile asks of the middle-end.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +26,107 @@ pub struct Settings {
     pub pre_link: bool,
 }
 
-/// Adds the middle-end to a compile's pipeline, at any optimisation level.
-pub fn install(_builder: PassBuilder, _settings: Settings, _report: Box<dyn Fn(&Diagnostic)>) {}
+thread_local! {
+    /// A compile may load the library as a pass plugin too. Then only `install`'s passes run.
+    static INSTALLED: Cell<Option<PassBuilder>> = const { Cell::new(None) };
+}
 
-pub(crate) fn register_plugin(_builder: PassBuilder) {}
+/// Adds the middle-end to a compile's pipeline, at any optimisation level.
+pub fn install(builder: PassBuilder, settings: Settings, report: Box<dyn Fn(&Diagnostic)>) {
+    INSTALLED.set(Some(builder));
+    let report = Rc::<dyn Fn(&Diagnostic)>::from(report);
+    let report_again = report.clone();
+    builder.add(Place::Start, PASS, move |run| {
+        before_optimiser(run, |it| it.iter().for_each(&*report))
+    });
+    builder.add(Place::End, PASS, move |run| {
+        after_optimiser(run, settings, |it| it.iter().for_each(&*report_again))
+    });
+}
+
+/// Offers the passes by name, and adds the middle-end to the host's default pipelines.
+pub(crate) fn register_plugin(builder: PassBuilder) {
+    builder.add(Place::Named, c"atomcc-verify", |run| {
+        report_to_context(run.module, &verify(run.module, &machine(run)));
+        false
+    });
+    builder.add(Place::Named, c"atomcc-lower", |run| {
+        let (selection, machine) = (Selection::All, machine(run));
+        let options = Options { selection, machine, in_place: true, pre_link: false };
+        lower_and_report(run.module, &options, |it| report_to_context(run.module, it))
+    });
+
+    let is_idle = move || INSTALLED.get() == Some(builder);
+    builder.add(Place::Start, PASS, move |run| {
+        !is_idle() && before_optimiser(run, |it| report_to_context(run.module, it))
+    });
+    builder.add(Place::End, PASS, move |run| {
+        let lower = match llvm::lower_mode_option().as_str() {
+            _ if is_idle() => return false,
+            "" | "annotated" => LowerMode::Annotated,
+            "none" => LowerMode::None,
+            "all" => LowerMode::All,
+            other => {
+                let message =
+                    format!("-atomcc-lower-mode is none, annotated or all, not '{other}'");
+                llvm::diagnose(run.module.get_context(), true, &message);
+                return false;
+            }
+        };
+        after_optimiser(run, Settings { lower, pre_link: false }, |it| {
+            report_to_context(run.module, it)
+        })
+    });
+}
+
+/// Accesses are not verified here: code that the optimiser removes need not be valid. Those of the
+/// atomics that are lowered are checked as they are decided.
+fn before_optimiser(run: &Invocation, report: impl Fn(&[Diagnostic])) -> bool {
+    report(&verify_own_metadata(run.module));
+    (run.merges_functions && carrier::tell_functions_apart(run.module)) | carrier::load(run.module)
+}
+
+fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagnostic])) -> bool {
+    let pre_link = settings.pre_link || run.pre_link;
+    let selection = match settings.lower {
+        LowerMode::None if pre_link => Selection::Restricted,
+        LowerMode::None => Selection::Nothing,
+        LowerMode::Annotated => Selection::Annotated,
+        LowerMode::All => Selection::All,
+    };
+    let options = Options { selection, machine: machine(run), in_place: false, pre_link };
+    carrier::unload(run.module)
+        | lower_and_report(run.module, &options, report)
+        | (run.merges_functions && carrier::tell_functions_apart(run.module))
+}
+
+fn lower_and_report(module: &Module, options: &Options, report: impl Fn(&[Diagnostic])) -> bool {
+    let mut findings = Vec::new();
+    let mut emit = |Remark { atomic, kind, text }: Remark| {
+        llvm::remark(atomic, PASS, kind.map_or("unknown", |it| it.name()), text);
+    };
+    let wanted = llvm::remarks_wanted(module.get_context(), PASS);
+    let sink = Sink {
+        diagnostics: &mut |it| findings.push(it),
+        remarks: if wanted { Some(&mut emit) } else { None },
+    };
+    let changed = lower(module, options, sink);
+    report(&findings);
+    changed
+}
+
+fn machine(run: &Invocation) -> Machine {
+    Machine { cpu: run.cpu.clone(), features: run.features.clone(), unoptimized: run.unoptimized }
+}
+
+/// `opt` exits at the first error, so all errors go as one, after the warnings.
+fn report_to_context(module: &Module, findings: &[Diagnostic]) {
+    let texts = |severity| {
+        findings.iter().filter(move |it| it.severity == severity).map(Diagnostic::to_string)
+    };
+    texts(Severity::Warning).for_each(|it| llvm::diagnose(module.get_context(), false, &it));
+    let errors: Vec<_> = texts(Severity::Error).collect();
+    if !errors.is_empty() {
+        llvm::diagnose(module.get_context(), true, &errors.join("\nerror: "));
+    }
+}

@@ -15,14 +15,14 @@ pub struct Site {
     pub ty: Ty,
     pub space: Space,
     pub scope: Scope,
-    pub relaxed: bool,
+    pub order: Order,
     pub volatile: bool,
     /// Aligned to less than its size.
     pub misaligned: bool,
     pub result_used: bool,
     /// The operand is the integer 0.
     pub zero_operand: bool,
-    /// The operand changes one constant bit, and only that bit of the result is read.
+    /// The operand changes one bit, and only that bit of the result is read.
     pub bit_test: bool,
     pub no_remote_memory: bool,
     pub no_fine_grained_memory: bool,
@@ -45,7 +45,7 @@ impl Site {
             ty,
             space,
             scope: Scope::System,
-            relaxed: true,
+            order: Order::Relaxed,
             volatile: false,
             misaligned: false,
             result_used: true,
@@ -175,6 +175,15 @@ named_enum! {
         Workgroup = "workgroup",
         Wavefront = "wavefront",
         Single = "single-thread",
+    }
+}
+
+named_enum! {
+    /// The memory ordering, as far as the rules tell orderings apart.
+    Order {
+        Relaxed = "relaxed",
+        Ordered = "acquire or release",
+        SeqCst = "seq_cst",
     }
 }
 

@@ -9,14 +9,16 @@ use inkwell::context::ContextRef;
 use inkwell::module::Module;
 use inkwell::values::{AsValueRef, InstructionValue};
 use llvm_sys::core::*;
-use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMBuilderRef, LLVMValueRef};
-use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMPointerSizeForAS};
+use llvm_sys::prelude::{
+    LLVMBasicBlockRef, LLVMBuilderRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef,
+};
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMInlineAsmDialect};
 
 use super::{FloatPredicate, IntPredicate, Opcode, Ordering, RmwOp, Type, Value};
 
 unsafe extern "C" {
     fn atomcc_split_block(builder: LLVMBuilderRef, name: *const c_char) -> LLVMBasicBlockRef;
+    fn atomcc_index_type(module: LLVMModuleRef, pointer: LLVMTypeRef) -> LLVMTypeRef;
     fn atomcc_set_strict_fp(builder: LLVMBuilderRef, strict: bool);
 }
 
@@ -61,6 +63,10 @@ impl<'a, 'ctx> Builder<'a, 'ctx> {
     pub fn move_before(&self, instruction: InstructionValue<'ctx>) {
         // SAFETY: both are live.
         unsafe { LLVMPositionBuilderBefore(self.raw, instruction.as_value_ref()) }
+    }
+
+    pub fn move_to_start(&self, block: BasicBlock<'ctx>) {
+        self.move_before(block.get_first_instruction().expect("the block has a terminator"));
     }
 
     pub fn move_to_end(&self, block: BasicBlock<'ctx>) {
@@ -135,15 +141,6 @@ impl<'a, 'ctx> Builder<'a, 'ctx> {
         Type::new(unsafe { LLVMPointerTypeInContext(self.context().raw(), address_space) })
     }
 
-    /// In bits.
-    pub fn pointer_size(&self, address_space: u32) -> u64 {
-        // SAFETY: the module is live.
-        let bytes = unsafe {
-            LLVMPointerSizeForAS(LLVMGetModuleDataLayout(self.module.as_mut_ptr()), address_space)
-        };
-        u64::from(bytes) * 8
-    }
-
     pub fn binary(&self, opcode: Opcode, left: Value<'ctx>, right: Value<'ctx>) -> Value<'ctx> {
         assert_eq!(left.ty(), right.ty());
         // SAFETY: all are live, and the operands have one type.
@@ -198,30 +195,34 @@ impl<'a, 'ctx> Builder<'a, 'ctx> {
         Value::new(unsafe { LLVMBuildExtractValue(self.raw, aggregate.0, index, UNNAMED) })
     }
 
-    /// Adds a signed number of bytes to a pointer.
-    pub fn offset(&self, pointer: Value<'ctx>, mut bytes: Value<'ctx>) -> Value<'ctx> {
-        let byte = self.integer_type(8).0;
-        // SAFETY: all are live, and there is one index.
-        Value::new(unsafe { LLVMBuildGEP2(self.raw, byte, pointer.0, &mut bytes.0, 1, UNNAMED) })
+    /// Rounds a pointer down to a multiple of `bytes`, a power of two.
+    pub fn align_down(&self, pointer: Value<'ctx>, bytes: i64) -> Value<'ctx> {
+        // SAFETY: both are live, and callers pass a pointer.
+        let index =
+            Type::new(unsafe { atomcc_index_type(self.module.as_mut_ptr(), pointer.ty().0) });
+        let operands = [pointer, index.constant(-bytes)];
+        self.call_intrinsic("llvm.ptrmask", &mut [pointer.ty().0, index.0], operands)
     }
 
-    /// Calls an intrinsic that is overloaded on the type of its two operands.
+    /// Calls an intrinsic that is overloaded on the one type of its two operands.
     pub fn intrinsic(&self, name: &str, left: Value<'ctx>, right: Value<'ctx>) -> Value<'ctx> {
-        let (mut ty, mut operands) = (left.ty().0, [left.0, right.0]);
+        self.call_intrinsic(name, &mut [left.ty().0], [left, right])
+    }
+
+    fn call_intrinsic(
+        &self,
+        name: &str,
+        types: &mut [LLVMTypeRef],
+        operands: [Value<'ctx>; 2],
+    ) -> Value<'ctx> {
+        let (module, mut operands) = (self.module.as_mut_ptr(), operands.map(|it| it.0));
         // SAFETY: all are live, the intrinsic exists, and each array comes with its length.
         unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
             assert_ne!(id, 0, "no intrinsic {name}");
-            let callee = LLVMGetIntrinsicDeclaration(self.module.as_mut_ptr(), id, &mut ty, 1);
-            let signature = LLVMGlobalGetValueType(callee);
-            Value::new(LLVMBuildCall2(
-                self.raw,
-                signature,
-                callee,
-                operands.as_mut_ptr(),
-                2,
-                UNNAMED,
-            ))
+            let callee = LLVMGetIntrinsicDeclaration(module, id, types.as_mut_ptr(), types.len());
+            let (signature, operands) = (LLVMGlobalGetValueType(callee), operands.as_mut_ptr());
+            Value::new(LLVMBuildCall2(self.raw, signature, callee, operands, 2, UNNAMED))
         }
     }
 

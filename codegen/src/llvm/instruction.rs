@@ -38,6 +38,8 @@ pub trait InstructionExt<'ctx>: Copy {
     fn attachment(self, kind: u32) -> Option<Metadata<'ctx>>;
     /// Attaches a node, or with `None` removes one.
     fn attach(self, kind: u32, node: Option<Metadata<'ctx>>);
+    /// The sync scope of an atomic access or a fence.
+    fn sync_scope(self) -> Option<u32>;
     /// File, line and column from `!dbg`.
     fn debug_location(self) -> Option<(String, u32, u32)>;
     /// The name of the function that a direct call calls.
@@ -78,6 +80,12 @@ impl<'ctx> InstructionExt<'ctx> for InstructionValue<'ctx> {
             assert!(node.is_null() || !LLVMIsAMDNode(node).is_null());
             LLVMSetMetadata(self.as_value_ref(), kind, node);
         }
+    }
+
+    fn sync_scope(self) -> Option<u32> {
+        let raw = self.as_value_ref();
+        // SAFETY: the instruction is live, and asked only if it is atomic.
+        unsafe { (LLVMIsAtomic(raw) != 0).then(|| LLVMGetAtomicSyncScopeID(raw)) }
     }
 
     fn debug_location(self) -> Option<(String, u32, u32)> {
@@ -208,6 +216,11 @@ impl<'ctx> Access<'ctx> {
         unsafe { LLVMGetVolatile(self.raw()) != 0 }
     }
 
+    pub fn set_volatile(self, volatile: bool) {
+        // SAFETY: every access has the flag.
+        unsafe { LLVMSetVolatile(self.raw(), volatile.into()) }
+    }
+
     /// The ordering; for a `cmpxchg`, on success.
     pub fn ordering(self) -> Ordering {
         // SAFETY: each getter is for the kinds matched.
@@ -227,8 +240,7 @@ impl<'ctx> Access<'ctx> {
 
     /// The sync scope of an atomic access.
     pub fn scope(self) -> Option<u32> {
-        // SAFETY: the instruction is live, and asked only if it is atomic.
-        unsafe { (LLVMIsAtomic(self.raw()) != 0).then(|| LLVMGetAtomicSyncScopeID(self.raw())) }
+        self.instruction.sync_scope()
     }
 
     pub fn set_scope(self, scope: u32) {

@@ -27,7 +27,7 @@ pub use llvm_sys::{
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
 pub use metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
-pub use module::{diagnose, parse_module, remark, remarks_wanted, triple};
+pub use module::{diagnose, exit_on_fatal_errors, parse_module, remark, remarks_wanted, triple};
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};
 pub use subtarget::{Subtarget, data_layout, initialize_targets};
 pub use value::{Origin, Shape, Type, Value};

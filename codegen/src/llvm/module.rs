@@ -1,12 +1,14 @@
 //! Reading modules, and reporting through their context.
 
 use std::ffi::{CStr, c_char};
-use std::ptr;
+use std::sync::OnceLock;
+use std::{process, ptr};
 
 use inkwell::context::{Context, ContextRef};
 use inkwell::module::Module;
 use inkwell::values::{AsValueRef, InstructionValue};
 use llvm_sys::core::*;
+use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::{LLVMContextRef, LLVMValueRef};
 
@@ -41,6 +43,21 @@ pub fn parse_module<'ctx>(
         let error = CStr::from_ptr(message).to_string_lossy().into_owned();
         LLVMDisposeMessage(message);
         Err(error)
+    }
+}
+
+/// Makes LLVM's fatal errors, which some bad input causes, a message about `input` and exit code 1.
+pub fn exit_on_fatal_errors(input: &str) {
+    static INPUT: OnceLock<String> = OnceLock::new();
+    extern "C" fn exit(reason: *const c_char) {
+        // SAFETY: LLVM passes a C string.
+        let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+        eprintln!("{}: error: {}", INPUT.get().map_or("", String::as_str), reason.trim_end());
+        process::exit(1);
+    }
+    if INPUT.set(input.into()).is_ok() {
+        // SAFETY: this installs the handler once, and it does not return.
+        unsafe { LLVMInstallFatalErrorHandler(Some(exit)) }
     }
 }
 

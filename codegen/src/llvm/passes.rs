@@ -35,6 +35,8 @@ pub struct Invocation<'a, 'ctx> {
     pub unoptimized: bool,
     /// Link-time optimisation follows.
     pub pre_link: bool,
+    /// The pipeline merges functions that look alike.
+    pub merges_functions: bool,
 }
 
 /// An `llvm::PassBuilder`.
@@ -51,6 +53,7 @@ struct RawInvocation {
     machine: LLVMTargetMachineRef,
     unoptimized: bool,
     pre_link: bool,
+    merges_functions: bool,
 }
 
 /// `llvm::PassPluginLibraryInfo`.
@@ -137,6 +140,7 @@ unsafe extern "C" fn run_pass(state: *mut c_void, raw: &RawInvocation) -> bool {
         features: ask(LLVMGetTargetMachineFeatureString),
         unoptimized: raw.unoptimized,
         pre_link: raw.pre_link,
+        merges_functions: raw.merges_functions,
     };
     panic::catch_unwind(AssertUnwindSafe(|| pass(&invocation))).unwrap_or_else(|_| {
         diagnose(module.get_context(), true, "internal error in atomcc's middle-end");

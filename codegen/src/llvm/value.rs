@@ -42,6 +42,7 @@ pub enum Origin<'ctx> {
     },
     Argument {
         by_value: bool,
+        read_only: bool,
     },
     LoadedFrom(Value<'ctx>),
     Unknown,
@@ -126,9 +127,10 @@ impl<'ctx> Value<'ctx> {
                     LLVMValueKind::LLVMGlobalVariableValueKind => {
                         Origin::Global { constant: LLVMIsGlobalConstant(self.0) != 0 }
                     }
-                    LLVMValueKind::LLVMArgumentValueKind => {
-                        Origin::Argument { by_value: is_by_value(self.0) }
-                    }
+                    LLVMValueKind::LLVMArgumentValueKind => Origin::Argument {
+                        by_value: has_attribute(self.0, "byval"),
+                        read_only: has_attribute(self.0, "readonly"),
+                    },
                     _ => Origin::Unknown,
                 }
             },
@@ -138,11 +140,11 @@ impl<'ctx> Value<'ctx> {
 
 /// # Safety
 /// `argument` is a live argument of a function.
-unsafe fn is_by_value(argument: LLVMValueRef) -> bool {
+unsafe fn has_attribute(argument: LLVMValueRef, name: &str) -> bool {
     // SAFETY: the caller's promise; the indices are in range.
     unsafe {
         let function = LLVMGetParamParent(argument);
-        let kind = LLVMGetEnumAttributeKindForName(c"byval".as_ptr(), 5);
+        let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
         (0..LLVMCountParams(function))
             .find(|&index| LLVMGetParam(function, index) == argument)
             .is_some_and(|index| !LLVMGetEnumAttributeAtIndex(function, index + 1, kind).is_null())

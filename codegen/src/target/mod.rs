@@ -88,6 +88,11 @@ pub trait Target: MemorySpaces {
         ""
     }
 
+    /// Whether the backend ignores a function's own processor and features.
+    fn has_one_processor_per_module(&self) -> bool {
+        false
+    }
+
     fn carries(&self, _features: &Features) -> Carries {
         Carries::Everything
     }

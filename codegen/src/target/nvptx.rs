@@ -48,8 +48,8 @@ impl MemorySpaces for Nvptx {
         if space == Space::ClusterShared && !has_clusters {
             return Err("cluster shared memory needs sm_90");
         }
-        let widest = if has_clusters && features.level("ptx") >= 83 { 128 } else { 64 };
-        check_gpu_access(space, access, widest)
+        let has_ptx83 = features.level("ptx") >= 83 || features.level("sm_") >= 100;
+        check_gpu_access(space, access, if has_clusters && has_ptx83 { 128 } else { 64 })
     }
 
     fn can_cast(&self, from: Space, to: Space) -> bool {
@@ -105,7 +105,11 @@ impl Target for Nvptx {
     }
 
     fn default_cpu(&self) -> &'static str {
-        "sm_75"
+        "sm_30"
+    }
+
+    fn has_one_processor_per_module(&self) -> bool {
+        true
     }
 
     fn carries(&self, features: &Features) -> Carries {

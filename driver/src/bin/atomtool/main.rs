@@ -1,12 +1,41 @@
 //! `atomtool`: inspects and lowers atomics outside a compile.
 
-use clap::Parser;
+mod input;
+mod ir;
+mod output;
+mod rules;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
 
 /// Inspects and lowers the atomics of LLVM IR.
 #[derive(Parser)]
 #[command(name = "atomtool", version, arg_required_else_help = true)]
-struct Arguments {}
+#[command(after_help = "Exits with 0 when clean, 1 for findings or bad input, 2 for bad usage.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
 
-fn main() {
-    Arguments::parse();
+#[derive(Subcommand)]
+enum Command {
+    /// Check a module's atomic metadata, accesses, scopes and casts
+    Verify(ir::Verify),
+    /// Verify a module, lower every atomicrmw, and print the IR
+    Lower(ir::Lower),
+    /// Print a processor's decision table, with costs
+    Rules(rules::Rules),
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Verify(command) => command.run(),
+        Command::Lower(command) => command.run(),
+        Command::Rules(command) => command.run(),
+    };
+    result.unwrap_or_else(|error| {
+        output::report(&format!("atomtool: error: {error:#}\n"));
+        ExitCode::FAILURE
+    })
 }

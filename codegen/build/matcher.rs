@@ -1,0 +1,113 @@
+//! Writes one target's TableGen records as a `RuleSet` expression.
+
+use serde_json::Value;
+
+/// `records` is the output of `llvm-tblgen --dump-json`.
+pub fn generate(records: &Value) -> String {
+    let mut writer = Writer { records, feature_tests: Vec::new() };
+    let rules: String = writer.instances("Rule").map(|rule| writer.rule(rule)).collect();
+    let faults: String = writer.instances("Fault").map(|fault| writer.fault(fault)).collect();
+    assert!(writer.feature_tests.len() <= 64, "a processor's answers must fit a u64");
+    let tests = writer.feature_tests.join(", ");
+    format!(
+        "RuleSet {{\nrules: &[\n{rules}],\nfaults: &[\n{faults}],\nfeature_tests: &[{tests}],\n}}"
+    )
+}
+
+struct Writer<'a> {
+    records: &'a Value,
+    /// Each question that a predicate asks of the processor. Its index is its bit in `answers`.
+    feature_tests: Vec<String>,
+}
+
+impl<'a> Writer<'a> {
+    fn rule(&mut self, rule: &Value) -> String {
+        let cost = self.record(&rule["Price"]);
+        format!(
+            "Rule {{ name: {:?}, role: Role::{}, strategy: Strategy::{}, complexity: {}, \
+             defer: {}, reason: {:?}, cost: Cost {{ throughput: {}, latency: {}, size: {} }}, \
+             matches: {} }},\n",
+            text(&rule["!name"]),
+            text(&rule["Role"]),
+            text(&rule["How"]["def"]),
+            rule["AddedComplexity"],
+            rule["Defer"] == 1,
+            text(&rule["Reason"]),
+            cost["Throughput"],
+            cost["Latency"],
+            cost["Size"],
+            self.pattern(rule),
+        )
+    }
+
+    fn fault(&mut self, fault: &Value) -> String {
+        format!(
+            "Fault {{ name: {:?}, strategies: &[{}], text: {:?}, matches: {} }},\n",
+            text(&fault["!name"]),
+            variants("Strategy", &fault["Strategies"], ", "),
+            text(&fault["Text"]),
+            self.pattern(fault),
+        )
+    }
+
+    fn pattern(&mut self, pattern: &Value) -> String {
+        let mut tests = [("op", "Op", "Ops"), ("ty", "Ty", "Types"), ("space", "Space", "Spaces")]
+            .map(|(field, class, list)| {
+                format!("matches!(site.{field}, {})", variants(class, &pattern[list], " | "))
+            })
+            .to_vec();
+        tests.extend(self.predicates(&pattern["Predicates"]));
+        format!("|site, answers| {}", tests.join(" && "))
+    }
+
+    fn predicates(&mut self, references: &Value) -> Vec<String> {
+        items(references).iter().map(|it| self.predicate(self.record(it))).collect()
+    }
+
+    fn predicate(&mut self, predicate: &Value) -> String {
+        let is = |class: &str| items(&predicate["!superclasses"]).iter().any(|it| it == class);
+        if is("Feature") {
+            self.ask(format!("FeatureTest::Has({:?})", text(&predicate["Name"])))
+        } else if is("Level") {
+            let (prefix, least) = (text(&predicate["Prefix"]), &predicate["Least"]);
+            self.ask(format!("FeatureTest::AtLeast({prefix:?}, {least})"))
+        } else if is("Fact") {
+            format!("({})", text(&predicate["Test"]))
+        } else if is("Not") {
+            format!("!{}", self.predicate(self.record(&predicate["Operand"])))
+        } else {
+            let operator = if is("AnyOf") { " || " } else { " && " };
+            format!("({})", self.predicates(&predicate["Operands"]).join(operator))
+        }
+    }
+
+    fn ask(&mut self, test: String) -> String {
+        let bit = self.feature_tests.iter().position(|it| *it == test).unwrap_or_else(|| {
+            self.feature_tests.push(test);
+            self.feature_tests.len() - 1
+        });
+        format!("(answers & (1 << {bit}) != 0)")
+    }
+
+    fn instances(&self, class: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let records = self.records;
+        items(&records["!instanceof"][class]).iter().map(move |name| &records[text(name)])
+    }
+
+    fn record(&self, reference: &Value) -> &'a Value {
+        &self.records[text(&reference["def"])]
+    }
+}
+
+fn variants(class: &str, references: &Value, separator: &str) -> String {
+    let names = items(references).iter().map(|it| format!("{class}::{}", text(&it["def"])));
+    names.collect::<Vec<_>>().join(separator)
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap_or_else(|| panic!("expected a list, found {list}"))
+}
+
+fn text(string: &Value) -> &str {
+    string.as_str().unwrap_or_else(|| panic!("expected a string, found {string}"))
+}

@@ -1,0 +1,134 @@
+//! Carries atomic options through LLVM's optimiser.
+//!
+//! The optimiser merges atomics that differ only in metadata that it does not know, and drops that
+//! metadata. It does know `!mmra`: it merges no two instructions whose tags there differ, and keeps
+//! the tags when they are the same. So each option travels as such a tag too.
+
+use atomcc_pragma::Lowering;
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Module;
+use inkwell::values::InstructionValue;
+
+use crate::diagnostic::Location;
+use crate::llvm::{self, Access, InstructionExt, Metadata};
+use crate::metadata::{self, Tag, Tags, parse_location};
+
+/// What the prefix of each of our `!mmra` tags starts with.
+const CARRIER: &str = "atomcc.carrier:";
+
+/// Says that the atomic is volatile only while the optimiser runs.
+const PINNED: &str = "pinned";
+
+/// Copies the options of every annotated atomic into carriers. Returns whether there were any.
+pub fn load(module: &Module) -> bool {
+    let (context, tags) = (module.get_context(), Tags::of(module.get_context()));
+    let mut changed = false;
+    for update in updates(module, &tags).filter(|it| tags.is_annotated(it.instruction())) {
+        let atomic = update.instruction();
+        let mut cargo = cargo(atomic, &tags);
+        // InstCombine rewrites `and 0` as an exchange and `add 0` as an `or`, which the hardware
+        // may lack. It leaves a volatile atomic alone.
+        if tags.options(atomic).lowering == Some(Lowering::Native) && !update.is_volatile() {
+            update.set_volatile(true);
+            cargo.push((PINNED, String::new()));
+        }
+        let mut pairs = relaxations(atomic);
+        pairs.extend(cargo.iter().map(|(name, value)| {
+            let prefix = Metadata::string(context, &format!("{CARRIER}{name}"));
+            Metadata::node(context, &[prefix, Metadata::string(context, value)])
+        }));
+        set_relaxations(atomic, &pairs);
+        changed = true;
+    }
+    changed
+}
+
+/// Turns carriers back into the metadata that they stand for. Returns whether there were any.
+pub fn unload(module: &Module) -> bool {
+    let tags = Tags::of(module.get_context());
+    let mut changed = false;
+    for update in updates(module, &tags) {
+        let mut pairs = relaxations(update.instruction());
+        let count = pairs.len();
+        pairs.retain(|&pair| restore(update, pair).is_none());
+        if pairs.len() < count {
+            set_relaxations(update.instruction(), &pairs);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Names each function's options in an attribute. LLVM's function merging ignores an atomic's
+/// metadata, `!mmra` too, but compares attributes. Returns whether there were any.
+pub fn tell_functions_apart(module: &Module) -> bool {
+    let tags = Tags::of(module.get_context());
+    let mut changed = false;
+    for function in module.get_functions().filter(|_| tags.any_ours()) {
+        let atomics: Vec<_> = llvm::instructions(function).filter_map(Access::update).collect();
+        if atomics.iter().any(|it| tags.is_annotated(it.instruction())) {
+            let options: Vec<_> = atomics.iter().map(|it| cargo(it.instruction(), &tags)).collect();
+            let context = module.get_context();
+            let mark = context.create_string_attribute("atomcc-options", &format!("{options:?}"));
+            function.add_attribute(AttributeLoc::Function, mark);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Every `atomicrmw`, or none in a module that asks for nothing.
+fn updates<'ctx>(module: &Module<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {
+    let functions = tags.any_ours().then(|| module.get_functions()).into_iter().flatten();
+    functions.flat_map(llvm::instructions).filter_map(Access::update)
+}
+
+/// An atomic's tags, each as its name and its operands in one string.
+fn cargo(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, String)> {
+    // A location keeps two atomics from merging, which is worth it only where an error may need it.
+    let may_fail = tags.options(atomic).lowering == Some(Lowering::Native);
+    let value = |tag, node: Metadata| match tag {
+        Tag::Location => Some(parse_location(node).filter(|_| may_fail)?.to_string()),
+        Tag::Lowering => node.operands()?.first()?.as_string(),
+        _ => Some(String::new()),
+    };
+    tags.on(atomic).filter_map(|(tag, node)| Some((tag.name(), value(tag, node)?))).collect()
+}
+
+/// Gives an atomic what one `!mmra` tag carries. `None` if the tag is not a carrier.
+fn restore<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
+    let [prefix, value] = pair.operands()?[..] else { return None };
+    let (atomic, prefix) = (update.instruction(), prefix.as_string()?);
+    let name = prefix.strip_prefix(CARRIER)?;
+    match Tag::ALL.into_iter().find(|tag| tag.name() == name) {
+        Some(Tag::Location) => {
+            let text = value.as_string()?;
+            let mut parts = text.rsplitn(3, ':');
+            let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            metadata::set_location(atomic, &Location { file: parts.next()?.into(), line, column });
+        }
+        Some(Tag::Lowering) => Tag::Lowering.set(atomic, Some(&[value])),
+        Some(tag) => tag.set(atomic, Some(&[])),
+        None if name == PINNED => update.set_volatile(false),
+        None => return None,
+    }
+    Some(())
+}
+
+/// The tags of `!mmra`, which is one pair of strings or a list of such pairs.
+fn relaxations(atomic: InstructionValue<'_>) -> Vec<Metadata<'_>> {
+    let Some(node) = atomic.attachment(atomic.context().get_kind_id("mmra")) else {
+        return Vec::new();
+    };
+    let operands = node.operands().unwrap_or_default();
+    if operands.first().is_some_and(|it| it.as_string().is_some()) { vec![node] } else { operands }
+}
+
+fn set_relaxations<'ctx>(atomic: InstructionValue<'ctx>, pairs: &[Metadata<'ctx>]) {
+    let node = match pairs {
+        [] => None,
+        [only] => Some(*only),
+        _ => Some(Metadata::node(atomic.context(), pairs)),
+    };
+    atomic.attach(atomic.context().get_kind_id("mmra"), node);
+}

@@ -1,0 +1,243 @@
+//! From a site to its lowering, by the rules and their costs. Everything here is pure.
+
+use std::cmp::Reverse;
+use std::{fmt, iter};
+
+use atomcc_pragma::Lowering;
+
+use crate::cost::Cost;
+use crate::llvm::{AccessKind, Ordering};
+use crate::processor::Processor;
+use crate::rules::{Fault, Role, Rule, Strategy};
+use crate::site::{Op, Order, Scope, Site, Ty, named_enum};
+use crate::space::Request;
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub rule: &'static Rule,
+    /// The decision for the atomic that the rule's strategy leads to.
+    pub then: Option<Box<Decision>>,
+    /// Of the whole chain.
+    pub cost: Cost,
+    /// What LLVM's backend gets wrong about this atomic.
+    pub fault: Option<&'static Fault>,
+}
+
+/// Why an atomic cannot be compiled.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// The target cannot do it at all.
+    Invalid(&'static str),
+    /// It is under `lowering(native)`, and this is the best there is.
+    NotNative(Decision),
+}
+
+named_enum! {
+    /// What an atomic finally becomes.
+    Kind {
+        Native = "native",
+        LoadLinked = "llsc",
+        Cas = "cas",
+        Libcall = "libcall",
+        Plain = "plain",
+    }
+}
+
+named_enum! {
+    /// An option that may allow a cheaper lowering.
+    Promise {
+        NoFineGrainedMemory = "no_fine_grained_memory(on)",
+        NoRemoteMemory = "no_remote_memory(on)",
+        IgnoreDenormalMode = "ignore_denormal_mode(on)",
+    }
+}
+
+/// The share of updates under `skip_unchanged` that are taken to write: one in this many.
+const WRITES_ONE_IN: u16 = 8;
+
+/// The cheapest lowering that is right and keeps the site's restriction.
+pub fn decide(site: &Site, processor: &Processor) -> Result<Decision, Refusal> {
+    check(site, processor)?;
+    cheapest(site, processor).ok_or_else(|| {
+        let free = cheapest(&Site { lowering: Lowering::Auto, ..*site }, processor);
+        free.map_or(Refusal::Invalid(NO_RULE), Refusal::NotNative)
+    })
+}
+
+/// What LLVM's backend does with the atomic as it stands, faults and all.
+pub fn predict(site: &Site, processor: &Processor) -> Result<Decision, Refusal> {
+    check(site, processor)?;
+    backend(site, processor, |next| predict(next, processor).ok()).ok_or(Refusal::Invalid(NO_RULE))
+}
+
+/// The fewest further promises that rid the atomic of its retry loop. Empty if none do.
+pub fn suggest(site: &Site, processor: &Processor) -> Vec<Promise> {
+    let mut subsets: Vec<Vec<Promise>> = (0..1 << Promise::ALL.len())
+        .map(|bits| Promise::ALL.iter().copied().filter(|&it| bits >> it as u32 & 1 == 1).collect())
+        .collect();
+    subsets.sort_by_key(Vec::len);
+    let is_enough = |promises: &Vec<Promise>| {
+        let native = Site { lowering: Lowering::Native, ..*site };
+        cheapest(&promises.iter().fold(native, |site, it| it.made(site)), processor).is_some()
+    };
+    subsets.into_iter().find(is_enough).unwrap_or_default()
+}
+
+const NO_RULE: &str = "the processor has no atomic of this size";
+
+fn check(site: &Site, processor: &Processor) -> Result<(), Refusal> {
+    let request = Request {
+        kind: AccessKind::Update,
+        bits: site.ty.bits(),
+        misaligned: site.misaligned,
+        ordering: Ordering::LLVMAtomicOrderingMonotonic,
+    };
+    let spaces = processor.arch.target();
+    spaces.check_access(site.space, &request, &processor.features).map_err(Refusal::Invalid)
+}
+
+fn cheapest(site: &Site, processor: &Processor) -> Option<Decision> {
+    candidates(site, processor).into_iter().min_by_key(|it| it.rank(site))
+}
+
+/// Every lowering that is right and keeps the site's restriction.
+pub(crate) fn candidates(site: &Site, processor: &Processor) -> Vec<Decision> {
+    let next = |site: &Site| cheapest(site, processor);
+    let backend = backend(site, processor, next);
+    let fault = backend.as_ref().and_then(|it| it.fault);
+    let baseline = backend
+        .filter(|it| it.fault.is_none())
+        .filter(|it| site.lowering != Lowering::Cas || it.kind() == Kind::Plain)
+        .or_else(|| follow(most_complex(Role::Fallback, site, processor)?, site, next));
+    let rewrites = matching(Role::Rewrite, site, processor).filter_map(|it| follow(it, site, next));
+    (baseline.into_iter().chain(rewrites))
+        .filter(|it| it.keeps(site.lowering))
+        .map(|it| Decision { fault, ..it })
+        .collect()
+}
+
+fn backend(
+    site: &Site,
+    processor: &Processor,
+    next: impl Fn(&Site) -> Option<Decision>,
+) -> Option<Decision> {
+    let rule = most_complex(Role::Backend, site, processor)?;
+    let fault = processor.arch.rules().faults.iter().find(|fault| {
+        fault.strategies.contains(&rule.strategy) && (fault.matches)(site, processor.answers)
+    });
+    Some(Decision { fault, ..follow(rule, site, next)? })
+}
+
+pub(crate) fn matching(
+    role: Role,
+    site: &Site,
+    processor: &Processor,
+) -> impl Iterator<Item = &'static Rule> {
+    let rules = processor.arch.rules().rules.iter();
+    rules.filter(move |rule| rule.role == role && (rule.matches)(site, processor.answers))
+}
+
+fn most_complex(role: Role, site: &Site, processor: &Processor) -> Option<&'static Rule> {
+    matching(role, site, processor).max_by_key(|rule| rule.complexity)
+}
+
+/// Applies a rule, and asks `next` about the atomic that it leads to.
+fn follow(
+    rule: &'static Rule,
+    site: &Site,
+    next: impl Fn(&Site) -> Option<Decision>,
+) -> Option<Decision> {
+    let Some(derived) = derive(rule.strategy, site) else {
+        return Some(Decision { rule, then: None, cost: rule.cost, fault: None });
+    };
+    if derived == *site {
+        return None;
+    }
+    let then = next(&derived)?;
+    let Cost { throughput, latency, size } = then.cost;
+    let rest = match rule.strategy {
+        Strategy::Skip => {
+            Cost { throughput: throughput / WRITES_ONE_IN, latency: latency / WRITES_ONE_IN, size }
+        }
+        // It always waits for the old value, to see whether that was a NaN.
+        Strategy::IntegerMinMax => Cost { throughput: latency, latency, size },
+        _ => then.cost,
+    };
+    Some(Decision { rule, then: Some(Box::new(then)), cost: rule.cost + rest, fault: None })
+}
+
+/// The atomic that a strategy leads to.
+fn derive(strategy: Strategy, site: &Site) -> Option<Site> {
+    let site = Site { skip_unchanged: false, ..*site };
+    let native = Site { lowering: Lowering::Native, zero_operand: false, ..site };
+    Some(match strategy {
+        Strategy::Skip => site,
+        Strategy::Widen => Site { ty: Ty::I32, misaligned: false, zero_operand: false, ..site },
+        Strategy::Negate if site.op == Op::Sub => Site { op: Op::Add, ..native },
+        // The backend keeps a subtraction's denormals even where it would flush an addition's.
+        Strategy::Negate => {
+            Site { op: Op::FAdd, keep_denormals: !site.ignore_denormal_mode, ..native }
+        }
+        // Every target treats the four integer operations alike.
+        Strategy::IntegerMinMax => {
+            Site { op: Op::Max, ty: Ty::integer(site.ty.bits()), result_used: true, ..native }
+        }
+        Strategy::Assembly => Site { order: Order::Relaxed, scope: Scope::Device, ..native },
+        _ => return None,
+    })
+}
+
+impl Decision {
+    /// This decision and those that it leads to.
+    pub fn chain(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |it| it.then.as_deref())
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.chain().last().unwrap_or(self).rule.strategy {
+            Strategy::LoadLinked | Strategy::MaskedLoadLinked => Kind::LoadLinked,
+            Strategy::Cas | Strategy::MaskedCas | Strategy::SkippingCas => Kind::Cas,
+            Strategy::Libcall => Kind::Libcall,
+            Strategy::Plain => Kind::Plain,
+            _ => Kind::Native,
+        }
+    }
+
+    pub fn uses(&self, strategies: &[Strategy]) -> bool {
+        self.chain().any(|it| strategies.contains(&it.rule.strategy))
+    }
+
+    /// Whether two decisions apply the same rules.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.chain().map(|it| it.rule).eq(other.chain().map(|it| it.rule))
+    }
+
+    /// The least rank wins: the cheapest, then the backend's own way, then the most complex.
+    pub(crate) fn rank(&self, site: &Site) -> impl Ord + use<> {
+        let weight = self.cost.weigh(site.heat, site.result_used);
+        (weight, self.rule.role == Role::Rewrite, Reverse(self.rule.complexity))
+    }
+
+    fn keeps(&self, restriction: Lowering) -> bool {
+        match (restriction, self.kind()) {
+            (Lowering::Auto, _) | (_, Kind::Plain) => true,
+            (Lowering::Native, kind) => {
+                kind == Kind::Native && !self.uses(&[Strategy::IntegerMinMax])
+            }
+            (Lowering::Cas, kind) => kind == Kind::Cas,
+        }
+    }
+}
+
+impl Promise {
+    /// The site with this promise made.
+    pub fn made(self, site: Site) -> Site {
+        match self {
+            Self::NoFineGrainedMemory => Site { no_fine_grained_memory: true, ..site },
+            Self::NoRemoteMemory => Site { no_remote_memory: true, ..site },
+            Self::IgnoreDenormalMode => {
+                Site { ignore_denormal_mode: true, keep_denormals: false, ..site }
+            }
+        }
+    }
+}

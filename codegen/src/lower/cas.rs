@@ -1,0 +1,162 @@
+//! The one CAS-loop builder, and the word that holds a narrow value.
+
+use inkwell::basic_block::BasicBlock;
+
+use super::emit::{Emitter, Update};
+use super::operation::{apply, bits_type, clearly_unchanged, to_bits};
+use crate::llvm::{Builder, IntPredicate, Opcode::*, Ordered, Ordering, Type, Value};
+
+/// A value of 8 or 16 bits inside its aligned, little-endian 32-bit word.
+#[derive(Clone, Copy)]
+pub struct Lane<'ctx> {
+    pub word: Ordered<'ctx>,
+    /// The value's lowest bit; `None` for bit 0.
+    shift: Option<Value<'ctx>>,
+    /// Ones everywhere but in the lane.
+    pub others: Value<'ctx>,
+    bits: Type<'ctx>,
+}
+
+impl<'ctx> Lane<'ctx> {
+    pub fn new(builder: &Builder<'_, 'ctx>, at: Ordered<'ctx>, ty: Type<'ctx>) -> Self {
+        let (word_type, bits) = (builder.integer_type(32), bits_type(builder, ty));
+        let constant = |value| word_type.constant(value);
+        let (mut word, mut shift) = (at, None);
+        let mut mask = constant((1 << bits.bits(builder.module())) - 1);
+        if at.alignment < 4 {
+            let address = builder.cast(LLVMPtrToInt, at.pointer, word_type);
+            let byte = builder.binary(LLVMAnd, address, constant(3));
+            let bit = builder.binary(LLVMShl, byte, constant(3));
+            word = Ordered { pointer: builder.align_down(at.pointer, 4), alignment: 4, ..at };
+            (shift, mask) = (Some(bit), builder.binary(LLVMShl, mask, bit));
+        }
+        Self { word, shift, others: builder.binary(LLVMXor, mask, constant(-1)), bits }
+    }
+
+    /// The lane's bits.
+    pub fn extract(&self, builder: &Builder<'_, 'ctx>, word: Value<'ctx>) -> Value<'ctx> {
+        let low = self.shift.map_or(word, |shift| builder.binary(LLVMLShr, word, shift));
+        builder.cast(LLVMTrunc, low, self.bits)
+    }
+
+    /// A word with these bits in the lane, and zeros elsewhere.
+    pub fn place(&self, builder: &Builder<'_, 'ctx>, bits: Value<'ctx>) -> Value<'ctx> {
+        let low = builder.cast(LLVMZExt, bits, self.others.ty());
+        self.shift.map_or(low, |shift| builder.binary(LLVMShl, low, shift))
+    }
+}
+
+impl<'ctx> Emitter<'_, 'ctx> {
+    pub fn cas(&self, update: Update<'ctx>) -> Value<'ctx> {
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let old = self.retry(update, bits_type(builder, ty), |seen, _| {
+            let old = builder.cast(LLVMBitCast, seen, ty);
+            to_bits(builder, apply(builder, update.op, old, update.operand))
+        });
+        builder.cast(LLVMBitCast, old.found, ty)
+    }
+
+    pub fn masked_cas(&self, update: Update<'ctx>) -> Value<'ctx> {
+        if !self.may_widen {
+            return self.cas(update);
+        }
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let lane = Lane::new(builder, update.at, ty);
+        let value_in = |word| builder.cast(LLVMBitCast, lane.extract(builder, word), ty);
+        let whole = Update { at: lane.word, wider: true, ..update };
+        let old = self.retry(whole, lane.others.ty(), |seen, _| {
+            let new = to_bits(builder, apply(builder, update.op, value_in(seen), update.operand));
+            let kept = builder.binary(LLVMAnd, seen, lane.others);
+            builder.binary(LLVMOr, kept, lane.place(builder, new))
+        });
+        value_in(old.found)
+    }
+
+    pub fn skipping_cas(&self, update: Update<'ctx>) -> Value<'ctx> {
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let update = Update { operand: builder.freeze(update.operand), ..update };
+        let old = self.retry(update, bits_type(builder, ty), |seen, done| {
+            let old = builder.cast(LLVMBitCast, seen, ty);
+            self.leave_if_unchanged(update, old, done);
+            to_bits(builder, apply(builder, update.op, old, update.operand))
+        });
+        builder.cast(LLVMBitCast, old.expected, ty)
+    }
+
+    /// Branches to `done` if the update would leave `old` as it is, and goes on in a new block.
+    /// Returns the blocks that branch.
+    pub fn leave_if_unchanged(
+        &self,
+        update: Update<'ctx>,
+        old: Value<'ctx>,
+        done: BasicBlock<'ctx>,
+    ) -> Vec<BasicBlock<'ctx>> {
+        let builder = self.builder;
+        let leave_if = |unchanged| {
+            let (from, write) = (builder.block(), builder.new_block_before(done, c"atomic.write"));
+            self.expect(builder.branch(unchanged, done, write), true);
+            builder.move_to_end(write);
+            from
+        };
+        let mut exits = vec![leave_if(clearly_unchanged(builder, update.op, old, update.operand))];
+        if update.op.is_float() {
+            let new = to_bits(builder, apply(builder, update.op, old, update.operand));
+            exits.push(leave_if(builder.compare(
+                IntPredicate::LLVMIntEQ,
+                new,
+                to_bits(builder, old),
+            )));
+        }
+        exits
+    }
+
+    /// Swaps in `change` of the bits in memory until no other thread gets between. `change` is
+    /// also given the block after the loop, which it may leave for.
+    fn retry(
+        &self,
+        update: Update<'ctx>,
+        ty: Type<'ctx>,
+        change: impl FnOnce(Value<'ctx>, BasicBlock<'ctx>) -> Value<'ctx>,
+    ) -> Attempt<'ctx> {
+        let builder = self.builder;
+        self.fenced(update, |update| {
+            let guess = self.first_guess(update, ty);
+            let (before, done) = (builder.block(), builder.split(c"atomic.done"));
+            let head = builder.new_block_before(done, c"atomic.loop");
+            builder.jump(head);
+
+            builder.move_to_end(head);
+            let expected = builder.phi(ty, &[(guess, before)]);
+            let new = change(expected, done);
+            let outcome = self.inherit(update, builder.compare_exchange(update.at, expected, new));
+            let found = builder.field(outcome, 0);
+            builder.add_incoming(expected, found, builder.block());
+            builder.branch(builder.field(outcome, 1), done, head);
+
+            builder.move_to_start(done);
+            Attempt { expected, found }
+        })
+    }
+
+    fn first_guess(&self, update: Update<'ctx>, ty: Type<'ctx>) -> Value<'ctx> {
+        let (builder, bits) = (self.builder, ty.bits(self.builder.module()));
+        let at = Ordered { volatile: false, ..update.at };
+        if bits <= 64 && u64::from(at.alignment) * 8 >= bits {
+            let at = Ordered { ordering: Ordering::LLVMAtomicOrderingMonotonic, ..at };
+            return self.inherit(update, builder.load(at, ty));
+        }
+        // An atomic load would cost as much as the swap. A torn guess only fails the first one.
+        let load =
+            builder.load(Ordered { ordering: Ordering::LLVMAtomicOrderingNotAtomic, ..at }, ty);
+        self.mark(load, "nosanitize", &[]);
+        builder.freeze(self.inherit(update, load))
+    }
+}
+
+/// The last round of a loop.
+struct Attempt<'ctx> {
+    /// What memory held, however the loop was left.
+    expected: Value<'ctx>,
+    /// The same, if only the swap leaves the loop. It saves a register.
+    found: Value<'ctx>,
+}

@@ -1,0 +1,80 @@
+//! The arithmetic of an update, as ordinary instructions.
+
+use crate::llvm::{Builder, FloatPredicate, IntPredicate::*, Opcode::*, Shape, Type, Value};
+use crate::site::Op;
+
+/// The value that an update leaves in memory.
+pub fn apply<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    op: Op,
+    old: Value<'ctx>,
+    operand: Value<'ctx>,
+) -> Value<'ctx> {
+    let constant = |value| old.ty().constant(value);
+    let binary = |opcode| builder.binary(opcode, old, operand);
+    let test = |predicate| builder.compare(predicate, old, operand);
+    let intrinsic = |name| builder.intrinsic(name, old, operand);
+    match op {
+        Op::Xchg => operand,
+        Op::Add => binary(LLVMAdd),
+        Op::Sub => binary(LLVMSub),
+        Op::And => binary(LLVMAnd),
+        Op::Nand => builder.binary(LLVMXor, binary(LLVMAnd), constant(-1)),
+        Op::Or => binary(LLVMOr),
+        Op::Xor => binary(LLVMXor),
+        Op::Max => builder.select(test(LLVMIntSGT), old, operand),
+        Op::Min => builder.select(test(LLVMIntSLT), old, operand),
+        Op::UMax => builder.select(test(LLVMIntUGT), old, operand),
+        Op::UMin => builder.select(test(LLVMIntULT), old, operand),
+        Op::UIncWrap => {
+            let next = builder.binary(LLVMAdd, old, constant(1));
+            builder.select(test(LLVMIntUGE), constant(0), next)
+        }
+        Op::UDecWrap => {
+            let previous = builder.binary(LLVMSub, old, constant(1));
+            // 0 wraps to the largest value, so one comparison covers both ends.
+            builder.select(builder.compare(LLVMIntUGE, previous, operand), operand, previous)
+        }
+        Op::USubCond => builder.select(test(LLVMIntUGE), binary(LLVMSub), old),
+        Op::USubSat => intrinsic("llvm.usub.sat"),
+        Op::FAdd => binary(LLVMFAdd),
+        Op::FSub => binary(LLVMFSub),
+        Op::FMax => intrinsic("llvm.maxnum"),
+        Op::FMin => intrinsic("llvm.minnum"),
+        Op::FMaximum => intrinsic("llvm.maximum"),
+        Op::FMinimum => intrinsic("llvm.minimum"),
+    }
+}
+
+/// A quick test that holds only if the update leaves `old` as it is. For integers it is exact; for
+/// floats it leaves out equal values and NaNs.
+pub fn clearly_unchanged<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    op: Op,
+    old: Value<'ctx>,
+    operand: Value<'ctx>,
+) -> Value<'ctx> {
+    let test = |predicate| builder.compare(predicate, old, operand);
+    let test_floats = |predicate| builder.compare_floats(predicate, old, operand);
+    match op {
+        Op::Max => test(LLVMIntSGE),
+        Op::Min => test(LLVMIntSLE),
+        Op::UMax => test(LLVMIntUGE),
+        Op::UMin => test(LLVMIntULE),
+        Op::FMax | Op::FMaximum => test_floats(FloatPredicate::LLVMRealOGT),
+        Op::FMin | Op::FMinimum => test_floats(FloatPredicate::LLVMRealOLT),
+        _ => builder.compare(LLVMIntEQ, apply(builder, op, old, operand), old),
+    }
+}
+
+/// The type that `cmpxchg` compares a value as: its bits, so that a NaN equals itself.
+pub fn bits_type<'ctx>(builder: &Builder<'_, 'ctx>, ty: Type<'ctx>) -> Type<'ctx> {
+    match ty.shape() {
+        Shape::Integer | Shape::Pointer => ty,
+        _ => builder.integer_type(ty.bits(builder.module())),
+    }
+}
+
+pub fn to_bits<'ctx>(builder: &Builder<'_, 'ctx>, value: Value<'ctx>) -> Value<'ctx> {
+    builder.cast(LLVMBitCast, value, bits_type(builder, value.ty()))
+}

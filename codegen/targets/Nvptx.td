@@ -1,0 +1,76 @@
+// NVPTX.
+
+include "Rules.td"
+
+class SM<int least> : Level<"sm_", least>;
+
+// `sm` is the first processor that needs this version of PTX anyway.
+class PTX<int least, int sm> : AnyOf<[Level<"ptx", least>, SM<sm>]>;
+
+defvar Instruction = Cost<40, 400, 1>;
+defvar Loop = Cost<1600, 1600, 7>;
+
+defm Retry : CasLoop<Words # Bits128, Cas, Loop>;
+defm MaskedRetry : CasLoop<Subword, MaskedCas, Cost<1610, 1610, 16>>;
+
+class Atom<list<Op> ops, list<Ty> types, list<Predicate> has = []>
+    : Backend<ops, types, Native, Instruction, "PTX has an atom for it"> {
+  let Predicates = has;
+  let AddedComplexity = 10;
+}
+
+def AtomAdd : Atom<[Xchg, Add, Sub], Words>;
+def Atom32 : Atom<Bitwise # MinMax # Wrapping, [I32]>;
+def Atom64 : Atom<Bitwise # MinMax, [I64], [SM<32>]>;
+def Atom128 : Atom<[Xchg], Bits128>;
+
+// The packed adds are atomic for each element only, so vectors keep their loop.
+def AtomF16 : Atom<[FAdd], [F16], [SM<70>, PTX<63, 75>]>;
+def AtomBF16 : Atom<[FAdd], [BF16], [SM<90>]>;
+def AtomF32 : Atom<[FAdd], [F32]>;
+def AtomF64 : Atom<[FAdd], [F64], [SM<60>]>;
+
+let AddedComplexity = 10 in
+def Widened : WidenBitwise;
+
+def Local : PlainAccess<Cost<8, 100, 3>>;
+
+//===----------------------------------------------------------------------===//
+// What the backend gets wrong
+//===----------------------------------------------------------------------===//
+
+let Spaces = [Generic, Global],
+    Predicates = [KeepDenormals, Not<FlushesDenormals>] in
+def Denormals : Fault<[FAdd], [F32], [Native],
+    "picks atom.add.f32, which flushes denormals in global memory">;
+
+// The backend's atom is always relaxed and device-wide.
+let Predicates = [Not<Relaxed>, Not<SingleThread>] in
+def DropsOrdering : Fault<AnyOp, UpTo64, [Native], "drops its ordering">;
+let Predicates = [Relaxed, SM<60>, Not<DeviceScope>, Not<SingleThread>] in
+def DropsScope : Fault<AnyOp, UpTo64, [Native], "drops its scope">;
+
+let Predicates = [SeqCst] in
+def SeqCst128 : Fault<[Xchg], Bits128, [Native], "crashes on its ordering">;
+
+let Predicates = [Not<Relaxed>, Not<SM<70>>] in
+def MissingFence : Fault<AnyOp, AnyType, [Cas, MaskedCas],
+                         "puts no fence after a loop before sm_70">;
+let Predicates = [ClusterScope, Not<SM<90>>] in
+def MissingCluster : Fault<AnyOp, AnyType, [Cas, MaskedCas],
+                           "writes a cluster scope that needs sm_90">;
+
+//===----------------------------------------------------------------------===//
+// What atomcc does better
+//===----------------------------------------------------------------------===//
+
+def Qualified : Rewrite<[Xchg, Add, FAdd] # Bitwise # MinMax # Wrapping,
+                        [I32, I64, I128, F16, BF16, F32, F64, F128], Assembly,
+                        Cost<0, 0, 0>,
+                        "its ordering and scope are spelled out">;
+
+def Subtract : AddNegation<[Sub, FSub]>;
+def Ordered : FloatAsInteger<Cost<20, 20, 20>>;
+
+let Spaces = [Generic, Global] in
+defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 3>, Loop>;

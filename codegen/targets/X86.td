@@ -1,0 +1,45 @@
+// x86-64.
+
+include "Rules.td"
+
+def HasCX16 : Feature<"cx16">;
+
+defvar Locked = Cost<18, 18, 1>;
+defvar Loop = Cost<24, 24, 5>;
+
+defm Retry : CasLoop<UpTo64, Cas, Loop>;
+defm TooWide : Library<Bits128 # [Huge],
+                       "the processor has no atomic of this size">;
+
+let AddedComplexity = 10 in {
+  let Predicates = [HasCX16] in
+  defm Retry128 : CasLoop<Bits128, Cas, Cost<36, 36, 10>>;
+
+  def Exchange : Backend<[Xchg], UpTo64, Native, Locked,
+                         "xchg swaps in one instruction">;
+  def ExchangeAdd : Backend<[Add, Sub], UpTo64, Native, Locked,
+                            "lock xadd adds in one instruction">;
+
+  // The backend also knows when the flags of a locked operation are enough.
+  let Defer = true in
+  def BitwiseResult : Backend<Bitwise, UpTo64, Cas, Loop,
+      "a locked and, or or xor cannot return the old value">;
+}
+
+let AddedComplexity = 20, Predicates = [Not<ResultUsed>] in
+def LockedBitwise : Backend<Bitwise, UpTo64, Native, Locked,
+                            "the result is unused, so a lock prefix is enough">;
+
+let AddedComplexity = 21, Predicates = [BitTest] in
+def LockedBitTest : Backend<Bitwise, [I16, I32, I64], Native, Locked,
+                            "lock bts, btr or btc returns the one bit read">;
+
+let AddedComplexity = 22, Predicates = [ZeroOperand, Not<Volatile>,
+                                        Not<SingleThread>] in
+def FencedLoad : Backend<[Or, Xor], UpTo64, Native, Locked,
+                         "it changes nothing, so a fence and a load do">;
+
+let AddedComplexity = 90, Predicates = [Misaligned] in
+defm Unaligned : Library<AnyType, "the address may not be aligned">;
+
+defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;

@@ -1,0 +1,106 @@
+//! `atomtool verify` and `atomtool lower`.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use atomcc_codegen::lower::Remark;
+use atomcc_codegen::standalone::{Retarget, Unit};
+use atomcc_codegen::{Diagnostic, Location, Severity};
+use clap::Args;
+
+use crate::input::Input;
+use crate::output;
+
+#[derive(Args)]
+pub struct Verify {
+    /// A .ll, .bc or .mlir file, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+#[derive(Args)]
+pub struct Lower {
+    /// A .ll, .bc or .mlir file, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    target: TargetFlags,
+    /// Write the IR here instead of to standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Say on standard error what each atomic became, and why
+    #[arg(long)]
+    remarks: bool,
+}
+
+#[derive(Args)]
+struct TargetFlags {
+    /// The target triple, in place of the module's
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+    /// The processor, in place of each function's
+    #[arg(long)]
+    cpu: Option<String>,
+    /// Features to add or remove, as in +lse,-outline-atomics
+    #[arg(long, allow_hyphen_values = true)]
+    features: Option<String>,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<ExitCode> {
+        let (name, unit) = open(&self.file, self.target, true)?;
+        Ok(if report(&name, &unit.verify()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+impl Lower {
+    pub fn run(self) -> Result<ExitCode> {
+        let (name, unit) = open(&self.file, self.target, false)?;
+        if !report(&name, &unit.verify()) {
+            return Ok(ExitCode::FAILURE);
+        }
+        if !unit.has_target() {
+            bail!("{name} has no target triple: name one with --target");
+        }
+        let mut remarks = String::new();
+        let mut note = |it: Remark| {
+            remarks += &line(&name, it.location().as_ref(), "remark", &it.function(), it.text);
+        };
+        let errors = unit.lower(if self.remarks { Some(&mut note) } else { None });
+        output::report(&remarks);
+        if !report(&name, &errors) {
+            return Ok(ExitCode::FAILURE);
+        }
+        let destination = self.output.as_deref().unwrap_or(Path::new("-"));
+        unit.print(|text| output::write(destination, text))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn open(file: &Path, flags: TargetFlags, locate: bool) -> Result<(String, Unit)> {
+    let Input { name, ir } = Input::read(file, locate)?;
+    let retarget = Retarget { triple: flags.target, cpu: flags.cpu, features: flags.features };
+    let unit = Unit::open(&name, ir, retarget)?;
+    Ok((name, unit))
+}
+
+/// Prints the findings, and returns whether none is an error.
+fn report(input: &str, findings: &[Diagnostic]) -> bool {
+    let lines = (findings.iter())
+        .map(|it| line(input, it.location.as_ref(), it.severity, &it.function, &it.message));
+    output::report(&lines.collect::<String>());
+    findings.iter().all(|it| it.severity != Severity::Error)
+}
+
+fn line(
+    input: &str,
+    at: Option<&Location>,
+    label: impl Display,
+    function: &str,
+    text: &str,
+) -> String {
+    let place = at.map_or_else(|| input.into(), ToString::to_string);
+    format!("{place}: {label}: in function '{function}': {text}\n")
+}

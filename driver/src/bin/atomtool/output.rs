@@ -1,0 +1,58 @@
+//! Writes results and messages.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes to standard error, with nowhere to complain if that fails. Control characters from the
+/// input are shown, not obeyed.
+pub fn report(text: &str) {
+    let text = text.replace(|it: char| it.is_control() && it != '\n', "\u{FFFD}");
+    io::stderr().write_all(text.as_bytes()).ok();
+}
+
+/// Replaces a file whole, or leaves it as it was. `-` is standard output.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path == Path::new("-") {
+        return print(bytes);
+    }
+    replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+        // A device or a pipe is written to, never replaced.
+        return fs::write(path, bytes);
+    }
+    let path = if existing.is_some() {
+        // Renaming would succeed even where writing is not allowed.
+        fs::OpenOptions::new().write(true).open(path)?;
+        &path.canonicalize()?
+    } else {
+        path
+    };
+    let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+    let mut file = (tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)))
+        .tempfile_in(folder)
+        // Its message would name the temporary file.
+        .map_err(|error| io::Error::from(error.kind()))?;
+    file.write_all(bytes)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.persist(path)?;
+    Ok(())
+}
