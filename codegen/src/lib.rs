@@ -5,6 +5,7 @@ mod carrier;
 pub mod cost;
 pub mod decide;
 mod diagnostic;
+pub mod hint;
 pub mod llvm;
 pub mod lower;
 pub mod metadata;

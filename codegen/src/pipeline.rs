@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use std::rc::Rc;
 
 use atomcc_pragma::LowerMode;
+use atomcc_pragma::hint::HintFormat;
 use inkwell::module::Module;
 
 use crate::carrier;
@@ -16,7 +17,7 @@ use crate::read::Machine;
 use crate::verify::{verify, verify_own_metadata};
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
-const PASS: &CStr = c"atomcc";
+pub(crate) const PASS: &CStr = c"atomcc";
 
 /// What a compile asks of the middle-end.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,8 @@ pub struct Settings {
     pub lower: LowerMode,
     /// This is the compile step of `-flto`.
     pub pre_link: bool,
+    /// The format of cache hints, in a module that does not declare one.
+    pub hint_format: HintFormat,
 }
 
 thread_local! {
@@ -73,9 +76,8 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
                 return false;
             }
         };
-        after_optimiser(run, Settings { lower, pre_link: false }, |it| {
-            report_to_context(run.module, it)
-        })
+        let settings = Settings { lower, pre_link: false, hint_format: HintFormat::default() };
+        after_optimiser(run, settings, |it| report_to_context(run.module, it))
     });
 }
 

@@ -92,7 +92,11 @@ impl Session {
 
     pub fn settings(&self) -> Settings {
         let default = if self.compile.prints_ir { LowerMode::None } else { LowerMode::Annotated };
-        Settings { lower: self.flags.lower.unwrap_or(default), pre_link: self.compile.precedes_lto }
+        Settings {
+            lower: self.flags.lower.unwrap_or(default),
+            pre_link: self.compile.precedes_lto,
+            hint_format: Default::default(),
+        }
     }
 
     /// Turns the middle-end's diagnostics into Clang's, with a caret where the source is at hand.

@@ -43,6 +43,13 @@ pub const KEYS: &[HintKey] = &[
     HintKey { name: "nvvm.l2_eviction", words: &["normal", "first", "last"] },
     HintKey { name: "nvvm.l2_prefetch_size", words: &["64B", "128B", "256B"] },
     HintKey { name: "nvvm.l2_cache_hint", words: &[] },
+    HintKey { name: "amdgpu.locality", words: &["temporal", "nontemporal"] },
+    HintKey { name: "x86.locality", words: &["temporal", "nontemporal"] },
+    HintKey { name: "aarch64.locality", words: &["temporal", "nontemporal"] },
+    HintKey {
+        name: "riscv.locality",
+        words: &["temporal", "ntl_p1", "ntl_pall", "ntl_s1", "ntl_all"],
+    },
 ];
 
 impl HintKey {

@@ -7,8 +7,11 @@
 
 mod analysis;
 mod builder;
+mod constant;
+mod flags;
 mod function;
 mod instruction;
+mod memory;
 mod metadata;
 mod module;
 mod passes;
@@ -20,12 +23,14 @@ use std::slice;
 
 pub use analysis::{BlockProfile, block_profiles};
 pub use builder::{Builder, Ordered};
+pub use flags::{add_flag, flag_names};
 pub use function::erase_unused;
 pub use instruction::{Access, AccessKind, InstructionExt, function_attribute, instructions};
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as RmwOp, LLVMIntPredicate as IntPredicate,
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
+pub use memory::{address_operands, is_call};
 pub use metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
 pub use module::{diagnose, exit_on_fatal_errors, parse_module, remark, remarks_wanted, triple};
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};

@@ -1,0 +1,34 @@
+//! Module flags that are sets of names. Linking two modules unites their sets.
+
+use inkwell::values::{AsValueRef, FunctionValue};
+use llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorAppendUnique;
+use llvm_sys::core::*;
+
+use super::Metadata;
+
+/// The names in a flag of the function's module; none if there is no such flag.
+pub fn flag_names(function: FunctionValue, key: &str) -> Vec<String> {
+    // SAFETY: the function is live and in a module, and the key comes with its length.
+    let node = unsafe {
+        let module = LLVMGetGlobalParent(function.as_value_ref());
+        let flag = LLVMGetModuleFlag(module, key.as_ptr().cast(), key.len());
+        (!flag.is_null()).then(|| LLVMMetadataAsValue(LLVMGetModuleContext(module), flag))
+    };
+    let names = node.and_then(|it| Metadata::new(it).operands()).unwrap_or_default();
+    names.into_iter().filter_map(Metadata::as_string).collect()
+}
+
+/// Gives the function's module a flag with one name, unless it has that flag.
+pub fn add_flag(function: FunctionValue, key: &str, name: &str) {
+    let (start, length) = (key.as_ptr().cast(), key.len());
+    // SAFETY: the function is live and in a module, and each string comes with its length.
+    unsafe {
+        let module = LLVMGetGlobalParent(function.as_value_ref());
+        if LLVMGetModuleFlag(module, start, length).is_null() {
+            let context = LLVMGetModuleContext(module);
+            let mut name = LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len());
+            let names = LLVMMDNodeInContext2(context, &mut name, 1);
+            LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorAppendUnique, start, length, names);
+        }
+    }
+}
