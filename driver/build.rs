@@ -1,4 +1,9 @@
-use atomcc_toolchain::Llvm;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use atomcc_toolchain::{Llvm, fail};
+use xxhash_rust::xxh3::xxh3_128;
 
 fn main() {
     let llvm = Llvm::find();
@@ -8,4 +13,39 @@ fn main() {
     );
     println!("cargo::rustc-env=ATOMCC_BUILT_FOR_VERSION={}", llvm.version);
     llvm.set_run_path();
+
+    let (workspace, out) = (path("CARGO_MANIFEST_DIR").with_file_name(""), path("OUT_DIR"));
+    // `cargo test -p atomcc` and the like also leave the plugin out, but install nothing.
+    let is_development = path("PROFILE") == Path::new("debug") && out.starts_with(&workspace);
+    let embeds = !cfg!(feature = "plugin-beside") && !is_development;
+    let plugin = if embeds { build_plugin(&workspace, &out) } else { vec![] };
+    println!("cargo::rustc-env=ATOMCC_EMBEDDED_DIGEST={:032x}", xxh3_128(&plugin));
+    fs::write(out.join("embedded"), plugin).expect("OUT_DIR is writable");
+}
+
+/// Cargo cannot yet make a program depend on a shared library, so this runs a second Cargo.
+fn build_plugin(workspace: &Path, out: &Path) -> Vec<u8> {
+    let (folder, target, profile) = (out.join("plugin"), path("TARGET"), path("PROFILE"));
+    let status = Command::new(path("CARGO"))
+        .current_dir(workspace)
+        .args(["build", "--locked", "--package", "atomcc-frontend", "--target"])
+        .arg(&target)
+        .args((profile == Path::new("release")).then_some("--release"))
+        // The first Cargo holds the locks of its own folders.
+        .env("CARGO_TARGET_DIR", &folder)
+        .env("CARGO_BUILD_BUILD_DIR", &folder)
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status();
+    // A failing status makes Cargo show what the second one printed.
+    assert!(status.is_ok_and(|it| it.success()), "the plugin did not build");
+
+    for source in ["Cargo.lock", "Cargo.toml", "codegen", "frontend", "pragma"] {
+        println!("cargo::rerun-if-changed={}", workspace.join(source).display());
+    }
+    let plugin = folder.join(target).join(profile).join("libatomcc_plugin.so");
+    fs::read(&plugin).unwrap_or_else(|error| fail(&format!("{}: {error}", plugin.display())))
+}
+
+fn path(variable: &str) -> PathBuf {
+    env::var_os(variable).unwrap_or_else(|| panic!("Cargo sets {variable}")).into()
 }

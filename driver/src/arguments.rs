@@ -6,30 +6,33 @@ use std::path::Path;
 
 use atomcc_pragma::flags;
 
-use crate::{Language, response_file};
+use crate::{Language, plugin, response_file};
 
-const PLUGIN_ARGUMENT: &str = "-fplugin-arg-atomcc-";
+pub const PLUGIN_ARGUMENT: &str = "-fplugin-arg-atomcc-";
 
 /// Clang's options whose next argument is free text, and so never a flag of ours.
 const TAKES_TEXT: &[&str] =
     &["-o", "-D", "-U", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-include", "-mllvm"];
 
-pub fn for_clang(language: Language, plugin: &Path, given: Vec<OsString>) -> Vec<OsString> {
+pub fn for_clang(language: Language, plugin: &Path, given: &[OsString]) -> Vec<OsString> {
     // Clang's inner tools are only recognised as the first argument.
     if given.first().is_some_and(|first| first.as_bytes().starts_with(b"-cc1")) {
         let load = (given[0] == "-cc1").then(|| ["-load".into(), plugin.into()]);
-        return given.into_iter().chain(load.into_iter().flatten()).collect();
+        return given.iter().cloned().chain(load.into_iter().flatten()).collect();
     }
     let mut arguments = vec![];
     if language == Language::Cxx {
         arguments.push("--driver-mode=g++".into());
     }
-    arguments.push(load(plugin));
-    let expanded = given.into_iter().flat_map(|argument| {
+    // A build that also suits stock Clang names a plugin itself, and two copies would clash.
+    if !given.iter().any(|it| plugin::is_named_by(it, "-fplugin=")) {
+        arguments.push(load(plugin));
+    }
+    let expanded = given.iter().flat_map(|argument| {
         // A response file stays a file, however long, unless something in it must be respelt.
-        response_file::expand(&argument)
+        response_file::expand(argument)
             .filter(|contents| contents.iter().any(|it| plugin_spelling(it).is_some()))
-            .unwrap_or_else(|| vec![argument])
+            .unwrap_or_else(|| vec![argument.clone()])
     });
     respell(expanded, &mut arguments);
     arguments
@@ -37,7 +40,11 @@ pub fn for_clang(language: Language, plugin: &Path, given: Vec<OsString>) -> Vec
 
 /// The argument that loads the plugin.
 pub fn load(plugin: &Path) -> OsString {
-    [OsStr::new("-fplugin="), plugin.as_os_str()].join(OsStr::new(""))
+    joined("-fplugin=", plugin)
+}
+
+pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
+    [option.as_ref(), value.as_ref()].join(OsStr::new(""))
 }
 
 /// Respells each flag where it stands, so that the plugin sees them in order.

@@ -16,9 +16,15 @@ pub fn find(plugin: &Path) -> Result<PathBuf> {
     let Some(named) = env::var_os("ATOMCC_CLANG").filter(|it| !it.is_empty()) else {
         return Ok(BUILT_FOR.into());
     };
-    let clang = PathBuf::from(named);
+    let clang = on_path(named.as_ref()).unwrap_or_else(|| named.into());
     try_out(&clang, plugin).with_context(|| format!("ATOMCC_CLANG={}", clang.display()))?;
     Ok(clang)
+}
+
+/// Where a bare name leads.
+fn on_path(name: &Path) -> Option<PathBuf> {
+    let folders = env::var_os("PATH").filter(|_| name.components().count() == 1)?;
+    env::split_paths(&folders).map(|folder| folder.join(name)).find(|it| it.is_file())
 }
 
 /// A Clang of another build may crash on the plugin, or load it to no effect.

@@ -3,8 +3,10 @@
 //! Nothing here may use LLVM: to load it twice would add to every compile.
 
 mod arguments;
+mod cache;
 mod clang;
-mod plugin;
+mod link;
+pub mod plugin;
 mod response_file;
 
 use std::env;
@@ -23,24 +25,44 @@ pub enum Language {
     Cxx,
 }
 
-/// Replaces this process with Clang. Returns only for `--print-plugin` or an error.
+/// Replaces this process with Clang, unless there is something to add to what Clang prints.
 pub fn run(language: Language) -> ExitCode {
-    match become_clang(language, env::args_os().skip(1).collect()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            let name = if language == Language::C { "atomcc" } else { "atomcxx" };
-            eprintln!("{name}: error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    let given: Vec<_> = env::args_os().skip(1).collect();
+    run_clang(language, &given).unwrap_or_else(|error| {
+        let name = if language == Language::C { "atomcc" } else { "atomcxx" };
+        eprintln!("{name}: error: {error:#}");
+        ExitCode::FAILURE
+    })
 }
 
-fn become_clang(language: Language, given: Vec<OsString>) -> Result<()> {
+fn run_clang(language: Language, given: &[OsString]) -> Result<ExitCode> {
     let plugin = plugin::find()?;
     if given.iter().any(|argument| argument == "--print-plugin") {
-        return Ok(io::stdout().write_all(&[plugin.as_os_str().as_bytes(), b"\n"].concat())?);
+        io::stdout().write_all(&[plugin.as_os_str().as_bytes(), b"\n"].concat())?;
+        return Ok(ExitCode::SUCCESS);
     }
     let clang = clang::find(&plugin)?;
-    let error = Command::new(&clang).args(arguments::for_clang(language, &plugin, given)).exec();
-    Err(error).with_context(|| format!("cannot run {}", clang.display()))
+    let mut arguments = arguments::for_clang(language, &plugin, given);
+    let end_of_options = arguments.iter().position(|it| it == "--").unwrap_or(arguments.len());
+    let link_options = link::options(&clang, &plugin, &arguments);
+    arguments.splice(end_of_options..end_of_options, link_options);
+
+    let mut command = Command::new(&clang);
+    command.args(arguments);
+    let cannot_run = || format!("cannot run {}", clang.display());
+    let asks_version = given == ["--version"];
+    if !asks_version && !cache::is_asking(given) {
+        return Err(command.exec()).with_context(cannot_run);
+    }
+    if !command.status().with_context(cannot_run)?.success() {
+        return Ok(ExitCode::FAILURE);
+    }
+    if asks_version {
+        let (version, digest) = (env!("CARGO_PKG_VERSION"), plugin::digest(&plugin)?);
+        // Whoever wanted Clang's first line alone may be gone by now.
+        let _ = writeln!(io::stdout(), "atomcc {version} (plugin {digest})");
+    } else {
+        cache::stamp(given, &[&plugin, &clang])?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

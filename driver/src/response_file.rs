@@ -11,6 +11,18 @@ pub fn expand(argument: &OsStr) -> Option<Vec<OsString>> {
     expand_within(file_name(argument)?, &mut vec![])
 }
 
+/// `arguments` with every file expanded. `None` if one cannot be, or can be read only once.
+pub fn flatten(arguments: &[OsString]) -> Option<Vec<OsString>> {
+    let mut words = vec![];
+    for argument in arguments {
+        match file_name(argument).filter(|it| it.exists()) {
+            Some(_) => words.extend(expand(argument)?),
+            None => words.push(argument.clone()),
+        }
+    }
+    Some(words)
+}
+
 fn file_name(argument: &OsStr) -> Option<&Path> {
     argument.as_bytes().strip_prefix(b"@").map(|name| Path::new(OsStr::from_bytes(name)))
 }
@@ -47,7 +59,7 @@ fn decode(bytes: Vec<u8>) -> Vec<u8> {
 }
 
 /// Not a shell's rules: a backslash escapes in single quotes too, and `""` is no argument.
-fn split(text: &[u8]) -> Vec<OsString> {
+pub fn split(text: &[u8]) -> Vec<OsString> {
     let (mut words, mut word, mut quote) = (vec![], vec![], None);
     let mut bytes = text.iter().copied();
     while let Some(byte) = bytes.next() {

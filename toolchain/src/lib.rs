@@ -17,20 +17,43 @@ impl Llvm {
     /// Takes `$LLVM_CONFIG` if set, else the first LLVM 22 on the `PATH`.
     pub fn find() -> Self {
         println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
-        let candidates = match env::var_os("LLVM_CONFIG") {
-            Some(named) => vec![named.into()],
-            None => vec![format!("llvm-config-{MAJOR}").into(), "llvm-config".into()],
+        let found = match env::var_os("LLVM_CONFIG").filter(|it| !it.is_empty()) {
+            Some(named) => Self::at(named.into()),
+            None => Self::at(format!("llvm-config-{MAJOR}").into())
+                .or_else(|_| Self::at("llvm-config".into())),
         };
-        let found = candidates.into_iter().find_map(|config: PathBuf| {
-            let version = ask(&config, "--version")?;
-            (version.split('.').next() == Some(MAJOR)).then_some(Self { config, version })
-        });
-        found.unwrap_or_else(|| {
-            fail(&format!(
-                "LLVM {MAJOR} not found: install the package llvm-{MAJOR}-dev, \
+        let found = found.map_err(|reason| {
+            format!(
+                "LLVM {MAJOR} not found ({reason}): install the package llvm-{MAJOR}-dev, \
                  or set LLVM_CONFIG to its llvm-config"
-            ))
-        })
+            )
+        });
+        found.and_then(Self::fit_for_plugins).unwrap_or_else(|message| fail(&message))
+    }
+
+    fn at(config: PathBuf) -> Result<Self, String> {
+        let name = config.display();
+        let version = ask(&config, "--version").ok_or_else(|| format!("cannot run {name}"))?;
+        if version.split('.').next() != Some(MAJOR) {
+            return Err(format!("{name} is version {version}"));
+        }
+        Ok(Self { config, version })
+    }
+
+    fn fit_for_plugins(self) -> Result<Self, String> {
+        let needs = [
+            ("--has-rtti", "YES", "LLVM_ENABLE_RTTI"),
+            ("--shared-mode", "shared", "LLVM_LINK_LLVM_DYLIB"),
+        ];
+        for (question, answer, switch) in needs {
+            if ask(&self.config, question).as_deref() != Some(answer) {
+                let name = self.config.display();
+                return Err(format!(
+                    "atomcc needs an LLVM built with -D{switch}=ON, and that of {name} was not"
+                ));
+            }
+        }
+        Ok(self)
     }
 
     /// The folder of LLVM's programs.
@@ -136,4 +159,31 @@ fn ask(config: &Path, question: &str) -> Option<String> {
     let output = Command::new(config).arg(question).output().ok()?;
     let answer = String::from_utf8(output.stdout).ok()?;
     output.status.success().then(|| answer.trim().to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn an_llvm_that_cannot_host_the_plugin_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let check = |version: &str, rtti: &str, mode: &str| {
+            let config = folder.path().join("llvm-config");
+            let script = format!(
+                "#!/bin/sh\ncase $1 in --version) echo {version};; --has-rtti) echo {rtti};; \
+                 --shared-mode) echo {mode};; esac"
+            );
+            fs::write(&config, script).unwrap();
+            fs::set_permissions(&config, fs::Permissions::from_mode(0o700)).unwrap();
+            Llvm::at(config).and_then(Llvm::fit_for_plugins).err().unwrap_or_default()
+        };
+        assert_eq!(check("22.1.0", "YES", "shared"), "");
+        assert!(check("21.1.0", "YES", "shared").ends_with("is version 21.1.0"));
+        assert!(check("22.1.0", "NO", "shared").contains("-DLLVM_ENABLE_RTTI=ON"));
+        assert!(check("22.1.0", "YES", "static").contains("-DLLVM_LINK_LLVM_DYLIB=ON"));
+    }
 }

@@ -1,0 +1,101 @@
+//! Loads the plugin into the linkers that optimise, so that it lowers after cross-module inlining.
+//!
+//! Only lld can load it, and only the lld of the LLVM that the plugin was built for. Which linker a
+//! command line leads to, if any, is for Clang to say: its plan is read from `-###`.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::arguments::{PLUGIN_ARGUMENT, joined};
+use crate::{plugin, response_file};
+
+/// A command line with none of these is spared the run of `-###`.
+const SIGNS_OF_LTO: &[&str] =
+    &["-flto", "-fuse-ld=", "--ld-path", "-fgpu-rdc", "--hip-link", "--offload-link"];
+const SIGNS_OF_DEVICE_LTO: &[&str] = &["-foffload-lto", "--offload-new-driver"];
+const STOPS_BEFORE_LINKING: &[&str] = &["-E", "-M", "-MM", "-S", "-fsyntax-only"];
+
+/// What to add to Clang's `arguments` for the links that they lead to.
+pub fn options(clang: &Path, plugin: &Path, arguments: &[OsString]) -> Vec<OsString> {
+    let Some(words) = response_file::flatten(arguments).filter(|it| may_optimise_at_link(it))
+    else {
+        return vec![];
+    };
+    let plan = Command::new(clang).arg("-###").args(arguments).stdin(Stdio::null()).output();
+    let plan = plan.map(|it| it.stderr).unwrap_or_default();
+    let jobs = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));
+    let mut routes: Vec<_> =
+        jobs.flat_map(|job| routes(&response_file::split(job), clang)).collect();
+    routes.sort();
+    routes.dedup();
+
+    let mut options = vec![joined("--load-pass-plugin=", plugin)];
+    if let Some(mode) = lower_mode(&words) {
+        // lld reads LLVM's options before it loads pass plugins.
+        options.push(joined("--mllvm=-load=", plugin));
+        options.push(joined("--mllvm=-atomcc-lower-mode=", mode));
+    }
+    let send =
+        |route: &str| options.iter().flat_map(|it| [route.into(), it.clone()]).collect::<Vec<_>>();
+    routes.into_iter().flat_map(send).collect()
+}
+
+fn may_optimise_at_link(words: &[OsString]) -> bool {
+    let has = |flags: &[&str]| words.iter().any(|word| flags.iter().any(|it| word == *it));
+    let starts = |prefixes: &[&str]| {
+        words
+            .iter()
+            .any(|word| prefixes.iter().any(|it| word.as_bytes().starts_with(it.as_bytes())))
+    };
+    // Device code that is not relocatable is linked even under -c.
+    !has(STOPS_BEFORE_LINKING)
+        && (starts(SIGNS_OF_DEVICE_LTO) || (starts(SIGNS_OF_LTO) && !has(&["-c"])))
+}
+
+/// Clang's options that pass an argument to each lld that `job` runs.
+fn routes(job: &[OsString], clang: &Path) -> Vec<&'static str> {
+    let Some((program, arguments)) = job.split_first() else { return vec![] };
+    let after = |prefix: &'static str| {
+        arguments.iter().filter_map(move |it| it.as_bytes().strip_prefix(prefix.as_bytes()))
+    };
+    let is_loaded = arguments.iter().any(|it| plugin::is_named_by(it, "--load-pass-plugin="));
+    let links_host =
+        |linker: &OsStr| !is_loaded && is_our_elf_lld(linker.as_ref(), arguments, clang);
+    let (host, device) = match Path::new(program).file_name().and_then(OsStr::to_str) {
+        Some("lld") => (false, !is_loaded && is_our_lld(program.as_ref(), clang)),
+        Some("clang-linker-wrapper") => {
+            (after("--linker-path=").any(|it| links_host(OsStr::from_bytes(it))), true)
+        }
+        _ => (links_host(program), false),
+    };
+    let host = host.then_some("-Xlinker");
+    host.into_iter().chain(device.then_some("-Xoffload-linker-amdgcn-amd-amdhsa")).collect()
+}
+
+/// The name that lld runs under, and `-m`, choose its object format.
+fn is_our_elf_lld(linker: &Path, arguments: &[OsString], clang: &Path) -> bool {
+    let name = linker.file_name().unwrap_or_default().as_bytes();
+    let is_windows = arguments.windows(2).any(|pair| {
+        pair[0] == "-m"
+            && ["pe", "pep"].iter().any(|it| pair[1].as_bytes().ends_with(it.as_bytes()))
+    });
+    (name == b"ld" || name.starts_with(b"ld.lld")) && !is_windows && is_our_lld(linker, clang)
+}
+
+fn is_our_lld(linker: &Path, clang: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().ok();
+    let ours = real(clang).and_then(|it| real(&it.with_file_name("lld")));
+    ours.is_some() && ours == real(linker)
+}
+
+/// The value of the last `-fatomic-lower=`.
+fn lower_mode(words: &[OsString]) -> Option<&OsStr> {
+    let prefix = format!("{PLUGIN_ARGUMENT}atomic-lower=");
+    words
+        .iter()
+        .rev()
+        .find_map(|it| it.as_bytes().strip_prefix(prefix.as_bytes()))
+        .map(OsStr::from_bytes)
+}

@@ -1,0 +1,48 @@
+//! Finds the plugin: beside the program, or else inside it.
+
+mod trust;
+mod unpack;
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use xxhash_rust::xxh3::xxh3_128;
+
+use unpack::Embedded;
+
+/// How the file name of every copy of the plugin starts.
+const NAME: &str = "libatomcc_plugin";
+
+/// Empty unless the programs were built without the workspace, as `cargo install` does.
+static EMBEDDED: Embedded = Embedded {
+    bytes: include_bytes!(concat!(env!("OUT_DIR"), "/embedded")),
+    digest: env!("ATOMCC_EMBEDDED_DIGEST"),
+};
+
+/// The path of a plugin that no other user could have replaced.
+pub fn find() -> Result<PathBuf> {
+    let program = env::current_exe().context("cannot find this program's own path")?;
+    let beside = program.with_file_name(format!("{NAME}.so"));
+    match beside.is_file().then(|| trust::check_beside(&beside, &program)) {
+        Some(Ok(())) => Ok(beside),
+        _ if !EMBEDDED.bytes.is_empty() => EMBEDDED.unpack(&unpack::folders()),
+        Some(Err(doubt)) => Err(doubt.context("another user could have replaced the plugin")),
+        None => bail!("the plugin {} is missing; `cargo build` makes it", beside.display()),
+    }
+}
+
+/// Whether `argument` is `option` followed by the path of some copy of the plugin.
+pub fn is_named_by(argument: &OsStr, option: &str) -> bool {
+    let path = argument.as_bytes().strip_prefix(option.as_bytes());
+    let name = path.and_then(|it| it.rsplit(|&byte| byte == b'/').next());
+    name.is_some_and(|it| it.starts_with(NAME.as_bytes()))
+}
+
+/// Tells one build of a file from another. It reads the whole file.
+pub fn digest(file: &Path) -> Result<String> {
+    let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    Ok(format!("{:032x}", xxh3_128(&bytes)))
+}
