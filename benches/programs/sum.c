@@ -1,0 +1,42 @@
+// A floating-point sum into one shared cell.
+
+#include "loop.h"
+
+#ifndef REAL
+#define REAL double
+#endif
+
+static REAL values[ELEMENTS];
+REAL total;
+
+// So small that even a float holds their sum exactly.
+static void prepare(void) {
+  for (long i = 0; i < ELEMENTS; i++)
+    values[i] = 1 + random_bits() % 4;
+}
+
+#if defined REDUCTION
+static void update(long begin, long end) {
+#pragma omp for reduction(+ : total)
+  for (long i = begin; i < end; i++)
+    total += values[i];
+}
+#elif defined BY_HAND
+static void update(long begin, long end) {
+  REAL sum = 0;
+  for (long i = begin; i < end; i++)
+    sum += values[i];
+#pragma omp atomic
+  total += sum;
+}
+#else
+static void update(long begin, long end) {
+  ATOMIC_OPTIONS
+  for (long i = begin; i < end; i++) {
+#pragma omp atomic
+    total += values[i];
+  }
+}
+#endif
+
+static double result(void) { return total; }
