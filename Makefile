@@ -11,7 +11,7 @@ VENV = target/venv
 SDK = target/sdk
 SOURCES = git ls-files --cached --others --exclude-standard
 
-.PHONY: build demo test lint bench test-tools
+.PHONY: build demo test lint bench matrix test-tools
 
 build:
 	@scripts/install-packages $(BUILD_PACKAGES)
@@ -37,6 +37,14 @@ lint: test-tools
 bench: build
 	@scripts/install-packages python3
 	python3 benches/run.py $(ONLY)
+
+# Every case of the comparison with llc; then a sample with more variety, and on every processor.
+COMPARE = PATH="target/release:$$(llvm-config-22 --bindir):$$PATH" \
+	python3 -B tests/matrix/compare.py --ptxas $(SDK)/cuda/bin/ptxas
+matrix: build test-tools
+	$(COMPARE)
+	$(COMPARE) --varied --sample 200
+	$(COMPARE) --every-processor --sample 100
 
 test-tools:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)

@@ -26,7 +26,7 @@ impl<'a> Writer<'a> {
         format!(
             "Rule {{ name: {:?}, role: Role::{}, strategy: Strategy::{}, complexity: {}, \
              defer: {}, reason: {:?}, cost: Cost {{ throughput: {}, latency: {}, size: {} }}, \
-             matches: {} }},\n",
+             pattern: {} }},\n",
             text(&rule["!name"]),
             text(&rule["Role"]),
             text(&rule["How"]["def"]),
@@ -42,22 +42,29 @@ impl<'a> Writer<'a> {
 
     fn fault(&mut self, fault: &Value) -> String {
         format!(
-            "Fault {{ name: {:?}, strategies: &[{}], text: {:?}, matches: {} }},\n",
+            "Fault {{ name: {:?}, strategies: &[{}], text: {:?}, pattern: {} }},\n",
             text(&fault["!name"]),
-            variants("Strategy", &fault["Strategies"], ", "),
+            variants("Strategy", &fault["Strategies"]).collect::<Vec<_>>().join(", "),
             text(&fault["Text"]),
             self.pattern(fault),
         )
     }
 
     fn pattern(&mut self, pattern: &Value) -> String {
-        let mut tests = [("op", "Op", "Ops"), ("ty", "Ty", "Types"), ("space", "Space", "Spaces")]
-            .map(|(field, class, list)| {
-                format!("matches!(site.{field}, {})", variants(class, &pattern[list], " | "))
-            })
-            .to_vec();
-        tests.extend(self.predicates(&pattern["Predicates"]));
-        format!("|site, answers| {}", tests.join(" && "))
+        let set = |class, list: &str| {
+            let members = variants(class, &pattern[list]).map(|it| format!("1 << {it} as u32"));
+            members.collect::<Vec<_>>().join(" | ")
+        };
+        let tests = self.predicates(&pattern["Predicates"]);
+        let test = if tests.is_empty() { "true".into() } else { tests.join(" && ") };
+        format!(
+            "Pattern {{ ops: {}, types: {}, spaces: {}, reads_site: {}, \
+             predicates: |site, answers| {test} }}",
+            set("Op", "Ops"),
+            set("Ty", "Types"),
+            set("Space", "Spaces"),
+            test.contains("site."),
+        )
     }
 
     fn predicates(&mut self, references: &Value) -> Vec<String> {
@@ -99,9 +106,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn variants(class: &str, references: &Value, separator: &str) -> String {
-    let names = items(references).iter().map(|it| format!("{class}::{}", text(&it["def"])));
-    names.collect::<Vec<_>>().join(separator)
+fn variants(class: &str, references: &Value) -> impl Iterator<Item = String> {
+    items(references).iter().map(move |it| format!("{class}::{}", text(&it["def"])))
 }
 
 fn items(list: &Value) -> &[Value] {

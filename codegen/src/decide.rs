@@ -83,13 +83,15 @@ pub fn suggest(site: &Site, processor: &Processor) -> Vec<Promise> {
     subsets.into_iter().find(is_enough).unwrap_or_default()
 }
 
-const NO_RULE: &str = "the processor has no atomic of this size";
+/// The rule-set check shows that this is never needed.
+const NO_RULE: &str = "no rule matches it";
 
-fn check(site: &Site, processor: &Processor) -> Result<(), Refusal> {
+pub(crate) fn check(site: &Site, processor: &Processor) -> Result<(), Refusal> {
     let request = Request {
         kind: AccessKind::Update,
         bits: site.ty.bits(),
         misaligned: site.misaligned,
+        quad_arithmetic: site.op.is_float() && site.ty == Ty::F128,
         ordering: Ordering::LLVMAtomicOrderingMonotonic,
     };
     let spaces = processor.arch.target();
@@ -123,18 +125,14 @@ fn backend(
 ) -> Option<Decision> {
     let rule = most_complex(Role::Backend, site, processor)?;
     let fault = processor.arch.rules().faults.iter().find(|fault| {
-        fault.strategies.contains(&rule.strategy) && (fault.matches)(site, processor.answers)
+        fault.strategies.contains(&rule.strategy) && fault.pattern.matches(site, processor.answers)
     });
     Some(Decision { fault, ..follow(rule, site, next)? })
 }
 
-pub(crate) fn matching(
-    role: Role,
-    site: &Site,
-    processor: &Processor,
-) -> impl Iterator<Item = &'static Rule> {
+fn matching(role: Role, site: &Site, processor: &Processor) -> impl Iterator<Item = &'static Rule> {
     let rules = processor.arch.rules().rules.iter();
-    rules.filter(move |rule| rule.role == role && (rule.matches)(site, processor.answers))
+    rules.filter(move |rule| rule.role == role && rule.pattern.matches(site, processor.answers))
 }
 
 fn most_complex(role: Role, site: &Site, processor: &Processor) -> Option<&'static Rule> {
@@ -172,6 +170,7 @@ fn derive(strategy: Strategy, site: &Site) -> Option<Site> {
     let native = Site { lowering: Lowering::Native, zero_operand: false, ..site };
     Some(match strategy {
         Strategy::Skip => site,
+        Strategy::AsInteger => Site { ty: Ty::integer(site.ty.bits()), pointer: false, ..site },
         Strategy::Widen => Site { ty: Ty::I32, misaligned: false, zero_operand: false, ..site },
         Strategy::Negate if site.op == Op::Sub => Site { op: Op::Add, ..native },
         // The backend keeps a subtraction's denormals even where it would flush an addition's.
@@ -213,7 +212,7 @@ impl Decision {
     }
 
     /// The least rank wins: the cheapest, then the backend's own way, then the most complex.
-    pub(crate) fn rank(&self, site: &Site) -> impl Ord + use<> {
+    fn rank(&self, site: &Site) -> impl Ord + use<> {
         let weight = self.cost.weigh(site.heat, site.result_used);
         (weight, self.rule.role == Role::Rewrite, Reverse(self.rule.complexity))
     }

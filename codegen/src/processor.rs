@@ -67,6 +67,10 @@ fn is_flag_of(flag: &str, known: &[String]) -> bool {
 }
 
 impl Features {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|it| it == name)
+    }
+
     /// The highest number among the features named `prefix` and a number, such as 90 for `sm_90a`.
     pub fn level(&self, prefix: &str) -> u32 {
         let number = |name: &String| {
@@ -77,7 +81,7 @@ impl Features {
 
     fn pass(&self, test: FeatureTest) -> bool {
         match test {
-            FeatureTest::Has(name) => self.0.iter().any(|it| it == name),
+            FeatureTest::Has(name) => self.has(name),
             FeatureTest::AtLeast(prefix, least) => self.level(prefix) >= least,
         }
     }

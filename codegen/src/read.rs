@@ -8,7 +8,7 @@ use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use crate::cost::Heat;
-use crate::llvm::{self, Access, Opcode, Ordering, Value, function_attribute};
+use crate::llvm::{self, Access, Opcode, Ordering, Shape, Value, function_attribute};
 use crate::metadata::{Tag, Tags, parse_lowering};
 use crate::origin::real_space;
 use crate::processor::Processor;
@@ -102,6 +102,7 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
                 Ordering::LLVMAtomicOrderingSequentiallyConsistent => Order::SeqCst,
                 _ => Order::Ordered,
             },
+            pointer: update.ty().shape() == Shape::Pointer,
             volatile: update.is_volatile(),
             misaligned: u64::from(update.alignment()) * 8 < update.ty().bits(self.module),
             result_used: Value::from(atomic).users().next().is_some(),

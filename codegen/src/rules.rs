@@ -1,5 +1,8 @@
 //! The rules of `targets/*.td`, as the build turns them into static matchers.
 
+#[cfg(test)]
+mod check;
+
 use std::fmt;
 
 use crate::cost::Cost;
@@ -24,7 +27,7 @@ pub struct Rule {
     pub defer: bool,
     pub reason: &'static str,
     pub cost: Cost,
-    pub matches: fn(site: &Site, answers: u64) -> bool,
+    pub pattern: Pattern,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +48,18 @@ pub struct Fault {
     pub strategies: &'static [Strategy],
     /// Completes "LLVM 22 ...".
     pub text: &'static str,
-    pub matches: fn(site: &Site, answers: u64) -> bool,
+    pub pattern: Pattern,
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    /// Sets, with a bit for each value of the enum.
+    pub ops: u32,
+    pub types: u32,
+    pub spaces: u32,
+    pub predicates: fn(site: &Site, answers: u64) -> bool,
+    /// The predicates ask about more than the processor.
+    pub reads_site: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +87,8 @@ named_enum! {
         SkippingCas = "skipping-cas",
         /// A bitwise operation on the word that holds the value.
         Widen = "widen",
+        /// An exchange of the value's bits.
+        AsInteger = "as-integer",
         /// An addition of the negated operand.
         Negate = "negate",
         /// A float minimum or maximum by the integer ones.
@@ -81,6 +97,17 @@ named_enum! {
         Skip = "skip",
         /// The hardware instruction as assembly, with its ordering and scope.
         Assembly = "assembly",
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, site: &Site, answers: u64) -> bool {
+        self.ops >> site.op as u32
+            & self.types >> site.ty as u32
+            & self.spaces >> site.space as u32
+            & 1
+            == 1
+            && (self.predicates)(site, answers)
     }
 }
 
@@ -102,9 +129,9 @@ impl Arch {
     }
 }
 
-#[allow(unused_variables, clippy::nonminimal_bool)]
+#[allow(unused_parens, unused_variables, clippy::nonminimal_bool)]
 mod generated {
-    use super::{Fault, FeatureTest, Role, Rule, RuleSet, Strategy};
+    use super::{Fault, FeatureTest, Pattern, Role, Rule, RuleSet, Strategy};
     use crate::cost::Cost;
     use crate::site::{Op, Order, Scope, Space, Ty};
 

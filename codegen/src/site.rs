@@ -13,6 +13,8 @@ use crate::llvm::{RmwOp, Shape, Type};
 pub struct Site {
     pub op: Op,
     pub ty: Ty,
+    /// The value is a pointer.
+    pub pointer: bool,
     pub space: Space,
     pub scope: Scope,
     pub order: Order,
@@ -43,6 +45,7 @@ impl Site {
         Self {
             op,
             ty,
+            pointer: false,
             space,
             scope: Scope::System,
             order: Order::Relaxed,

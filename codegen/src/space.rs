@@ -11,6 +11,8 @@ pub struct Request {
     pub bits: u64,
     /// Aligned to less than its size.
     pub misaligned: bool,
+    /// It computes with 128-bit floats.
+    pub quad_arithmetic: bool,
     pub ordering: Ordering,
 }
 
@@ -61,8 +63,9 @@ pub(crate) fn check_gpu_access(
 ) -> Result<(), &'static str> {
     match space {
         Space::Constant if request.kind != AccessKind::Load => Err("constant memory is read-only"),
-        // Nobody else sees private memory, so plain accesses do for any size and alignment.
         _ if !request.is_atomic() => Ok(()),
+        _ if request.quad_arithmetic => Err("the processor has no 128-bit floating point"),
+        // Nobody else sees private memory, so plain accesses do for any size and alignment.
         Space::Private if request.kind == AccessKind::Update => Ok(()),
         Space::Opaque => Err("the target has no atomics in this address space"),
         _ if request.bits > widest => Err("the processor has no atomic of this size"),

@@ -8,7 +8,7 @@ use crate::llvm::{self, Access, AccessKind, InstructionExt, Metadata, Opcode, Or
 use crate::metadata::{Tag, Tags, parse_location, parse_lowering};
 use crate::origin::{declared_space, is_constant_global, real_space};
 use crate::read::{Environment, Machine, Reader};
-use crate::site::Op;
+use crate::site::{Op, Ty};
 use crate::space::Request;
 
 /// Checks atomic metadata and, on an architecture that has rules, every access and cast.
@@ -156,14 +156,28 @@ fn request_of<'ctx>(
         let callee = instruction.callee()?;
         let writers = ["llvm.memcpy.", "llvm.memmove.", "llvm.memset."];
         let ordering = Ordering::LLVMAtomicOrderingNotAtomic;
-        let request = Request { kind: AccessKind::Store, bits: 8, misaligned: false, ordering };
+        let request = Request {
+            kind: AccessKind::Store,
+            bits: 8,
+            misaligned: false,
+            quad_arithmetic: false,
+            ordering,
+        };
         let destination = Value::from(instruction).operands().next()?;
         let writes = writers.iter().any(|it| callee.starts_with(it));
         return writes.then_some(("write", destination, request));
     };
     let bits = access.ty().bits(module);
     let misaligned = u64::from(access.alignment()) * 8 < bits;
-    let request = Request { kind: access.kind(), bits, misaligned, ordering: access.ordering() };
+    let quad_arithmetic = Ty::of(access.ty(), module) == Ty::F128
+        && Access::update(instruction).is_some_and(|it| Op::from(it.operation()).is_float());
+    let request = Request {
+        kind: access.kind(),
+        bits,
+        misaligned,
+        quad_arithmetic,
+        ordering: access.ordering(),
+    };
     let what = match (access.kind(), request.is_atomic()) {
         (AccessKind::Load, false) => "load",
         (AccessKind::Load, true) => "atomic load",

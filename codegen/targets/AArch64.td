@@ -54,4 +54,6 @@ let Predicates = [HasLSFE] in {
 let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
 
+def QuadCrash : QuadExtremum;
+
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;

@@ -94,6 +94,15 @@ def FlatSubSat : Fault<[USubSat], [I32], [Native], CannotSelect>;
 let Spaces = [Shared], Predicates = [Not<IsGFX12>] in
 def OldLDSSubSat : Fault<[USubSat], [I32], [Native], CannotSelect>;
 
+let Spaces = [Buffer] in {
+  def BufferWrap : Fault<Wrapping, [I32, I64], [Native], CannotSelect>;
+  def BufferDouble : Fault<[Xchg], [F64], [Native], CannotSelect>;
+  let Predicates = [PointerValue] in
+  def BufferPointer : Fault<[Xchg], [I32, I64], [Native], CannotSelect>;
+  def BufferBits : Rewrite<[Xchg], [I32, I64, F64], AsInteger, Cost<0, 0, 0>,
+                           "it swaps the value's bits">;
+}
+
 //===----------------------------------------------------------------------===//
 // Floating point
 //===----------------------------------------------------------------------===//
@@ -140,6 +149,8 @@ def LDSMinMax : LDSOp<[FMax, FMin], [F32, F64]>;
 
 let Predicates = [Not<HasAddressableScratch>] in
 def Scratch : PlainAccess<Cost<8, 100, 3>>;
+let Spaces = [Private] in
+def ScratchLoop : Fault<AnyOp, UpTo64, [Cas, MaskedCas, Widen], CannotSelect>;
 
 def Subtract : AddNegation<[Sub, FSub]>;
 def Ordered : FloatAsInteger<Cost<20, 20, 30>>;

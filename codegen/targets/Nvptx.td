@@ -64,6 +64,7 @@ def MissingCluster : Fault<AnyOp, AnyType, [Cas, MaskedCas],
 // What atomcc does better
 //===----------------------------------------------------------------------===//
 
+let AddedComplexity = 3 in
 def Qualified : Rewrite<[Xchg, Add, FAdd] # Bitwise # MinMax # Wrapping,
                         [I32, I64, I128, F16, BF16, F32, F64, F128], Assembly,
                         Cost<0, 0, 0>,

@@ -65,6 +65,7 @@ def SystemScope : Fact<"site.scope == Scope::System">;
 def DeviceScope : Fact<"site.scope == Scope::Device">;
 def ClusterScope : Fact<"site.scope == Scope::Cluster">;
 def SingleThread : Fact<"site.scope == Scope::Single">;
+def PointerValue : Fact<"site.pointer">;
 def Volatile : Fact<"site.volatile">;
 def Misaligned : Fact<"site.misaligned">;
 def ResultUsed : Fact<"site.result_used">;
@@ -85,8 +86,8 @@ def Unoptimized : Fact<"site.unoptimized">;
 // src/rules.rs says what each is.
 class Strategy;
 foreach name = ["Native", "LoadLinked", "MaskedLoadLinked", "Libcall", "Plain",
-                "Cas", "MaskedCas", "SkippingCas", "Widen", "Negate",
-                "IntegerMinMax", "Skip", "Assembly"] in
+                "Cas", "MaskedCas", "SkippingCas", "Widen", "AsInteger",
+                "Negate", "IntegerMinMax", "Skip", "Assembly"] in
   def name : Strategy;
 
 // Cycles, cycles and instructions. For a strategy that leads to another
@@ -125,7 +126,8 @@ class Backend<list<Op> ops, list<Ty> types, Strategy strategy, Cost cost,
 class Fallback<list<Ty> types, Strategy strategy, Cost cost>
     : Rule<"Fallback", AnyOp, types, strategy, cost, "">;
 
-// Another exact way. It wins where it is the cheapest.
+// Another exact way. It wins where it is the cheapest; of two that cost the
+// same, the more complex.
 class Rewrite<list<Op> ops, list<Ty> types, Strategy strategy, Cost cost,
               string reason>
     : Rule<"Rewrite", ops, types, strategy, cost, reason>;
@@ -163,6 +165,10 @@ class PlainAccess<Cost cost>
   let AddedComplexity = 100;
 }
 
+class QuadExtremum
+    : Fault<[FMaximum, FMinimum], [F128], [Cas, Libcall],
+            "crashes on the arithmetic for this type">;
+
 class WidenBitwise
     : Backend<Bitwise, [I8, I16], Widen, Cost<4, 5, 6>,
               "a mask makes it a 32-bit operation">;
@@ -187,8 +193,9 @@ multiclass Skipping<list<Ty> loop, Cost load, Cost cas,
                   "changes";
   let Predicates =
       [SkipUnchanged, Relaxed, Not<Volatile>, Not<Misaligned>] # when in {
-    def Guard : Rewrite<ops, Scalars, Skip, load, reason>;
     let AddedComplexity = 1 in
+    def Guard : Rewrite<ops, Scalars, Skip, load, reason>;
+    let AddedComplexity = 2 in
     def Loop : Rewrite<ops, loop, SkippingCas,
                        Cost<!add(load.Throughput, !div(cas.Throughput, 8)),
                             !add(load.Latency, !div(cas.Latency, 8)),

@@ -1,11 +1,11 @@
-// x86-64.
+// x86-64. measure.c gives the cycles.
 
 include "Rules.td"
 
 def HasCX16 : Feature<"cx16">;
 
-defvar Locked = Cost<18, 18, 1>;
-defvar Loop = Cost<24, 24, 5>;
+defvar Locked = Cost<19, 19, 1>;
+defvar Loop = Cost<19, 19, 5>;
 
 defm Retry : CasLoop<UpTo64, Cas, Loop>;
 defm TooWide : Library<Bits128 # [Huge],
@@ -13,7 +13,7 @@ defm TooWide : Library<Bits128 # [Huge],
 
 let AddedComplexity = 10 in {
   let Predicates = [HasCX16] in
-  defm Retry128 : CasLoop<Bits128, Cas, Cost<36, 36, 10>>;
+  defm Retry128 : CasLoop<Bits128, Cas, Cost<21, 22, 10>>;
 
   def Exchange : Backend<[Xchg], UpTo64, Native, Locked,
                          "xchg swaps in one instruction">;
@@ -41,5 +41,7 @@ def FencedLoad : Backend<[Or, Xor], UpTo64, Native, Locked,
 
 let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
+
+def QuadCrash : QuadExtremum;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;

@@ -10,7 +10,7 @@ use crate::decide::{Decision, Kind};
 use crate::llvm::IntPredicate::*;
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::*;
-use crate::llvm::{self, Access, Builder, InstructionExt, Metadata, Ordered, Value};
+use crate::llvm::{self, Access, Builder, InstructionExt, Metadata, Ordered, Shape, Value};
 use crate::processor::Features;
 use crate::read::Environment;
 use crate::rules::Strategy;
@@ -91,6 +91,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
             (Strategy::SkippingCas, _) => self.skipping_cas(update),
             (Strategy::Widen, _) if decision.kind() == Kind::Cas => self.masked_cas(update),
             (Strategy::Widen, Some(then)) => self.widen(update, then),
+            (Strategy::AsInteger, Some(then)) => self.exchange_bits(update, then),
             (Strategy::Negate, Some(then)) => self.negate(update, then),
             (Strategy::IntegerMinMax, Some(then)) => self.integer_min_max(update, then),
             (Strategy::Skip, Some(then)) => self.skip(update, then),
@@ -118,6 +119,17 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
             builder,
             self.emit(Update { at: lane.word, operand, wider: true, ..update }, then),
         )
+    }
+
+    fn exchange_bits(&self, update: Update<'ctx>, then: &Decision) -> Value<'ctx> {
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let (there, back) = match ty.shape() {
+            Shape::Pointer => (LLVMPtrToInt, LLVMIntToPtr),
+            _ => (LLVMBitCast, LLVMBitCast),
+        };
+        let operand =
+            builder.cast(there, update.operand, builder.integer_type(ty.bits(builder.module())));
+        builder.cast(back, self.emit(Update { operand, ..update }, then), ty)
     }
 
     fn negate(&self, update: Update<'ctx>, then: &Decision) -> Value<'ctx> {

@@ -1,7 +1,7 @@
 //! The arithmetic of an update, as ordinary instructions.
 
 use crate::llvm::{Builder, FloatPredicate, IntPredicate::*, Opcode::*, Shape, Type, Value};
-use crate::site::Op;
+use crate::site::{Op, Ty};
 
 /// The value that an update leaves in memory.
 pub fn apply<'ctx>(
@@ -41,9 +41,33 @@ pub fn apply<'ctx>(
         Op::FSub => binary(LLVMFSub),
         Op::FMax => intrinsic("llvm.maxnum"),
         Op::FMin => intrinsic("llvm.minnum"),
+        Op::FMaximum | Op::FMinimum if Ty::of(old.ty(), builder.module()) == Ty::F128 => {
+            extremum_by_comparisons(builder, op, old, operand)
+        }
         Op::FMaximum => intrinsic("llvm.maximum"),
         Op::FMinimum => intrinsic("llvm.minimum"),
     }
+}
+
+/// `llvm.maximum` or `llvm.minimum` for a type that the backends cannot compile them for.
+fn extremum_by_comparisons<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    op: Op,
+    old: Value<'ctx>,
+    operand: Value<'ctx>,
+) -> Value<'ctx> {
+    let test = |predicate| builder.compare_floats(predicate, old, operand);
+    // Equal values differ at most in the sign of zero.
+    let signs = if op == Op::FMaximum { LLVMAnd } else { LLVMOr };
+    let tie = builder.binary(signs, to_bits(builder, old), to_bits(builder, operand));
+    let tie = builder.cast(LLVMBitCast, tie, old.ty());
+    let winner = builder.select(clearly_unchanged(builder, op, old, operand), old, operand);
+    let number = builder.select(test(FloatPredicate::LLVMRealOEQ), tie, winner);
+    builder.select(
+        test(FloatPredicate::LLVMRealUNO),
+        builder.binary(LLVMFAdd, old, operand),
+        number,
+    )
 }
 
 /// A quick test that holds only if the update leaves `old` as it is. For integers it is exact; for

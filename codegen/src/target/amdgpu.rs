@@ -43,12 +43,17 @@ impl MemorySpaces for Amdgpu {
         &self,
         space: Space,
         access: &Request,
-        _: &Features,
+        features: &Features,
     ) -> Result<(), &'static str> {
-        if space == Space::Region && access.is_atomic() {
-            return Err("atomics on region memory are not supported");
+        match space {
+            Space::Region if access.is_atomic() => {
+                Err("atomics on region memory are not supported")
+            }
+            Space::Private if features.has("globally-addressable-scratch") => {
+                check_gpu_access(Space::Global, access, 64)
+            }
+            _ => check_gpu_access(space, access, 64),
         }
-        check_gpu_access(space, access, 64)
     }
 
     fn can_cast(&self, from: Space, to: Space) -> bool {
