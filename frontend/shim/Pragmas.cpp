@@ -17,6 +17,17 @@ using namespace clang;
 namespace atomcc {
 namespace {
 
+// The preprocessor has room for one watcher, and no getter for it. An explicit
+// instantiation may name a private member.
+using TokenWatcher = llvm::unique_function<void(const Token &)>;
+TokenWatcher takeTokenWatcher(Preprocessor &PP);
+template <TokenWatcher Preprocessor::*Watcher> struct WatcherTaker {
+  friend TokenWatcher takeTokenWatcher(Preprocessor &PP) {
+    return std::move(PP.*Watcher);
+  }
+};
+template struct WatcherTaker<&Preprocessor::OnToken>;
+
 /// Watches the parser's tokens for braces.
 class BraceWatcher {
 public:
@@ -127,7 +138,15 @@ std::unique_ptr<ASTConsumer> readPragmas(CompilerInstance &CI,
                                          std::shared_ptr<Session> S) {
   Preprocessor &PP = CI.getPreprocessor();
   auto Braces = std::make_shared<BraceWatcher>(S.get());
-  PP.setTokenWatcher([Braces](const Token &Tok) { Braces->see(Tok); });
+  // Coverage mapping has a watcher too, and asks for the tokens of directives
+  // and macro calls as well. Only the parser's tokens are counted.
+  PP.setTokenWatcher([Braces, &PP, Other = takeTokenWatcher(PP),
+                      Count = PP.getTokenCount()](const Token &Tok) mutable {
+    if (Other)
+      Other(Tok);
+    if (std::exchange(Count, PP.getTokenCount()) != PP.getTokenCount())
+      Braces->see(Tok);
+  });
   PP.AddPragmaHandler("clang", new Handler("atomic", S.get(), Braces));
   return std::make_unique<PragmaReader>(std::move(S));
 }
