@@ -75,7 +75,15 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         let (op, operand) = (atomic.operation().into(), atomic.value());
         self.builder.move_before(original);
         let update = Update { op, at, scope, operand, original, wider: false };
-        original.replace_with(self.emit(update, decision));
+        let result = self.emit(update, decision);
+        original.replace_with(result);
+        // A dead phi would count as a use of the atomics before it, and may cost them a CAS loop.
+        if result.opcode() == Some(LLVMPHI)
+            && result.users().next().is_none()
+            && let Some(phi) = result.as_instruction()
+        {
+            phi.erase_from_basic_block();
+        }
     }
 
     fn emit(&self, update: Update<'ctx>, decision: &Decision) -> Value<'ctx> {
