@@ -81,6 +81,12 @@ extern "C" void atomcc_add_pass(PassBuilder *Builder, Place Where,
   case Place::Start:
     Builder->registerPipelineStartEPCallback(Add);
     Builder->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+    Builder->registerPipelineEarlySimplificationEPCallback(
+        [Add](ModulePassManager &Passes, OptimizationLevel Level,
+              ThinOrFullLTOPhase Phase) {
+          if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+            Add(Passes, Level);
+        });
     return;
   case Place::End:
     Builder->registerOptimizerLastEPCallback([Pass](ModulePassManager &Passes,

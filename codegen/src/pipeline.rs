@@ -99,7 +99,9 @@ fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagn
     let options = Options { selection, machine: machine(run), in_place: false, pre_link };
     carrier::unload(run.module)
         | lower_and_report(run.module, &options, report)
-        | (run.merges_functions && carrier::tell_functions_apart(run.module))
+        | ((run.merges_functions || pre_link) && carrier::tell_functions_apart(run.module))
+        // A link optimises again, and may have no plugin to protect the options.
+        | (pre_link && carrier::load(run.module))
 }
 
 fn lower_and_report(module: &Module, options: &Options, report: impl Fn(&[Diagnostic])) -> bool {

@@ -19,10 +19,10 @@ const STOPS_BEFORE_LINKING: &[&str] = &["-E", "-M", "-MM", "-S", "-fsyntax-only"
 
 /// What to add to Clang's `arguments` for the links that they lead to.
 pub fn options(clang: &Path, plugin: &Path, arguments: &[OsString]) -> Vec<OsString> {
-    let Some(words) = response_file::flatten(arguments).filter(|it| may_optimise_at_link(it))
-    else {
+    let words = response_file::flatten(arguments).unwrap_or_default();
+    if !may_optimise_at_link(&words) {
         return vec![];
-    };
+    }
     let plan = Command::new(clang).arg("-###").args(arguments).stdin(Stdio::null()).output();
     let plan = plan.map(|it| it.stderr).unwrap_or_default();
     let jobs = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));

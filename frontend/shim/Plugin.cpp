@@ -22,11 +22,20 @@ using namespace clang;
 namespace atomcc {
 namespace {
 
+/// Whether all that this compile writes is bitcode for a linker to optimise.
+bool linkOptimises(const CompilerInstance &CI) {
+  const LangOptions &Language = CI.getLangOpts();
+  if (Language.CUDAIsDevice && Language.GPURelocatableDeviceCode &&
+      CI.getFrontendOpts().ProgramAction == frontend::EmitBC)
+    return true;
+  return CI.getCodeGenOpts().PrepareForLTO && !CI.getCodeGenOpts().FatLTO;
+}
+
 std::shared_ptr<Session> newSession(CompilerInstance &CI,
                                     ArrayRef<std::string> Arguments) {
   const LangOptions &Language = CI.getLangOpts();
   Compile Facts{CI.getFrontendOpts().ProgramAction == frontend::EmitLLVM,
-                bool(CI.getCodeGenOpts().PrepareForLTO),
+                linkOptimises(CI),
                 !CI.getCodeGenOpts().LinkBitcodeFiles.empty(),
                 Language.AtomicRemoteMemory,
                 Language.AtomicFineGrainedMemory,

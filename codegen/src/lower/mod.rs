@@ -174,10 +174,18 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
                 return None;
             }
         };
-        self.remark(atomic, Some(decision.kind()), || remark::lowered(&site, decision, processor));
+        let waits = self.waits_for_link(atomic, &site, decision);
+        let later = if waits { "; left for the link to lower" } else { "" };
+        self.remark(atomic, Some(decision.kind()), || {
+            remark::lowered(&site, decision, processor) + later
+        });
         self.respell_permissions(update, environment);
+        if waits {
+            // The link need not be told of `-fatomic-lower=all`.
+            Tag::Annotated.set(atomic, Some(&[]));
+        }
 
-        let rebuild = needs_building(decision, self.options.in_place);
+        let rebuild = !waits && needs_building(decision, self.options.in_place);
         let declared = declared_space(update.pointer(), processor.arch.target());
         // The backend need not find the pointer's origin, so it is told if the outcome rests on it.
         let narrow = declared != site.space
@@ -187,6 +195,15 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
                 !generic.as_ref().as_ref().is_ok_and(|it| strategies(it).eq(strategies(decision)))
             });
         Some(Plan { site, verdict: verdict.clone(), rebuild, narrow })
+    }
+
+    /// The link knows more, having inlined across modules. But it may run without the plugin, so
+    /// only an atomic that LLVM would get right by itself can wait for it.
+    fn waits_for_link(&self, atomic: InstructionValue, site: &Site, decision: &Decision) -> bool {
+        self.options.pre_link
+            && !site.unoptimized
+            && decision.chain().all(|it| it.fault.is_none())
+            && !self.reader.tags.on(atomic).any(|(tag, _)| tag.is_restriction())
     }
 
     fn verdict(&mut self, site: &Site, processor: &Rc<Processor>) -> Verdict {
