@@ -6,6 +6,7 @@ TEST_PACKAGES = clang-format-22 clang-tools-22 git libclang-rt-22-dev libomp-22-
 TEST_PACKAGES += mlir-22-tools
 TEST_PACKAGES += gcc-aarch64-linux-gnu gcc-riscv64-linux-gnu libc6-dev-arm64-cross \
 	libc6-dev-riscv64-cross qemu-user
+TEST_PACKAGES += ccache clang-tidy-22 clangd-22 cmake distcc libopenmpi-dev ninja-build sccache
 
 VENV = target/venv
 SDK = target/sdk
@@ -51,3 +52,22 @@ test-tools:
 	@test -x $(VENV)/bin/mypy || { /usr/bin/python3 -m venv $(VENV) && \
 		$(VENV)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0; }
 	@test -d $(SDK) || scripts/fetch-gpu-sdks $(VENV)/bin/pip $(SDK)
+
+PREFIX ?= $(HOME)/.local
+
+.PHONY: install deb check-install check-conda
+
+install: build
+	packaging/install target/release '$(DESTDIR)$(PREFIX)'
+
+deb: build
+	@scripts/install-packages dpkg-dev
+	packaging/deb target/release target/debian
+
+# Each of these builds everything afresh, which takes minutes.
+check-install: deb test-tools
+	tests/installation/deb target/debian
+	tests/installation/cargo
+
+check-conda: test-tools
+	tests/installation/conda target/conda

@@ -47,6 +47,15 @@ pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
     [option.as_ref(), value.as_ref()].join(OsStr::new(""))
 }
 
+/// Our flags that answer an `--autocomplete=`, one a line, as Clang lists its own.
+pub fn completions(given: &[OsString]) -> String {
+    let words = given.iter().find_map(|it| it.to_str()?.strip_prefix("--autocomplete="));
+    let Some(start) = words.and_then(|it| it.rsplit(',').next()) else { return String::new() };
+    let all = flags::OURS.iter().map(|name| format!("-f{name}=\n"));
+    all.filter(|flag| start.starts_with('-') && !start.contains('=') && flag.starts_with(start))
+        .collect()
+}
+
 /// Respells each flag where it stands, so that the plugin sees them in order.
 fn respell(mut given: impl Iterator<Item = OsString>, out: &mut Vec<OsString>) {
     while let Some(first) = given.next() {

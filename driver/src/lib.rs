@@ -41,6 +41,7 @@ fn run_clang(language: Language, given: &[OsString]) -> Result<ExitCode> {
         io::stdout().write_all(&[plugin.as_os_str().as_bytes(), b"\n"].concat())?;
         return Ok(ExitCode::SUCCESS);
     }
+    io::stdout().write_all(arguments::completions(given).as_bytes())?;
     let clang = clang::find(&plugin)?;
     let mut arguments = arguments::for_clang(language, &plugin, given);
     let end_of_options = arguments.iter().position(|it| it == "--").unwrap_or(arguments.len());

@@ -2,6 +2,7 @@
 
 mod input;
 mod ir;
+mod manual;
 mod output;
 mod rules;
 
@@ -26,6 +27,11 @@ enum Command {
     Lower(ir::Lower),
     /// Print a processor's decision table, with costs
     Rules(rules::Rules),
+    /// Print the script that completes atomtool's arguments in a shell
+    Completions(manual::Completions),
+    /// Write atomtool's man pages into a folder
+    #[command(hide = true)]
+    ManPages(manual::ManPages),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +39,8 @@ fn main() -> ExitCode {
         Command::Verify(command) => command.run(),
         Command::Lower(command) => command.run(),
         Command::Rules(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::ManPages(command) => command.run(),
     };
     result.unwrap_or_else(|error| {
         output::report(&format!("atomtool: error: {error:#}\n"));
