@@ -54,7 +54,7 @@ pub fn resolve_marks<'a>(module: &Module, site: impl Fn(u32) -> &'a MarkedSite) 
             for instruction in marks.inside(call, number) {
                 match Access::of(instruction).map(Access::kind) {
                     Some(AccessKind::Update) => tag(instruction, site(number)),
-                    Some(AccessKind::CompareExchange) => {
+                    _ if raise::is_exchange(instruction) => {
                         exchanges.push(Exchange { instruction, site: site(number).clone() });
                     }
                     _ => {}
@@ -77,7 +77,7 @@ pub fn annotate_rest(module: &Module, options: AtomicOptions) {
     }
 }
 
-fn tag(atomic: InstructionValue, site: &MarkedSite) {
+pub(crate) fn tag(atomic: InstructionValue, site: &MarkedSite) {
     match site.form {
         Form::Builtin(Some(scope)) => metadata::restore_scope(atomic, scope),
         Form::NvvmBuiltin => metadata::mark_nvvm_builtin(atomic),

@@ -12,7 +12,7 @@ pub mod metadata;
 mod origin;
 pub mod pipeline;
 pub mod processor;
-mod raise;
+pub mod raise;
 pub mod read;
 mod remark;
 pub mod rules;

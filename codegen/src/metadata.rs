@@ -20,6 +20,8 @@ pub enum Tag {
     KeepDenormals,
     SkipUnchanged,
     Lowering,
+    /// On the exchange of a CAS loop in the source: why that stays a loop.
+    SourceLoop,
     AmdgpuNoRemoteMemory,
     AmdgpuNoFineGrainedMemory,
     AmdgpuIgnoreDenormalMode,
@@ -28,7 +30,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -37,6 +39,7 @@ impl Tag {
         Self::KeepDenormals,
         Self::SkipUnchanged,
         Self::Lowering,
+        Self::SourceLoop,
         Self::AmdgpuNoRemoteMemory,
         Self::AmdgpuNoFineGrainedMemory,
         Self::AmdgpuIgnoreDenormalMode,
@@ -56,6 +59,7 @@ impl Tag {
             Self::KeepDenormals => "atomcc.keep.denormals",
             Self::SkipUnchanged => "atomcc.skip.unchanged",
             Self::Lowering => "atomcc.lowering",
+            Self::SourceLoop => "atomcc.source.loop",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
             Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
             Self::AmdgpuIgnoreDenormalMode => "amdgpu.ignore.denormal.mode",

@@ -94,6 +94,8 @@ impl Verifier {
 
 fn misplacement(tag: Tag, access: Option<Access>) -> Option<&'static str> {
     match (tag, access.map(Access::kind)) {
+        (Tag::SourceLoop, None | Some(AccessKind::CompareExchange)) => None,
+        (Tag::SourceLoop, _) => Some("is only valid on cmpxchg"),
         (Tag::Location, _) | (_, Some(AccessKind::Update)) => None,
         (Tag::AmdgpuNoRemoteMemory | Tag::AmdgpuNoFineGrainedMemory, kind) => (kind
             != Some(AccessKind::CompareExchange))
@@ -106,6 +108,10 @@ fn malformation(tag: Tag, node: Metadata) -> Option<&'static str> {
     match tag {
         Tag::Lowering => {
             parse_lowering(node).is_none().then_some("must be !{!\"native\"} or !{!\"cas\"}")
+        }
+        Tag::SourceLoop => {
+            let is_text = |it: Vec<Metadata>| it.len() == 1 && it[0].as_string().is_some();
+            (!node.operands().is_some_and(is_text)).then_some("must be !{!\"reason\"}")
         }
         Tag::Location => {
             parse_location(node).is_none().then_some("must be !{!\"file\", i32 line, i32 column}")

@@ -10,12 +10,14 @@ mod builder;
 mod constant;
 mod flags;
 mod function;
+mod graph;
 mod instruction;
 mod memory;
 mod metadata;
 mod module;
 mod passes;
 mod subtarget;
+mod transform;
 mod value;
 
 use std::ffi::{CString, c_char, c_void};
@@ -25,6 +27,10 @@ pub use analysis::{BlockProfile, block_profiles};
 pub use builder::{Builder, Ordered};
 pub use flags::{add_flag, flag_names};
 pub use function::erase_unused;
+pub use graph::{
+    LoopNest, NaturalLoop, block_instructions, destination_for, destinations, phi_inputs,
+    tested_value,
+};
 pub use instruction::{Access, AccessKind, InstructionExt, function_attribute, instructions};
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as RmwOp, LLVMIntPredicate as IntPredicate,
@@ -35,6 +41,10 @@ pub use metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
 pub use module::{diagnose, exit_on_fatal_errors, parse_module, remark, remarks_wanted, triple};
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};
 pub use subtarget::{Subtarget, data_layout, initialize_targets};
+pub use transform::{
+    called_function, copy_all_metadata, enum_attribute, fold_integers, inline_call, is_pure,
+    move_instruction, run_function_passes, same_operation, stack_slot, with_scratch_copy,
+};
 pub use value::{Origin, Shape, Type, Value};
 
 /// The shim's `VisitFn`.

@@ -1,28 +1,221 @@
-//! What becomes of the CAS loops that annotated source spells out.
+//! Raises the CAS loops of annotated code that are really one `atomicrmw`, and says why the others
+//! stay.
+//!
+//! In Clang's IR a loop is spread over stack slots and calls. [`expose`] gathers it into one
+//! function, in SSA form; [`attempt`] follows each way through one attempt; [`plan`] judges what
+//! that showed; [`rewrite`] acts on it. All of it is first tried on a scratch copy, so a function
+//! with nothing to raise stays as Clang wrote it.
+
+mod attempt;
+mod expose;
+mod padding;
+mod plan;
+mod reason;
+mod retry;
+mod rewrite;
+mod term;
+mod update;
+
+use std::collections::{HashMap, HashSet};
 
 use atomcc_pragma::Lowering;
 use inkwell::module::Module;
-use inkwell::values::InstructionValue;
+use inkwell::values::{FunctionValue, InstructionValue};
 
-use crate::Diagnostic;
-use crate::attach::{Form, MarkedSite};
+use self::expose::Exposer;
+use self::reason::Reason;
+use crate::attach::{self, Form, MarkedSite};
+use crate::llvm::{self, Access, AccessKind, InstructionExt, LoopNest, Metadata};
+use crate::metadata::{self, Tag, Tags};
+use crate::site::Op;
+use crate::{Diagnostic, Location, pipeline};
 
-/// A `cmpxchg` of a marked site.
+/// A compare-and-exchange of a marked site.
 pub struct Exchange<'ctx> {
     pub instruction: InstructionValue<'ctx>,
     pub site: MarkedSite,
 }
 
+/// A CAS loop that the source or a header spells out, and that is still a loop.
+#[derive(Clone, Debug)]
+pub struct SourceLoop<'ctx> {
+    /// Its `cmpxchg`, or the library call that stands for one.
+    pub exchange: InstructionValue<'ctx>,
+    pub location: Option<Location>,
+    pub reason: String,
+}
+
+/// Whether an instruction is a `cmpxchg` or the library call for one.
+pub fn is_exchange(instruction: InstructionValue) -> bool {
+    match Access::of(instruction) {
+        Some(access) => access.kind() == AccessKind::CompareExchange,
+        None => instruction.callee().is_some_and(|it| it.starts_with("__atomic_compare_exchange")),
+    }
+}
+
 /// Runs on IR as Clang wrote it, less the marks, and returns the errors.
-pub fn run<'ctx>(_module: &Module<'ctx>, exchanges: Vec<Exchange<'ctx>>) -> Vec<Diagnostic> {
-    let refused = |it: &Exchange| {
-        it.site.form == Form::Operator
-            && it.site.options.is_some_and(|options| options.lowering == Some(Lowering::Native))
+pub(crate) fn run<'ctx>(
+    module: &Module<'ctx>,
+    mut exchanges: Vec<Exchange<'ctx>>,
+) -> Vec<Diagnostic> {
+    exchanges.retain(|it| it.site.options.is_some());
+    if exchanges.is_empty() {
+        return vec![];
+    }
+    for exchange in exchanges.iter().filter(|it| it.site.form == Form::Operator) {
+        padding::compare_as_found(module, exchange.instruction);
+    }
+    let (instructions, sites): (Vec<_>, Vec<_>) =
+        exchanges.into_iter().map(|it| (it.instruction, it.site)).unzip();
+    let mut search = Search::new(module, &instructions);
+
+    let mut reasons = HashMap::new();
+    for function in search.exposer.functions_with_loops() {
+        let verdicts = search.trial(function);
+        if verdicts.iter().any(|(_, verdict)| verdict.is_ok()) {
+            search.raise_all(function, |number, raised| annotate(raised, &sites[number]));
+        }
+        reasons.extend(verdicts.into_iter().filter_map(|(at, verdict)| Some((at, verdict.err()?))));
+    }
+    search.exposer.erase_unused_helpers();
+
+    let (mut errors, mut reported) = (vec![], HashSet::new());
+    for (number, exchange) in search.finish() {
+        let (Some(&reason), site) = (reasons.get(&number), &sites[number]) else { continue };
+        record(exchange, site, reason);
+        // Clang writes one `cmpxchg` for each ordering when that is not a constant.
+        if reported.insert((exchange.function(), site.location.clone(), reason)) {
+            errors.extend(report(exchange, site, reason));
+        }
+    }
+    errors
+}
+
+/// The source's CAS loops in IR of any stage before lowering, annotated or not, in order.
+pub fn source_loops<'ctx>(module: &Module<'ctx>) -> Vec<SourceLoop<'ctx>> {
+    let tags = Tags::of(module.get_context());
+    let recorded = |exchange| {
+        let (_, node) = tags.on(exchange).find(|&(tag, _)| tag == Tag::SourceLoop)?;
+        node.operands()?.first()?.as_string()
     };
-    let message = "'lowering(native)' cannot be met: Clang makes this update a CAS loop";
-    let error = |it: Exchange| Diagnostic {
-        location: it.site.location,
-        ..Diagnostic::error(it.instruction, message)
+    let all = module.get_functions().flat_map(llvm::instructions).filter(|&it| is_exchange(it));
+    let all: Vec<_> = all.map(|it| (it, recorded(it))).collect();
+    let unjudged: Vec<_> = all.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
+
+    let mut search = Search::new(module, &unjudged);
+    let functions = search.exposer.functions_with_loops();
+    let verdicts = functions.into_iter().flat_map(|it| search.trial(it));
+    let verdicts: HashMap<_, _> = verdicts.map(|(at, verdict)| (unjudged[at], verdict)).collect();
+    search.finish();
+
+    let judged = |exchange| match *verdicts.get(&exchange)? {
+        Ok(op) => Some(format!("in an annotated block it would become one atomic {op}")),
+        Err(reason) => Some(reason.to_string()),
     };
-    exchanges.into_iter().filter(refused).map(error).collect()
+    let mut listed = HashSet::new();
+    let describe = |(exchange, recorded): (InstructionValue<'ctx>, Option<String>)| {
+        let reason = recorded.or_else(|| judged(exchange))?;
+        let location = metadata::location(exchange);
+        let is_new = location.is_none() || listed.insert((exchange.function(), location.clone()));
+        is_new.then_some(SourceLoop { exchange, location, reason })
+    };
+    all.into_iter().filter_map(describe).collect()
+}
+
+/// An exchange's number, and the operation that its loop is or the reason that it is none.
+type Verdict = (usize, Result<Op, Reason>);
+
+/// While a search lasts, each exchange has its number in `!atomcc.source.loop`, where copying and
+/// inlining keep it.
+struct Search<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    kind: u32,
+    exposer: Exposer<'a, 'ctx>,
+}
+
+impl<'a, 'ctx> Search<'a, 'ctx> {
+    fn new(module: &'a Module<'ctx>, exchanges: &[InstructionValue<'ctx>]) -> Self {
+        let context = module.get_context();
+        for (number, &exchange) in (0..).zip(exchanges) {
+            Tag::SourceLoop.set(exchange, Some(&[Metadata::integer(context, number)]));
+        }
+        let kind = context.get_kind_id(Tag::SourceLoop.name());
+        Self { module, kind, exposer: Exposer::new(module, exchanges) }
+    }
+
+    fn trial(&mut self, function: FunctionValue<'ctx>) -> Vec<Verdict> {
+        llvm::with_scratch_copy(function, |copy| self.raise_all(copy, |_, _| {}))
+    }
+
+    /// Raises the function's loops that can be, and shows each new `atomicrmw` to `raised`.
+    fn raise_all(
+        &mut self,
+        function: FunctionValue<'ctx>,
+        raised: impl Fn(usize, InstructionValue<'ctx>),
+    ) -> Vec<Verdict> {
+        let kind = self.kind;
+        let exposed = self.exposer.expose(function, |it| number(it, kind).is_some());
+        let (nest, mut verdicts) = (LoopNest::of(function), vec![]);
+        for body in nest.loops() {
+            let numbered = |it| Some((it, number(it, kind)?));
+            let (exchanges, numbers): (Vec<_>, Vec<_>) =
+                nest.directly_in(body).into_iter().filter_map(numbered).unzip();
+            if !retry::is_retried(body, &exchanges) {
+                continue;
+            }
+            let verdict = plan::plan(self.module, body, &exchanges).map(|plan| {
+                for (&number, update) in numbers.iter().zip(rewrite::rewrite(self.module, &plan)) {
+                    Tag::SourceLoop.set(update, None);
+                    raised(number, update);
+                }
+                plan.update.op
+            });
+            verdicts.extend(numbers.into_iter().map(|number| (number, verdict)));
+        }
+        exposed.tidy();
+        verdicts
+    }
+
+    /// Takes the numbers off, and gives the exchanges that still had one.
+    fn finish(self) -> Vec<(usize, InstructionValue<'ctx>)> {
+        let instructions = self.module.get_functions().flat_map(llvm::instructions);
+        let left: Vec<_> =
+            instructions.filter_map(|it| Some((number(it, self.kind)?, it))).collect();
+        left.iter().for_each(|&(_, exchange)| exchange.attach(self.kind, None));
+        left
+    }
+}
+
+fn number(instruction: InstructionValue, kind: u32) -> Option<usize> {
+    Some(instruction.attachment(kind)?.operands()?.first()?.as_integer()? as usize)
+}
+
+/// Gives a raised update the permissions that the user wrote, and no default of the target's: the
+/// loop needed none.
+fn annotate(raised: InstructionValue, site: &MarkedSite) {
+    let mut site = site.clone();
+    site.options.get_or_insert_default().ignore_denormal_mode.get_or_insert(false);
+    attach::tag(raised, &site);
+}
+
+fn record(exchange: InstructionValue, site: &MarkedSite, reason: Reason) {
+    let text = Metadata::string(exchange.context(), &reason.to_string());
+    Tag::SourceLoop.set(exchange, Some(&[text]));
+    if let Some(location) = &site.location {
+        metadata::set_location(exchange, location);
+    }
+}
+
+fn report(exchange: InstructionValue, site: &MarkedSite, reason: Reason) -> Option<Diagnostic> {
+    let wants_native = site.options.is_some_and(|it| it.lowering == Some(Lowering::Native));
+    if wants_native && reason != Reason::NotAnUpdate {
+        let message =
+            format!("lowering(native) cannot be met: this CAS loop stays a loop: {reason}");
+        return Some(Diagnostic::error(exchange, message));
+    }
+    if llvm::remarks_wanted(exchange.context(), pipeline::PASS) {
+        let text = format!("this CAS loop stays a loop: {reason}");
+        llvm::remark(exchange, pipeline::PASS, "source-loop", &text);
+    }
+    None
 }

@@ -1,0 +1,56 @@
+//! Why a CAS loop stays a loop.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    NotAnUpdate,
+    LibraryCall,
+    Volatile,
+    StrictFloat,
+    Writes,
+    Calls,
+    OtherAtomic,
+    MaySkipWrite,
+    ComparesFloats,
+    ChoosesByComparing,
+    OtherOperation,
+    OtherType,
+    ExcessPrecision,
+    AttemptsDiffer,
+    LeavesOtherValue,
+    GoesOn,
+    Tangled,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotAnUpdate => "it waits or searches for a value, and is no update",
+            Self::LibraryCall => "its compare-and-exchange is a library call",
+            Self::Volatile => "it makes a volatile access, and their number must not change",
+            Self::StrictFloat => "its arithmetic is in a strict floating-point environment",
+            Self::Writes => "it writes to other memory at each attempt",
+            Self::Calls => "it makes a call that may have side effects",
+            Self::OtherAtomic => "it holds a fence or another atomic access",
+            Self::MaySkipWrite => "it can end without writing, and an atomic update always writes",
+            Self::ComparesFloats => {
+                "it judges success by comparing numbers, not bits, which differs for NaN and -0"
+            }
+            Self::ChoosesByComparing => {
+                "it chooses the new value by a comparison, which is not fmin or fmax for NaN and -0"
+            }
+            Self::OtherOperation => {
+                "its update is not one floating-point addition, subtraction, minimum or maximum"
+            }
+            Self::OtherType => "its value is not a _Float16, a float or a double",
+            Self::ExcessPrecision => "it computes in a wider type, which rounds differently",
+            Self::AttemptsDiffer => "its address or operand can change between attempts",
+            Self::LeavesOtherValue => {
+                "later code uses a value of the loop that is neither the old one nor the new"
+            }
+            Self::GoesOn => "it can go round again after it has succeeded",
+            Self::Tangled => "it is not a plain retry of one compare-and-exchange",
+        })
+    }
+}
