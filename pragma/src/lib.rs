@@ -9,7 +9,7 @@ pub mod hint;
 mod options;
 pub mod placement;
 mod scope;
-mod wording;
+pub mod wording;
 
 pub use finding::{Finding, Fix, Severity};
 pub use options::{AtomicOptions, LowerMode, Lowering};

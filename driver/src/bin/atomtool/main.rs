@@ -1,8 +1,10 @@
 //! `atomtool`: inspects and lowers atomics outside a compile.
 
+mod check;
 mod input;
 mod ir;
 mod manual;
+mod migrate;
 mod output;
 mod rules;
 
@@ -27,6 +29,10 @@ enum Command {
     Lower(ir::Lower),
     /// Print a processor's decision table, with costs
     Rules(rules::Rules),
+    /// Find misspelt, malformed and misplaced pragmas, with no headers or build flags
+    Check(check::Check),
+    /// Rewrite blocks between the atomic pragma and Clang's attribute
+    Migrate(migrate::Migrate),
     /// Print the script that completes atomtool's arguments in a shell
     Completions(manual::Completions),
     /// Write atomtool's man pages into a folder
@@ -39,6 +45,8 @@ fn main() -> ExitCode {
         Command::Verify(command) => command.run(),
         Command::Lower(command) => command.run(),
         Command::Rules(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Migrate(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::ManPages(command) => command.run(),
     };
