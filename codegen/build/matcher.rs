@@ -7,10 +7,11 @@ pub fn generate(records: &Value) -> String {
     let mut writer = Writer { records, feature_tests: Vec::new() };
     let rules: String = writer.instances("Rule").map(|rule| writer.rule(rule)).collect();
     let faults: String = writer.instances("Fault").map(|fault| writer.fault(fault)).collect();
+    let hints: String = writer.instances("Hint").map(|hint| writer.hint(hint)).collect();
     assert!(writer.feature_tests.len() <= 64, "a processor's answers must fit a u64");
     let tests = writer.feature_tests.join(", ");
     format!(
-        "RuleSet {{\nrules: &[\n{rules}],\nfaults: &[\n{faults}],\nfeature_tests: &[{tests}],\n}}"
+        "RuleSet {{\nrules: &[\n{rules}],\nfaults: &[\n{faults}],\nhints: &[\n{hints}],\nfeature_tests: &[{tests}],\n}}"
     )
 }
 
@@ -47,6 +48,28 @@ impl<'a> Writer<'a> {
             variants("Strategy", &fault["Strategies"]).collect::<Vec<_>>().join(", "),
             text(&fault["Text"]),
             self.pattern(fault),
+        )
+    }
+
+    fn hint(&mut self, hint: &Value) -> String {
+        let needs = items(&hint["Needs"]).iter().map(|it| {
+            let need = self.record(it);
+            let holds = self.predicate(self.record(&need["Holds"]));
+            format!(
+                "Need {{ holds: |site, answers| {holds}, otherwise: {:?} }},",
+                text(&need["Otherwise"])
+            )
+        });
+        format!(
+            "HintRule {{ key: {:?}, value: {:?}, action: Action::{}, spelling: {:?}, effect: {:?}, \
+             complexity: {}, needs: &[{}] }},\n",
+            text(&hint["Key"]),
+            text(&hint["Value"]),
+            text(&hint["Does"]["def"]),
+            text(&hint["Spelling"]),
+            text(&hint["Effect"]),
+            hint["AddedComplexity"],
+            needs.collect::<String>(),
         )
     }
 

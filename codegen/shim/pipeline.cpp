@@ -21,7 +21,7 @@ struct Invocation {
 };
 
 // Mirrors Place in passes.rs.
-enum class Place : unsigned { Start, End, Named };
+enum class Place : unsigned { Start, End, Named, Midway };
 
 using RunFn = bool (*)(void *State, const Invocation *);
 using DropFn = void (*)(void *State);
@@ -97,6 +97,11 @@ extern "C" void atomcc_add_pass(PassBuilder *Builder, Place Where,
                              Phase == ThinOrFullLTOPhase::FullLTOPreLink));
     });
     Builder->registerFullLinkTimeOptimizationLastEPCallback(Add);
+    return;
+  case Place::Midway:
+    Builder->registerOptimizerEarlyEPCallback(
+        [Add](ModulePassManager &Passes, OptimizationLevel Level,
+              ThinOrFullLTOPhase) { Add(Passes, Level); });
     return;
   case Place::Named:
     Builder->registerPipelineParsingCallback(

@@ -52,7 +52,7 @@ fn all_roots(pointer: Value, test: impl Fn(Origin) -> bool) -> bool {
 
 /// The values that a pointer is derived from, going no further back than those that `stop` picks.
 /// Empty if there are too many to look at.
-fn roots<'ctx>(pointer: Value<'ctx>, stop: impl Fn(Value) -> bool) -> Vec<Value<'ctx>> {
+pub fn roots<'ctx>(pointer: Value<'ctx>, stop: impl Fn(Value) -> bool) -> Vec<Value<'ctx>> {
     let (mut seen, mut next, mut roots) = (vec![pointer], 0, Vec::new());
     while let Some(&value) = seen.get(next) {
         next += 1;

@@ -10,6 +10,7 @@ use inkwell::module::Module;
 
 use crate::carrier;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::hint::{self, Goal};
 pub use crate::llvm::PassBuilder;
 use crate::llvm::{self, Invocation, Place};
 use crate::lower::{Options, Remark, Selection, Sink, lower};
@@ -40,8 +41,9 @@ pub fn install(builder: PassBuilder, settings: Settings, report: Box<dyn Fn(&Dia
     let report = Rc::<dyn Fn(&Diagnostic)>::from(report);
     let report_again = report.clone();
     builder.add(Place::Start, PASS, move |run| {
-        before_optimiser(run, |it| it.iter().for_each(&*report))
+        before_optimiser(run, settings.hint_format, |it| it.iter().for_each(&*report))
     });
+    builder.add(Place::Midway, PASS, move |run| hint::carry(run.module, settings.hint_format));
     builder.add(Place::End, PASS, move |run| {
         after_optimiser(run, settings, |it| it.iter().for_each(&*report_again))
     });
@@ -50,18 +52,26 @@ pub fn install(builder: PassBuilder, settings: Settings, report: Box<dyn Fn(&Dia
 /// Offers the passes by name, and adds the middle-end to the host's default pipelines.
 pub(crate) fn register_plugin(builder: PassBuilder) {
     builder.add(Place::Named, c"atomcc-verify", |run| {
-        report_to_context(run.module, &verify(run.module, &machine(run)));
+        let mut findings = verify(run.module, &machine(run));
+        findings.extend(hint::verify(run.module, None, HintFormat::default()));
+        report_to_context(run.module, &findings);
         false
     });
     builder.add(Place::Named, c"atomcc-lower", |run| {
         let (selection, machine) = (Selection::All, machine(run));
         let options = Options { selection, machine, in_place: true, pre_link: false };
-        lower_and_report(run.module, &options, |it| report_to_context(run.module, it))
+        hint::carry(run.module, HintFormat::default())
+            | lower_and_report(run.module, &options, |it| report_to_context(run.module, it))
+            | finish_hints(run, HintFormat::default(), Goal::Lower)
     });
 
     let is_idle = move || INSTALLED.get() == Some(builder);
     builder.add(Place::Start, PASS, move |run| {
-        !is_idle() && before_optimiser(run, |it| report_to_context(run.module, it))
+        !is_idle()
+            && before_optimiser(run, HintFormat::default(), |it| report_to_context(run.module, it))
+    });
+    builder.add(Place::Midway, PASS, move |run| {
+        !is_idle() && hint::carry(run.module, HintFormat::default())
     });
     builder.add(Place::End, PASS, move |run| {
         let lower = match llvm::lower_mode_option().as_str() {
@@ -83,9 +93,11 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
 
 /// Accesses are not verified here: code that the optimiser removes need not be valid. Those of the
 /// atomics that are lowered are checked as they are decided.
-fn before_optimiser(run: &Invocation, report: impl Fn(&[Diagnostic])) -> bool {
-    report(&verify_own_metadata(run.module));
-    (run.merges_functions && carrier::tell_functions_apart(run.module)) | carrier::load(run.module)
+fn before_optimiser(run: &Invocation, format: HintFormat, report: impl Fn(&[Diagnostic])) -> bool {
+    report(&[verify_own_metadata(run.module), hint::verify(run.module, None, format)].concat());
+    (run.merges_functions && carrier::tell_functions_apart(run.module))
+        | carrier::load(run.module)
+        | hint::carry(run.module, format)
 }
 
 fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagnostic])) -> bool {
@@ -97,11 +109,27 @@ fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagn
         LowerMode::All => Selection::All,
     };
     let options = Options { selection, machine: machine(run), in_place: false, pre_link };
+    let goal = match settings.lower {
+        _ if pre_link => Goal::Link,
+        LowerMode::None => Goal::Show,
+        _ => Goal::Lower,
+    };
     carrier::unload(run.module)
         | lower_and_report(run.module, &options, report)
+        | finish_hints(run, settings.hint_format, goal)
         | ((run.merges_functions || pre_link) && carrier::tell_functions_apart(run.module))
         // A link optimises again, and may have no plugin to protect the options.
         | (pre_link && carrier::load(run.module))
+}
+
+fn finish_hints(run: &Invocation, format: HintFormat, goal: Goal) -> bool {
+    let Some(decisions) = hint::finish(run.module, format, &machine(run), goal) else {
+        return false;
+    };
+    if llvm::remarks_wanted(run.module.get_context(), PASS) {
+        decisions.iter().for_each(|it| it.remark(run.module, PASS));
+    }
+    true
 }
 
 fn lower_and_report(module: &Module, options: &Options, report: impl Fn(&[Diagnostic])) -> bool {

@@ -29,7 +29,7 @@ pub struct Reader<'a, 'ctx> {
     pub module: &'a Module<'ctx>,
     pub triple: String,
     pub tags: Tags,
-    machine: &'a Machine,
+    pub machine: &'a Machine,
     scopes: Vec<String>,
     processors: HashMap<(String, String), Option<Rc<Processor>>>,
 }

@@ -6,6 +6,7 @@ mod check;
 use std::fmt;
 
 use crate::cost::Cost;
+use crate::hint::rules::HintRule;
 use crate::site::{Site, named_enum};
 use crate::target::Arch;
 
@@ -13,6 +14,7 @@ use crate::target::Arch;
 pub struct RuleSet {
     pub rules: &'static [Rule],
     pub faults: &'static [Fault],
+    pub hints: &'static [HintRule],
     /// What the predicates ask of a processor. Bit `n` of `answers` is the answer to test `n`.
     pub feature_tests: &'static [FeatureTest],
 }
@@ -133,6 +135,8 @@ impl Arch {
 mod generated {
     use super::{Fault, FeatureTest, Pattern, Role, Rule, RuleSet, Strategy};
     use crate::cost::Cost;
+    use crate::hint::rules::{Action, HintRule, Need};
+    use crate::hint::site::Form;
     use crate::site::{Op, Order, Scope, Space, Ty};
 
     pub static X86: RuleSet = include!(concat!(env!("OUT_DIR"), "/X86.rs"));

@@ -1,5 +1,6 @@
 //! The middle-end outside a compile, for a program that reads one module and then exits.
 
+use atomcc_pragma::hint::HintFormat;
 use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -7,6 +8,7 @@ use inkwell::targets::{TargetData, TargetMachine, TargetTriple};
 use inkwell::values::FunctionValue;
 
 use crate::diagnostic::Diagnostic;
+use crate::hint::{self, Goal};
 use crate::llvm::{self, function_attribute};
 use crate::lower::{Options, Remark, Selection, Sink, lower};
 use crate::metadata::Tag;
@@ -75,8 +77,11 @@ impl Unit {
         !llvm::triple(self.module).is_empty()
     }
 
-    pub fn verify(&self) -> Vec<Diagnostic> {
-        verify(self.module, &self.machine)
+    /// With no `hint_format`, cache hints are in the one that the module declares, or the default.
+    pub fn verify(&self, hint_format: Option<HintFormat>) -> Vec<Diagnostic> {
+        let mut findings = verify(self.module, &self.machine);
+        findings.extend(hint::verify(self.module, hint_format, HintFormat::default()));
+        findings
     }
 
     /// Lowers every atomic, each CAS loop in place, and returns the errors.
@@ -88,6 +93,17 @@ impl Unit {
             Sink { diagnostics: &mut |it| errors.push(it), remarks: remarks.map(|it| it as _) };
         lower(self.module, &options, sink);
         errors
+    }
+
+    /// Lowers the cache hints, around `lower_atomics`, whose result it passes on.
+    pub fn lower_hints<T>(
+        &self,
+        format: HintFormat,
+        lower_atomics: impl FnOnce() -> T,
+    ) -> (T, Vec<hint::Decision<'static>>) {
+        hint::carry(self.module, format);
+        let result = lower_atomics();
+        (result, hint::finish(self.module, format, &self.machine, Goal::Lower).unwrap_or_default())
     }
 
     /// Hands the module's text to `write`.

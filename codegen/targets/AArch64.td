@@ -57,3 +57,5 @@ defm Unaligned : Library<AnyType, "the address may not be aligned">;
 def QuadCrash : QuadExtremum;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
+
+include "hints/AArch64.td"

@@ -75,3 +75,5 @@ def Ordered : FloatAsInteger<Cost<20, 20, 20>>;
 
 let Spaces = [Generic, Global] in
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 3>, Loop>;
+
+include "hints/Nvptx.td"

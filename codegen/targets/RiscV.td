@@ -68,3 +68,5 @@ def QuadCrash : QuadExtremum;
 
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<1, 5, 3>, Loop,
                           [HasZalrsc, Is64Bit]>;
+
+include "hints/RiscV.td"

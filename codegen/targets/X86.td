@@ -45,3 +45,5 @@ defm Unaligned : Library<AnyType, "the address may not be aligned">;
 def QuadCrash : QuadExtremum;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
+
+include "hints/X86.td"

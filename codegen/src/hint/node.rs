@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use atomcc_pragma::hint::{Hint, HintFormat, HintValue};
 use inkwell::context::ContextRef;
+use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use crate::llvm::{self, InstructionExt, Metadata};
@@ -50,6 +51,20 @@ impl<'ctx> Pair<'ctx> {
         let value = word.or_else(|| self.value.as_integer().map(HintValue::Integer))?;
         Some(Hint { key: self.key.clone(), value })
     }
+
+    pub fn value_text(&self) -> String {
+        match self.hint().map(|it| it.value) {
+            Some(HintValue::Word(word)) => word,
+            Some(HintValue::Integer(number)) => number.to_string(),
+            None => "...".into(),
+        }
+    }
+}
+
+/// The number of the kind, if the context has met it. Asking for it by name would register it, and
+/// so change the bitcode of a module that has no hints.
+pub fn registered_kind(module: &Module) -> Option<u32> {
+    llvm::metadata_kinds(module.get_context()).iter().position(|it| it == KIND).map(|it| it as u32)
 }
 
 /// The formats that the function's module says its hints have: two after a link that mixed them.
@@ -68,6 +83,17 @@ fn format_name(format: HintFormat) -> &'static str {
         HintFormat::Rfc => "rfc",
         HintFormat::Llvm23 => "llvm23",
     }
+}
+
+/// An instruction's hints, if it has some and they are valid in one of the formats.
+pub fn read_valid<'ctx>(
+    instruction: InstructionValue<'ctx>,
+    kind: u32,
+    formats: &[HintFormat],
+) -> Option<Vec<Operand<'ctx>>> {
+    let node = instruction.attachment(kind)?;
+    let mut readings = formats.iter().map(|&format| read(instruction, node, format));
+    readings.find(|it| it.faults.is_empty()).map(|it| it.operands)
 }
 
 pub fn read<'ctx>(

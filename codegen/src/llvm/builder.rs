@@ -22,7 +22,7 @@ unsafe extern "C" {
     fn atomcc_set_strict_fp(builder: LLVMBuilderRef, strict: bool);
 }
 
-const UNNAMED: *const c_char = c"".as_ptr();
+pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 
 /// Where and how an access touches memory.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ pub struct Ordered<'ctx> {
 
 /// Builds before an instruction, with that instruction's debug location.
 pub struct Builder<'a, 'ctx> {
-    raw: LLVMBuilderRef,
+    pub(super) raw: LLVMBuilderRef,
     module: &'a Module<'ctx>,
 }
 

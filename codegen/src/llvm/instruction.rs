@@ -181,6 +181,13 @@ impl<'ctx> Access<'ctx> {
         unsafe { LLVMSetOperand(self.raw(), self.pointer_index(), pointer.0) }
     }
 
+    /// Changes what a store stores.
+    pub fn set_value(self, value: Value<'ctx>) {
+        assert_eq!(self.kind, AccessKind::Store);
+        // SAFETY: both are live, and a store's first operand may have any type.
+        unsafe { LLVMSetOperand(self.raw(), 0, value.0) }
+    }
+
     /// What is loaded, stored, combined with memory, or compared with it.
     pub fn value(self) -> Value<'ctx> {
         match self.kind {

@@ -15,7 +15,10 @@ mod instruction;
 mod memory;
 mod metadata;
 mod module;
+mod optimiser;
 mod passes;
+mod pieces;
+mod position;
 mod subtarget;
 mod transform;
 mod value;
@@ -36,10 +39,16 @@ pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as RmwOp, LLVMIntPredicate as IntPredicate,
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
-pub use memory::{address_operands, is_call};
+pub use memory::{
+    address_operands, argument_alignment, assembly_of, call_has, call_writes, is_call,
+    is_must_tail, is_unchanging_parameter, touches_memory,
+};
 pub use metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
 pub use module::{diagnose, exit_on_fatal_errors, parse_module, remark, remarks_wanted, triple};
+pub use optimiser::Optimiser;
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};
+pub use pieces::{Effect, split_edges, successors};
+pub use position::{add_to_list, position, remark_in, take_list};
 pub use subtarget::{Subtarget, data_layout, initialize_targets};
 pub use transform::{
     called_function, copy_all_metadata, enum_attribute, fold_integers, inline_call, is_pure,

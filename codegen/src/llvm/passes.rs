@@ -22,6 +22,8 @@ pub enum Place {
     End,
     /// Where `-passes=` names it.
     Named,
+    /// After inlining and simplification, and before the vectorisers.
+    Midway,
 }
 
 /// One run of a pass.

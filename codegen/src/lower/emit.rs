@@ -219,10 +219,12 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
     }
 
     fn assembly(&self, update: Update<'ctx>) -> Value<'ctx> {
-        self.fenced(update, |Update { op, at, scope, operand, .. }| {
+        self.fenced(update, |Update { op, at, scope, operand, original, .. }| {
             let update = NativeUpdate { op, at, scope, operand };
             let old = self.target.assemble(self.builder, &update, self.features);
-            old.expect("the target can spell what its Assembly rules match")
+            let old = old.expect("the target can spell what its Assembly rules match");
+            crate::hint::pass_to_assembly(original, old);
+            old
         })
     }
 

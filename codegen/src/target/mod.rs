@@ -1,7 +1,7 @@
 //! What differs between architectures, beyond their rule files.
 
 mod amdgpu;
-mod nvptx;
+pub(crate) mod nvptx;
 
 use crate::llvm::{Builder, Ordered, Value};
 use crate::metadata::Tag;

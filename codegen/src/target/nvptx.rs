@@ -176,7 +176,7 @@ impl Target for Nvptx {
 }
 
 /// The constraint for a register of this size.
-fn register(bits: u64) -> Option<char> {
+pub fn register(bits: u64) -> Option<char> {
     match bits {
         16 => Some('h'),
         32 => Some('r'),

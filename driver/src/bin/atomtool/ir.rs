@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use atomcc_codegen::lower::Remark;
 use atomcc_codegen::standalone::{Retarget, Unit};
 use atomcc_codegen::{Diagnostic, Location, Severity};
+use atomcc_pragma::hint::HintFormat;
 use clap::Args;
 
 use crate::input::Input;
@@ -19,6 +20,8 @@ pub struct Verify {
     file: PathBuf,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    hints: HintFlags,
 }
 
 #[derive(Args)]
@@ -27,10 +30,12 @@ pub struct Lower {
     file: PathBuf,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    hints: HintFlags,
     /// Write the IR here instead of to standard output
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Say on standard error what each atomic became, and why
+    /// Say on standard error what each atomic and each cache hint became, and why
     #[arg(long)]
     remarks: bool,
 }
@@ -48,17 +53,35 @@ struct TargetFlags {
     features: Option<String>,
 }
 
+#[derive(Args)]
+struct HintFlags {
+    /// How !mem.cache_hint numbers operands [default: as the module declares, or else rfc]
+    #[arg(long, value_name = "FORMAT", value_parser = ["rfc", "llvm23"])]
+    cache_hint_format: Option<String>,
+}
+
+impl HintFlags {
+    fn format(&self) -> Option<HintFormat> {
+        let name = self.cache_hint_format.as_deref()?;
+        Some(if name == "rfc" { HintFormat::Rfc } else { HintFormat::Llvm23 })
+    }
+}
+
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         let (name, unit) = open(&self.file, self.target, true)?;
-        Ok(if report(&name, &unit.verify()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if report(&name, &unit.verify(self.hints.format())) {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }
 
 impl Lower {
     pub fn run(self) -> Result<ExitCode> {
         let (name, unit) = open(&self.file, self.target, false)?;
-        if !report(&name, &unit.verify()) {
+        if !report(&name, &unit.verify(self.hints.format())) {
             return Ok(ExitCode::FAILURE);
         }
         if !unit.has_target() {
@@ -68,7 +91,12 @@ impl Lower {
         let mut note = |it: Remark| {
             remarks += &line(&name, it.location().as_ref(), "remark", &it.function(), it.text);
         };
-        let errors = unit.lower(if self.remarks { Some(&mut note) } else { None });
+        let (errors, hints) = unit.lower_hints(self.hints.format().unwrap_or_default(), || {
+            unit.lower(if self.remarks { Some(&mut note) } else { None })
+        });
+        for it in hints.iter().filter(|_| self.remarks) {
+            remarks += &line(&name, it.location.as_ref(), "remark", &it.function, &it.to_string());
+        }
         output::report(&remarks);
         if !report(&name, &errors) {
             return Ok(ExitCode::FAILURE);

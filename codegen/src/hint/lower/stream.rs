@@ -1,0 +1,65 @@
+//! x86's streaming stores.
+
+use inkwell::values::InstructionValue;
+
+use super::{mark_nontemporal, reinterpret};
+use crate::hint::site::Site;
+use crate::llvm::{Access, Builder, Effect, IntPredicate, Opcode, Shape};
+
+/// What `movntps` needs.
+pub const ALIGNMENT: u32 = 16;
+
+/// Makes a store stream, and gives the store that does.
+pub fn store<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    store: Access<'ctx>,
+    site: &Site,
+) -> InstructionValue<'ctx> {
+    builder.move_before(store.instruction());
+    let streaming = match site.bytes < ALIGNMENT.into() {
+        true => from_integer_register(builder, store, site.bytes),
+        false if site.alignment < ALIGNMENT => copy_for_aligned_address(builder, store),
+        false => store.instruction(),
+    };
+    mark_nontemporal(streaming, None);
+    streaming
+}
+
+/// `movnti` takes an integer. Empty assembly keeps the backend from folding the cast away.
+fn from_integer_register<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    store: Access<'ctx>,
+    bytes: u64,
+) -> InstructionValue<'ctx> {
+    if store.ty().shape() != Shape::Pointer {
+        let bits = reinterpret(builder, store.value(), builder.integer_type(bytes * 8));
+        store.set_value(builder.run_assembly(("", "=r,0"), &[bits.ty()], &[bits], Effect::None)[0]);
+    }
+    store.instruction()
+}
+
+/// Tests the address, and keeps the ordinary store for one that is not aligned. The backend would
+/// make `movnti`s of it, which are slower than not streaming at all.
+fn copy_for_aligned_address<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    store: Access<'ctx>,
+) -> InstructionValue<'ctx> {
+    let word = builder.integer_type(64);
+    let address = builder.cast(Opcode::LLVMPtrToInt, store.pointer(), word);
+    let excess = builder.binary(Opcode::LLVMAnd, address, word.constant((ALIGNMENT - 1).into()));
+    let is_aligned = builder.compare(IntPredicate::LLVMIntEQ, excess, word.constant(0));
+
+    let done = builder.split(c"stream.done");
+    let aligned = builder.new_block_before(done, c"stream.aligned");
+    let unaligned = builder.new_block_before(done, c"stream.unaligned");
+    builder.branch(is_aligned, aligned, unaligned);
+    let [streaming, _] = [aligned, unaligned].map(|block| {
+        builder.move_to_end(block);
+        let copy = builder.duplicate(store.instruction());
+        builder.jump(done);
+        copy
+    });
+    store.instruction().erase_from_basic_block();
+    streaming.set_alignment(ALIGNMENT).expect("a store has an alignment");
+    streaming
+}
