@@ -37,6 +37,7 @@ config.substitutions += [
     ("%clangxx", f"'{llvm_dir}/clang++'"),
     ("%clang", f"'{llvm_dir}/clang'"),
     ("%tags", f"'{sys.executable}' '{root}/tests/Inputs/tags.py'"),
+    ("%hints", f"'{sys.executable}' '{root}/tests/Inputs/hints.py'"),
     ("%python", f"'{sys.executable}'"),
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),

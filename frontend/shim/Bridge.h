@@ -11,7 +11,10 @@
 
 namespace clang {
 class ASTConsumer;
+class CodeGenerator;
 class CompilerInstance;
+class Decl;
+class ValueDecl;
 } // namespace clang
 
 namespace llvm {
@@ -65,7 +68,9 @@ enum class ConstructKind : uint8_t {
   OtherBuiltin,
   AtomicOperator,
   OpenMPAtomic,
+  Call,
   WrittenElsewhere,
+  HintedExpression,
 };
 
 /// Source code that may become an atomic instruction.
@@ -74,8 +79,33 @@ struct Construct {
   Loc At;
   /// The memory scope of an AtomicBuiltin; the name of an OtherBuiltin.
   Text Detail;
-  bool OnHostSideOfHostDevice;
 };
+
+/// Where a CUDA or HIP function runs, as seen from this side of the compile.
+enum class Side : uint8_t { Here, HostOfBoth, Elsewhere };
+
+enum class Node : uint8_t { Other, Block, FunctionBody };
+
+enum class TypeKind : uint8_t { Other, Pointer, Array, Class, Dependent };
+
+/// A variable or member that a cache hint might name.
+struct Variable {
+  Text Name;
+  /// The same in every instance of a template. Nowhere if there is none.
+  Loc Declared = 0;
+  TypeKind Type = TypeKind::Other;
+  Text Class;
+};
+
+/// A function's definition.
+struct Definition {
+  Text File;
+  Loc BodyEnd;
+  bool IsInlineOrTemplate, InSystemHeader;
+};
+
+/// The names that are visible at the start of a block.
+class Names;
 
 extern "C" {
 // In Rust.
@@ -88,19 +118,20 @@ void atomcc_brace(Session *, Loc, bool Opens);
 void atomcc_pragma(Session *, Span Whole, const PragmaToken *, size_t Count,
                    bool FollowsBrace);
 bool atomcc_has_unplaced_pragmas(Session *);
-void atomcc_node_ends_at(Session *, Loc, bool IsBlock);
+void atomcc_node_ends_at(Session *, Loc, Node, Names *);
 void atomcc_place_pragmas(Session *);
 void atomcc_recall(Session *, Loc BlockEnd, Text Note);
 
 bool atomcc_wants_marks(Session *);
-void atomcc_enter_block(Session *, Loc BlockEnd);
+bool atomcc_enter_block(Session *, Loc BlockEnd, Side);
 void atomcc_enter_attribute(Session *, const Text *Words, size_t Count);
 void atomcc_enter_nested_function(Session *);
 void atomcc_leave(Session *);
-uint32_t atomcc_site(Session *, const Construct *);
+uint32_t atomcc_site(Session *, const Construct *, Side);
+uint32_t atomcc_name_site(Session *, const Variable *, Loc Use);
 void atomcc_mark_function(Text *Name);
 
-void atomcc_resolve_marks(Session *, LLVMModuleRef);
+void atomcc_resolve_marks(Session *, LLVMModuleRef, clang::CodeGenerator *);
 void atomcc_annotate_ir(Session *, LLVMModuleRef);
 void atomcc_add_passes(Session *, llvm::PassBuilder *);
 
@@ -112,7 +143,18 @@ void atomcc_clang_locate(clang::CompilerInstance *, Loc, void *Out,
 Loc atomcc_clang_find(clang::CompilerInstance *, Text File, uint32_t Line,
                       uint32_t Column);
 void atomcc_clang_remember(clang::CompilerInstance *, Loc, Text Note);
+bool atomcc_clang_definition(clang::CodeGenerator *, Text Symbol, Definition *);
+
+// In Placement.cpp.
+void atomcc_clang_look_up(Names *, Text Name, Variable *);
+void atomcc_clang_list_names(Names *, void *Out,
+                             void (*Add)(void *, const Variable *));
 }
+
+Variable describe(const clang::ValueDecl *);
+
+/// Tells Rust where the nodes in a declaration end, and what is in scope there.
+void findBraces(clang::CompilerInstance &, Session *, clang::Decl *);
 
 /// Reads the pragmas, and finds their blocks as declarations are parsed.
 std::unique_ptr<clang::ASTConsumer> readPragmas(clang::CompilerInstance &,

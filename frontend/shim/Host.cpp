@@ -6,6 +6,7 @@
 #include "clang/AST/Decl.h"
 #include "clang/Basic/DiagnosticCategories.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -79,6 +80,21 @@ void atomcc_clang_remember(CompilerInstance *CI, Loc At, Text Note) {
   TranslationUnitDecl *Unit = Context.getTranslationUnitDecl();
   Unit->addDecl(
       PragmaCommentDecl::Create(Context, Unit, location(At), PCK_User, Note));
+}
+
+bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
+                             Definition *Out) {
+  const auto *F =
+      dyn_cast_or_null<FunctionDecl>(CodeGen->GetDeclForMangledName(Symbol));
+  if (!F || !F->getBody(F))
+    return false;
+  const SourceManager &Sources = F->getASTContext().getSourceManager();
+  SourceLocation End = F->getBody()->getEndLoc();
+  PresumedLoc Place = Sources.getPresumedLoc(End);
+  *Out = {StringRef(Place.isValid() ? Place.getFilename() : ""), raw(End),
+          F->isInlined() || F->isTemplateInstantiation(),
+          Sources.isInSystemHeader(End)};
+  return true;
 }
 
 } // namespace atomcc

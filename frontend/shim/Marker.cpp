@@ -11,23 +11,33 @@ using namespace clang;
 
 namespace atomcc {
 
+// A member initializer has no setter; an explicit instantiation may name it.
+Stmt *&slotOf(CXXCtorInitializer &);
+template <Stmt *CXXCtorInitializer::*Member> struct InitializerSlot {
+  friend Stmt *&slotOf(CXXCtorInitializer &I) { return I.*Member; }
+};
+template struct InitializerSlot<&CXXCtorInitializer::Init>;
+
+static Side sideOf(const FunctionDecl *F, Side Around) {
+  const LangOptions &Language = F->getASTContext().getLangOpts();
+  const auto *Device = F->getAttr<CUDADeviceAttr>();
+  if (!Language.CUDA ||
+      (Device && Device->isImplicit() && isLambdaCallOperator(F)))
+    return Around;
+  if (Device && F->hasAttr<CUDAHostAttr>())
+    return Language.CUDAIsDevice ? Side::Here : Side::HostOfBoth;
+  bool OnDevice = Device || F->hasAttr<CUDAGlobalAttr>();
+  return OnDevice == bool(Language.CUDAIsDevice) ? Side::Here : Side::Elsewhere;
+}
+
 void Marker::mark(FunctionDecl *F) {
   if (!F->doesThisDeclarationHaveABody() || F->isDependentContext() ||
       !Done.insert(F).second)
     return;
-
-  // A lambda is host-and-device unless it says otherwise, and runs where the
-  // function around it does.
-  const auto *Device = F->getAttr<CUDADeviceAttr>();
-  bool Inherits = Device && Device->isImplicit() && isLambdaCallOperator(F);
-  bool Shared = Device && F->hasAttr<CUDAHostAttr>() &&
-                !Context.getLangOpts().CUDAIsDevice;
-  llvm::SaveAndRestore Side(OnHostSideOfHostDevice,
-                            Inherits ? OnHostSideOfHostDevice : Shared);
-
+  llvm::SaveAndRestore InFunction(Where, sideOf(F, Where));
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(F))
     for (CXXCtorInitializer *Initializer : Constructor->inits())
-      walkChildren(Initializer->getInit());
+      walk(slotOf(*Initializer));
   walkChildren(F->getBody());
 }
 
@@ -45,32 +55,79 @@ void Marker::undo() {
   Done.clear();
 }
 
-void Marker::walk(Stmt *&Slot) {
-  // A node can be shared, and so be met again with its marks on.
-  if (!Slot || Done.contains(Slot))
-    return;
-  uint32_t Site = siteOf(Slot);
-  llvm::SaveAndRestore Nested(InSite, InSite || Site);
-  walkChildren(Slot);
-  if (Site) {
-    Changes.push_back({&Slot, Slot});
-    Slot = bracket(Slot, Site);
-    Done.insert(Slot);
-  }
+void Marker::replace(Stmt *&Slot, Stmt *Marked) {
+  Changes.push_back({&Slot, std::exchange(Slot, Marked)});
+  Done.insert(Marked);
 }
 
-void Marker::walkChildren(Stmt *Node) {
+/// Whether its parent could still reach memory through this expression.
+static bool leadsToMemory(const Expr *E) {
+  QualType Type = E->getType();
+  return E->isGLValue() || Type->isPointerType() || Type->isRecordType() ||
+         Type->isArrayType() || Type->isPlaceholderType();
+}
+
+bool Marker::walk(Stmt *&Slot, Role Is) {
+  // A node can be shared, and so be met again with its marks on.
+  Stmt *Node = Slot;
+  if (!Node || Done.contains(Node))
+    return false;
+  auto *E = dyn_cast<Expr>(Node);
+  // Nothing may come between a tail call and its return.
+  if (E && E->IgnoreParens() == TailCall) {
+    walkChildren(Node);
+    return false;
+  }
+
+  bool HasNames = true;
+  if (uint32_t Name = nameSiteOf(Node)) {
+    replace(Slot, Build.name(E, Name));
+    ++NamesMarked;
+  } else {
+    uint32_t Site = siteOf(Node);
+    unsigned NamesBefore = NamesMarked;
+    llvm::SaveAndRestore Nested(InSite, InSite || Site);
+    HasNames = walkChildren(Node);
+    // CodeGen takes this directive's statement apart, marks and all.
+    HasNames |= isa<OMPAtomicDirective>(Node) && NamesMarked != NamesBefore;
+    if (Site)
+      replace(Slot, Build.bracket(Node, Site));
+  }
+  if (!HasNames || (E && Is == Operand && leadsToMemory(E)))
+    return HasNames;
+  SourceLocation At = E ? E->getExprLoc() : Node->getBeginLoc();
+  // A struct assignment's value would cost a copy.
+  bool KeepsValue =
+      Is != Statement || E == Result || !E || !E->getType()->isRecordType();
+  replace(Slot, Build.bracket(Slot, ask(ConstructKind::HintedExpression, At),
+                              KeepsValue));
+  return false;
+}
+
+bool Marker::walkChildren(Stmt *Node) {
   if (!Node)
-    return;
+    return false;
   if (auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
     for (Expr *&Capture : Lambda->capture_inits())
       walk(reinterpret_cast<Stmt *&>(Capture));
-    return walkClass(Lambda->getLambdaClass());
+    walkClass(Lambda->getLambdaClass());
+    return false;
   }
+  if (auto *Region = dyn_cast<CapturedStmt>(Node)) {
+    // The region's statement is stored after the captures, and is no child.
+    walk(*reinterpret_cast<Stmt **>(Region->capture_init_end()));
+    Regions.push_back(Region);
+    updateBody(Region);
+    return false;
+  }
+  // Of the parts of a co_await, only the awaiter is the user's.
+  if (isa<CoroutineSuspendExpr>(Node))
+    return walk(*std::next(Node->child_begin()));
 
+  llvm::SaveAndRestore Hinted(InHintedBlock);
   unsigned Scopes = 0;
   if (auto *Block = dyn_cast<CompoundStmt>(Node)) {
-    atomcc_enter_block(S, raw(Block->getRBracLoc()));
+    InHintedBlock |= atomcc_enter_block(S, raw(Block->getRBracLoc()), Where);
     ++Scopes;
   } else if (auto *Attributed = dyn_cast<AttributedStmt>(Node)) {
     for (const Attr *A : Attributed->getAttrs())
@@ -80,12 +137,11 @@ void Marker::walkChildren(Stmt *Node) {
           Words.emplace_back(AtomicAttr::ConvertConsumedOptionToStr(Option));
         atomcc_enter_attribute(S, Words.data(), Words.size());
         ++Scopes;
+      } else if (isa<MustTailAttr>(A)) {
+        TailCall = cast<ReturnStmt>(Attributed->getSubStmt())
+                       ->getRetValue()
+                       ->IgnoreParens();
       }
-  } else if (auto *Region = dyn_cast<CapturedStmt>(Node)) {
-    // The region's statement is stored after the captures, and is no child.
-    walk(*reinterpret_cast<Stmt **>(Region->capture_init_end()));
-    Regions.push_back(Region);
-    updateBody(Region);
   } else if (auto *Closure = dyn_cast<BlockExpr>(Node)) {
     atomcc_enter_nested_function(S);
     walkChildren(Closure->getBody());
@@ -96,10 +152,24 @@ void Marker::walkChildren(Stmt *Node) {
         walkClass(Class);
   }
 
+  llvm::SaveAndRestore OuterResult(Result);
+  if (auto *Valued = dyn_cast<StmtExpr>(Node))
+    if (auto *Last =
+            dyn_cast_or_null<ValueStmt>(Valued->getSubStmt()->body_back()))
+      Result = Last->getExprStmt();
+
+  // CodeGen looks for a FullExpr and an InitListExpr, so no mark may hide one.
+  Role Is = Whole;
+  if (isa<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, SwitchCase>(Node))
+    Is = Statement;
+  else if (isa<Expr>(Node) && !isa<FullExpr, InitListExpr>(Node))
+    Is = Operand;
+  bool HasNames = false;
   for (Stmt *&Child : Node->children())
-    walk(Child);
+    HasNames |= walk(Child, Is);
   while (Scopes--)
     atomcc_leave(S);
+  return HasNames;
 }
 
 void Marker::walkClass(CXXRecordDecl *Class) {
@@ -131,77 +201,64 @@ static StringRef memoryScope(const AtomicExpr *E, const ASTContext &Context) {
   return getAsString(Model->map(Value->getZExtValue()));
 }
 
+/// Whether a call to F runs code of its own, and comes back.
+static bool isRealCall(const FunctionDecl *F) {
+  return F && !F->isTrivial() && !F->isNoReturn();
+}
+
+uint32_t Marker::ask(ConstructKind Kind, SourceLocation At, StringRef Detail) {
+  Construct Site{Kind, raw(At), Detail};
+  return atomcc_site(S, &Site, Where);
+}
+
 uint32_t Marker::siteOf(const Stmt *Node) {
-  auto Ask = [&](ConstructKind Kind, SourceLocation At, StringRef Detail = {}) {
-    Construct Site{Kind, raw(At), Detail, OnHostSideOfHostDevice};
-    return atomcc_site(S, &Site);
-  };
   if (const auto *E = dyn_cast<AtomicExpr>(Node))
-    return Ask(ConstructKind::AtomicBuiltin, E->getExprLoc(),
+    return ask(ConstructKind::AtomicBuiltin, E->getExprLoc(),
                memoryScope(E, Context));
-  if (const auto *E = dyn_cast<CallExpr>(Node); E && E->getBuiltinCallee())
-    if (const IdentifierInfo *Name = E->getDirectCallee()->getIdentifier())
-      return Ask(ConstructKind::OtherBuiltin, E->getExprLoc(), Name->getName());
+  if (const auto *E = dyn_cast<CallExpr>(Node)) {
+    const FunctionDecl *F = E->getDirectCallee();
+    if (E->getBuiltinCallee() && F->getIdentifier())
+      return ask(ConstructKind::OtherBuiltin, E->getExprLoc(), F->getName());
+    if (isRealCall(F))
+      return ask(ConstructKind::Call, E->getExprLoc());
+  }
+  if (const auto *E = dyn_cast<CXXConstructExpr>(Node))
+    if (isRealCall(E->getConstructor()) && E->getNumArgs() &&
+        !E->isElidable() && !E->getType()->isArrayType())
+      return ask(ConstructKind::Call, E->getExprLoc());
+  if (isa<GCCAsmStmt>(Node))
+    return ask(ConstructKind::Call, Node->getBeginLoc());
   if (const auto *E = dyn_cast<UnaryOperator>(Node))
     if (E->isIncrementDecrementOp() &&
         E->getSubExpr()->getType()->isAtomicType())
-      return Ask(ConstructKind::AtomicOperator, E->getExprLoc());
+      return ask(ConstructKind::AtomicOperator, E->getExprLoc());
   if (const auto *E = dyn_cast<CompoundAssignOperator>(Node))
     if (E->getLHS()->getType()->isAtomicType())
-      return Ask(ConstructKind::AtomicOperator, E->getExprLoc());
+      return ask(ConstructKind::AtomicOperator, E->getExprLoc());
   if (isa<OMPAtomicDirective>(Node))
-    return Ask(ConstructKind::OpenMPAtomic, Node->getBeginLoc());
+    return ask(ConstructKind::OpenMPAtomic, Node->getBeginLoc());
   if (InSite && isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(Node))
-    return Ask(ConstructKind::WrittenElsewhere, {});
+    return ask(ConstructKind::WrittenElsewhere, {});
   return 0;
 }
 
-Stmt *Marker::bracket(Stmt *Node, uint32_t Site) {
-  auto *E = dyn_cast<Expr>(Node);
-  SourceLocation At = E ? E->getExprLoc() : Node->getBeginLoc();
-  Expr *Begin = markCall(Site, false, At), *End = markCall(Site, true, At);
-  if (!E)
-    return CompoundStmt::Create(Context, {Begin, Node, End}, {}, At,
-                                Node->getEndLoc());
-  // CodeGen emits a pseudo-object's parts in order and passes one's value on,
-  // with no temporary. Behind the opaque value, visitors meet E only once.
-  auto *Written = new (Context)
-      OpaqueValueExpr(At, E->getType(), E->getValueKind(), OK_Ordinary, E);
-  Written->setIsUnique(true);
-  return PseudoObjectExpr::Create(Context, Written, {Begin, E, End}, 1);
-}
-
-Expr *Marker::markCall(uint32_t Site, bool Ends, SourceLocation At) {
-  QualType Unsigned = Context.UnsignedIntTy;
-  if (!MarkFunction) {
-    Text Name;
-    atomcc_mark_function(&Name);
-    MarkFunction = FunctionDecl::Create(
-        Context, Context.getTranslationUnitDecl(), {}, {},
-        &Context.Idents.get(Name),
-        Context.getFunctionType(Context.VoidTy, {Unsigned, Unsigned}, {}),
-        nullptr, SC_Extern);
-    auto Parameter = [&] {
-      return ParmVarDecl::Create(Context, MarkFunction, {}, {}, nullptr,
-                                 Unsigned, nullptr, SC_None, nullptr);
-    };
-    MarkFunction->setParams({Parameter(), Parameter()});
-    MarkFunction->addAttr(AsmLabelAttr::CreateImplicit(Context, Name));
-    MarkFunction->addAttr(NoThrowAttr::CreateImplicit(Context));
-    MarkFunction->addAttr(NoDebugAttr::CreateImplicit(Context));
-  }
-  auto Literal = [&](uint32_t Value) {
-    llvm::APInt Bits(Context.getIntWidth(Unsigned), Value);
-    return IntegerLiteral::Create(Context, Bits, Unsigned, At);
-  };
-  QualType Type = MarkFunction->getType();
-  auto *Name = new (Context)
-      DeclRefExpr(Context, MarkFunction, false, Type, VK_LValue, At);
-  auto *Callee = ImplicitCastExpr::Create(Context, Context.getPointerType(Type),
-                                          CK_FunctionToPointerDecay, Name,
-                                          nullptr, VK_PRValue, {});
-  return CallExpr::Create(Context, Callee, {Literal(Site), Literal(Ends)},
-                          Context.VoidTy, VK_PRValue, At, {});
+uint32_t Marker::nameSiteOf(const Stmt *Node) {
+  if (!InHintedBlock)
+    return 0;
+  const ValueDecl *Named = nullptr;
+  if (const auto *E = dyn_cast<DeclRefExpr>(Node); E && !E->isNonOdrUse())
+    Named = E->getDecl();
+  else if (const auto *E = dyn_cast<MemberExpr>(Node); E && !E->isNonOdrUse())
+    if (isa<CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
+      Named = E->getMemberDecl();
+  if (!isa_and_nonnull<VarDecl, FieldDecl, BindingDecl>(Named))
+    return 0;
+  // A global register variable has no address.
+  if (const auto *V = dyn_cast<VarDecl>(Named))
+    if (V->getStorageClass() == SC_Register && V->hasGlobalStorage())
+      return 0;
+  Variable V = describe(Named);
+  return atomcc_name_site(S, &V, raw(cast<Expr>(Node)->getExprLoc()));
 }
 
 } // namespace atomcc

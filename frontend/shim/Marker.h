@@ -1,5 +1,5 @@
-// Walks function bodies with Rust's scope stack, and brackets each site that
-// Rust asks for with two calls to the mark function.
+// Walks function bodies with Rust's scope stack, and puts calls to the mark
+// function at each site that Rust asks for.
 
 #ifndef ATOMCC_MARKER_H
 #define ATOMCC_MARKER_H
@@ -11,9 +11,32 @@
 
 namespace atomcc {
 
+/// Makes marked nodes. Apart from the marks, each has the IR of the original.
+class MarkBuilder {
+public:
+  explicit MarkBuilder(clang::ASTContext &Context) : Context(Context) {}
+
+  clang::Stmt *bracket(clang::Stmt *Node, uint32_t Site,
+                       bool KeepsValue = true);
+  clang::Expr *name(clang::Expr *Use, uint32_t Site);
+
+private:
+  enum Phase { Begin, End, Name };
+
+  clang::Expr *call(uint32_t Site, Phase, clang::SourceLocation At,
+                    clang::Expr *Address = nullptr);
+  clang::Expr *sequence(clang::Expr *Original,
+                        llvm::ArrayRef<clang::Expr *> Parts, unsigned Result);
+  clang::FunctionDecl *declare();
+
+  clang::ASTContext &Context;
+  clang::FunctionDecl *Function = nullptr;
+};
+
 class Marker {
 public:
-  Marker(clang::ASTContext &Context, Session *S) : Context(Context), S(S) {}
+  Marker(clang::ASTContext &Context, Session *S)
+      : Context(Context), S(S), Build(Context) {}
 
   /// Marks a function and those nested in it, unless that is already done.
   void mark(clang::FunctionDecl *F);
@@ -22,24 +45,36 @@ public:
   void undo();
 
 private:
+  /// What a node is to its parent.
+  enum Role { Operand, Whole, Statement };
+
   struct Change {
     clang::Stmt **Slot;
     clang::Stmt *Original;
   };
 
-  void walk(clang::Stmt *&Slot);
-  void walkChildren(clang::Stmt *Node);
+  /// These two tell whether a hinted name in there still lacks its expression.
+  bool walk(clang::Stmt *&Slot, Role = Whole);
+  bool walkChildren(clang::Stmt *Node);
   void walkClass(clang::CXXRecordDecl *Class);
   void walkNested(clang::FunctionDecl *F);
+
   uint32_t siteOf(const clang::Stmt *Node);
-  clang::Stmt *bracket(clang::Stmt *Node, uint32_t Site);
-  clang::Expr *markCall(uint32_t Site, bool Ends, clang::SourceLocation At);
+  uint32_t nameSiteOf(const clang::Stmt *Node);
+  uint32_t ask(ConstructKind Kind, clang::SourceLocation At,
+               llvm::StringRef Detail = {});
+
+  void replace(clang::Stmt *&Slot, clang::Stmt *Marked);
 
   clang::ASTContext &Context;
   Session *S;
-  clang::FunctionDecl *MarkFunction = nullptr;
-  bool OnHostSideOfHostDevice = false;
-  bool InSite = false;
+  MarkBuilder Build;
+  Side Where = Side::Here;
+  bool InSite = false, InHintedBlock = false;
+  const clang::Expr *TailCall = nullptr;
+  /// The statement whose value the innermost statement expression has.
+  const clang::Expr *Result = nullptr;
+  unsigned NamesMarked = 0;
   llvm::DenseSet<const void *> Done;
   std::vector<Change> Changes;
   std::vector<clang::CapturedStmt *> Regions;

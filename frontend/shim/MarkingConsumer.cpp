@@ -85,9 +85,8 @@ private:
   void collect(Decl *D) {
     if (auto *Note = dyn_cast<PragmaCommentDecl>(D))
       recall(Note);
-    else if (!wantsMarks())
-      return;
-    else if (auto *F = dyn_cast<FunctionDecl>(D))
+    else if (auto *F = dyn_cast<FunctionDecl>(D);
+             F && F->doesThisDeclarationHaveABody())
       Functions.push_back(F);
     else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(D))
       for (Decl *Member : cast<DeclContext>(D)->noload_decls())

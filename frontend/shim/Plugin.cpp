@@ -7,6 +7,7 @@
 
 #include "Bridge.h"
 
+#include "clang/AST/ASTContext.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -124,6 +125,11 @@ void compile(CompilerInstance &CI, const FrontendInputFile &Input,
   if (!IsIR && !Action->usesPreprocessorOnly() && (CodeGen || !IsAST))
     Action = std::make_unique<WithPragmas>(std::move(Action), S);
 
+  // Clang would free the syntax tree just before we ask it about wrappers.
+  bool ClearsAST = CI.getCodeGenOpts().ClearASTBeforeBackend;
+  CI.getCodeGenOpts().ClearASTBeforeBackend = false;
+  bool HasOtherPlugins = CI.getFrontendOpts().Plugins.size() > 1;
+
   auto &Callbacks = CI.getCodeGenOpts().PassBuilderCallbacks;
   Callbacks.push_back([&](llvm::PassBuilder &Passes) {
     if (IsIR)
@@ -131,10 +137,15 @@ void compile(CompilerInstance &CI, const FrontendInputFile &Input,
           [&](llvm::ModulePassManager &Start, llvm::OptimizationLevel) {
             Start.addPass(AnnotateInput(S.get()));
           });
-    else if (CodeGen) // Not in a pass: -save-temps writes IR that none has
-                      // seen.
-      atomcc_resolve_marks(S.get(),
-                           wrap(CodeGen->getCodeGenerator()->GetModule()));
+    else if (CodeGen) {
+      // Not in a pass: -save-temps writes IR that no pass has seen.
+      CodeGenerator *Generator = CodeGen->getCodeGenerator();
+      atomcc_resolve_marks(S.get(), wrap(Generator->GetModule()), Generator);
+      if (ClearsAST && !HasOtherPlugins) {
+        CI.getASTContext().cleanup();
+        CI.getASTContext().getAllocator().Reset();
+      }
+    }
     atomcc_add_passes(S.get(), &Passes);
   });
   if (Action->PrepareToExecute(CI) && Action->BeginSourceFile(CI, Input)) {

@@ -4,9 +4,7 @@
 #include "Bridge.h"
 
 #include "clang/AST/ASTConsumer.h"
-#include "clang/AST/DeclFriend.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/Decl.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
@@ -81,31 +79,10 @@ private:
   std::shared_ptr<BraceWatcher> Braces;
 };
 
-/// Tells Rust where the nodes that can own braces end.
-class NodeEnds : public DynamicRecursiveASTVisitor {
-public:
-  explicit NodeEnds(Session *S) : S(S) {}
-
-  bool VisitStmt(Stmt *Node) override {
-    if (isa<CompoundStmt, Expr>(Node))
-      atomcc_node_ends_at(S, raw(Node->getEndLoc()), isa<CompoundStmt>(Node));
-    return true;
-  }
-
-  bool VisitDecl(Decl *Node) override {
-    // A function ends with its body even where that was skipped.
-    if (!isa<FunctionDecl, TemplateDecl, FriendDecl>(Node))
-      atomcc_node_ends_at(S, raw(Node->getEndLoc()), false);
-    return true;
-  }
-
-private:
-  Session *S;
-};
-
 class PragmaReader : public ASTConsumer {
 public:
-  explicit PragmaReader(std::shared_ptr<Session> S) : S(std::move(S)) {}
+  PragmaReader(CompilerInstance &CI, std::shared_ptr<Session> S)
+      : CI(CI), S(std::move(S)) {}
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
@@ -117,18 +94,22 @@ public:
   void HandleInlineFunctionDefinition(FunctionDecl *D) override { place(D); }
 
   void HandleTagDeclDefinition(TagDecl *D) override {
-    atomcc_node_ends_at(S.get(), raw(D->getBraceRange().getEnd()), false);
+    atomcc_node_ends_at(S.get(), raw(D->getBraceRange().getEnd()), Node::Other,
+                        nullptr);
   }
 
   void HandleTranslationUnit(ASTContext &) override { place(nullptr); }
 
 private:
   void place(Decl *D) {
-    if (atomcc_has_unplaced_pragmas(S.get()))
-      NodeEnds(S.get()).TraverseDecl(D);
+    // A local function waits for the one around it, whose names it can use.
+    if (D && !D->getParentFunctionOrMethod() &&
+        atomcc_has_unplaced_pragmas(S.get()))
+      findBraces(CI, S.get(), D);
     atomcc_place_pragmas(S.get());
   }
 
+  CompilerInstance &CI;
   std::shared_ptr<Session> S;
 };
 
@@ -147,8 +128,9 @@ std::unique_ptr<ASTConsumer> readPragmas(CompilerInstance &CI,
     if (std::exchange(Count, PP.getTokenCount()) != PP.getTokenCount())
       Braces->see(Tok);
   });
-  PP.AddPragmaHandler("clang", new Handler("atomic", S.get(), Braces));
-  return std::make_unique<PragmaReader>(std::move(S));
+  for (StringRef Name : {"atomic", "cache_hint"})
+    PP.AddPragmaHandler("clang", new Handler(Name, S.get(), Braces));
+  return std::make_unique<PragmaReader>(CI, std::move(S));
 }
 
 } // namespace atomcc

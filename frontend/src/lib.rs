@@ -3,6 +3,9 @@
 
 #[allow(unsafe_code)]
 mod bridge;
+mod names;
 mod pragmas;
 mod session;
 mod sites;
+mod unused;
+mod wrappers;

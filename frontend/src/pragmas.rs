@@ -1,87 +1,195 @@
 //! The pragmas of a translation unit: parses each, and finds the block that it governs.
 
 use std::collections::HashMap;
+use std::mem;
 
-use atomcc_pragma::placement::{Place, Placement, misplaced};
+use atomcc_pragma::cache_hint::{self, CacheHint, Direction};
+use atomcc_pragma::hint::Hint;
+use atomcc_pragma::placement::{Node, Place, Placement, misplaced};
 use atomcc_pragma::{AtomicOptions, Finding, Severity, atomic};
 
-use crate::bridge::{Clang, Edit, Level, Loc, PragmaToken, Span};
+use crate::bridge::{Clang, Edit, Level, Loc, Names, PragmaToken, Span};
+use crate::names;
 
-/// Begins the note that stands for a pragma in an AST file. The pragma's tokens follow.
-const NOTE: &str = "atomcc atomic ";
+/// The notes that stand for a pragma in an AST file: one at the declaration of each name that it
+/// has, one at the pragma, and one at the end of its block with the tokens, a line each.
+const NAME_NOTE: &str = "atomcc name";
+const PLACE_NOTE: &str = "atomcc pragma";
+const TOKENS_NOTE: &str = "atomcc tokens\n";
 
 pub struct Pragmas {
     clang: Clang,
     pub placement: Placement<Loc, Pragma>,
     /// By the block's closing brace, which its template instances share.
-    blocks: HashMap<Loc, AtomicOptions>,
+    blocks: HashMap<Loc, Block>,
+    /// The places of the notes that the next pragma from an AST file will need.
+    recalled: Vec<Loc>,
     any_seen: bool,
+}
+
+/// What the pragmas at the start of a block say.
+#[derive(Default)]
+pub struct Block {
+    pub atomic: Option<AtomicOptions>,
+    /// A setting that the user must hear of if it reaches nothing, and its pragma.
+    pub demand: Option<(Loc, &'static str)>,
+    pub hints: Vec<NameHint>,
+}
+
+/// One pragma's hints for the loads, or the stores, through one name.
+pub struct NameHint {
+    pub name: String,
+    pub at: Loc,
+    pub declared: Loc,
+    pub direction: Direction,
+    pub hints: Vec<Hint>,
 }
 
 pub struct Pragma {
     whole: Span,
-    /// The tokens after `atomic`.
-    tokens: Vec<String>,
-    options: AtomicOptions,
+    /// From the pragma's name on.
+    tokens: Vec<(String, Span)>,
+    content: Content,
+}
+
+enum Content {
+    Atomic(AtomicOptions),
+    /// With where each of its names is declared, once they have been looked up.
+    CacheHint(CacheHint, Option<Vec<Loc>>),
 }
 
 impl Pragmas {
     pub fn new(clang: Clang) -> Self {
-        Self { clang, placement: Placement::default(), blocks: HashMap::new(), any_seen: false }
+        let (placement, blocks, recalled, any_seen) = Default::default();
+        Self { clang, placement, blocks, recalled, any_seen }
     }
 
     pub fn any_seen(&self) -> bool {
         self.any_seen
     }
 
-    pub fn of_block(&self, end: Loc) -> Option<AtomicOptions> {
-        self.blocks.get(&end).copied()
+    pub fn of_block(&self, end: Loc) -> Option<&Block> {
+        self.blocks.get(&end)
     }
 
     /// Parses a pragma, whose first token is its name.
     pub fn read(&mut self, whole: Span, line: &[PragmaToken], follows_brace: bool) {
-        let tokens: Vec<String> = line[1..].iter().map(|it| it.spelling.read().into()).collect();
-        let (options, findings) =
-            atomic::parse(&tokens.iter().map(AsRef::as_ref).collect::<Vec<_>>());
-        for finding in &findings {
-            self.report(finding, line);
-        }
+        let tokens = line.iter().map(|it| (it.spelling.read().into(), it.at)).collect();
+        let (pragma, findings) = Pragma::parse(whole, tokens);
+        findings.iter().for_each(|finding| pragma.report(self.clang, finding));
         self.any_seen = true;
-        self.placement.add(Pragma { whole, tokens, options }, follows_brace);
+        self.placement.add(pragma, follows_brace);
+    }
+
+    /// Notes a node of the syntax tree. A block comes with the names that are visible at its start.
+    pub fn node_ends_at(&mut self, end: Loc, node: Node, names: Option<Names>) {
+        self.placement.node_ends_at(end, node);
+        let Some(names) = names else { return };
+        for pragma in self.placement.waiting_at(end) {
+            if let Content::CacheHint(written, declared @ None) = &mut pragma.content {
+                let resolved = written.targets.iter().map(|target| {
+                    let at = pragma.tokens[target.token + 1].1;
+                    names::resolve(self.clang, names, &target.name, at).unwrap_or(Loc::NOWHERE)
+                });
+                *declared = Some(resolved.collect());
+            }
+        }
     }
 
     /// Gives each pragma whose place is now known to its block, or reports it.
     pub fn place(&mut self) {
         for (pragma, place) in self.placement.settle() {
             match place {
-                Place::BlockStart { close } => {
-                    self.add_to_block(close, pragma.options);
-                    self.clang.remember(close, &format!("{NOTE}{}", pragma.tokens.join(" ")));
+                Place::BlockStart { close, is_function_body } => {
+                    if !is_function_body {
+                        pragma.refuse_inherit(self.clang);
+                    }
+                    pragma.remember(self.clang, close);
+                    self.add_to_block(close, pragma);
                 }
-                Place::MidBlock { open } => self.report_misplaced(&pragma, Some(open)),
-                Place::Outside => self.report_misplaced(&pragma, None),
+                Place::MidBlock { open } => pragma.report_misplaced(self.clang, Some(open)),
+                Place::Outside => pragma.report_misplaced(self.clang, None),
             }
         }
     }
 
-    /// Takes back a pragma from a precompiled header or module.
-    pub fn recall(&mut self, block_end: Loc, note: &str) {
-        if let Some(tokens) = note.strip_prefix(NOTE) {
+    /// Takes back a note that [`Pragma::remember`] left in a precompiled header or module.
+    pub fn recall(&mut self, at: Loc, note: &str) {
+        if note == NAME_NOTE || note == PLACE_NOTE {
+            self.recalled.push(at);
+        } else if let Some(tokens) = note.strip_prefix(TOKENS_NOTE) {
+            let mut places = mem::take(&mut self.recalled);
+            let whole = Span::empty(places.pop().unwrap_or(at));
+            let mut pragma =
+                Pragma::parse(whole, tokens.lines().map(|it| (it.into(), whole)).collect()).0;
+            if let Content::CacheHint(_, declared) = &mut pragma.content {
+                *declared = Some(places);
+            }
             self.any_seen = true;
-            self.add_to_block(block_end, atomic::parse(&tokens.split(' ').collect::<Vec<_>>()).0);
+            self.add_to_block(at, pragma);
         }
     }
 
-    fn add_to_block(&mut self, end: Loc, written: AtomicOptions) {
-        let options = self.blocks.entry(end).or_default();
-        *options = options.overridden_by(written);
+    fn add_to_block(&mut self, end: Loc, pragma: Pragma) {
+        let block = self.blocks.entry(end).or_default();
+        match pragma.content {
+            Content::Atomic(written) => {
+                let options = block.atomic.unwrap_or_default().overridden_by(written);
+                let earlier = block.demand.filter(|_| written.demand().is_none());
+                let at = earlier.map_or(pragma.whole.begin, |it| it.0);
+                (block.atomic, block.demand) = (Some(options), options.demand().map(|it| (at, it)));
+            }
+            Content::CacheHint(written, declared) => {
+                for (target, declared) in
+                    written.targets.into_iter().zip(declared.unwrap_or_default())
+                {
+                    block.hints.push(NameHint {
+                        name: target.name,
+                        at: pragma.tokens[target.token + 1].1.begin,
+                        declared,
+                        direction: target.direction,
+                        hints: written.hints.clone(),
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Pragma {
+    fn parse(whole: Span, tokens: Vec<(String, Span)>) -> (Self, Vec<Finding>) {
+        let words: Vec<_> = tokens.iter().map(|it| it.0.as_str()).collect();
+        let (content, findings) = match words.split_first() {
+            Some((&"cache_hint", rest)) => {
+                let (written, findings) = cache_hint::parse(rest);
+                (Content::CacheHint(written, None), findings)
+            }
+            other => {
+                let (options, findings) = atomic::parse(other.map_or(&[], |it| it.1));
+                (Content::Atomic(options), findings)
+            }
+        };
+        (Self { whole, tokens, content }, findings)
     }
 
-    fn report(&self, finding: &Finding, line: &[PragmaToken]) {
-        // Findings count tokens from the one after the name, so `line[i]` is the one before `i`.
-        let after_previous = |token: usize| line[token].at.end;
-        let begin =
-            |token: usize| line.get(token + 1).map_or(after_previous(token), |it| it.at.begin);
+    fn joined(&self, separator: &str) -> String {
+        self.tokens.iter().map(|it| it.0.as_str()).collect::<Vec<_>>().join(separator)
+    }
+
+    fn remember(&self, clang: Clang, block_end: Loc) {
+        if let Content::CacheHint(_, Some(declared)) = &self.content {
+            declared.iter().for_each(|at| clang.remember(*at, NAME_NOTE));
+        }
+        clang.remember(self.whole.begin, PLACE_NOTE);
+        clang.remember(block_end, &format!("{TOKENS_NOTE}{}", self.joined("\n")));
+    }
+
+    fn report(&self, clang: Clang, finding: &Finding) {
+        // Findings count tokens from the one after the name, so `tokens[i]` is the one before `i`.
+        let after_previous = |token: usize| self.tokens[token].1.end;
+        let begin = |token: usize| {
+            self.tokens.get(token + 1).map_or(after_previous(token), |it| it.1.begin)
+        };
         let fix = finding.fix.as_ref().map(|fix| {
             let end = after_previous(fix.tokens.end);
             let begin = if fix.tokens.is_empty() { end } else { begin(fix.tokens.start) };
@@ -91,27 +199,35 @@ impl Pragmas {
             Severity::Warning => Level::PragmaWarning,
             Severity::Error => Level::Error,
         };
-        self.clang.report(level, begin(finding.token), &finding.message, fix.as_slice());
+        clang.report(level, begin(finding.token), &finding.message, fix.as_slice());
+    }
+
+    fn refuse_inherit(&self, clang: Clang) {
+        if let Content::Atomic(AtomicOptions { inherit: Some(_), .. }) = self.content
+            && let Some((_, at)) = self.tokens.iter().find(|it| it.0 == "inherit")
+        {
+            clang.report(Level::Error, at.begin, atomic::MISPLACED_INHERIT, &[]);
+        }
     }
 
     /// The fix-its go on a note: either changes what the pragma covers, so `-fixit` must not apply it.
-    fn report_misplaced(&self, pragma: &Pragma, block: Option<Loc>) {
-        let at = pragma.whole.begin;
-        self.clang.report(Level::Error, at, &misplaced(atomic::NAME), &[]);
-        let removal = Edit { at: pragma.whole, replacement: "".into() };
-        let Some(brace) = block else {
-            let advice =
-                "remove it here; it belongs in a function, and '-fatomic=' covers a whole file";
-            return self.clang.report(Level::Note, at, advice, &[removal]);
+    fn report_misplaced(&self, clang: Clang, block: Option<Loc>) {
+        let (name, advice) = match self.content {
+            Content::Atomic(_) => (atomic::NAME, ", and '-fatomic=' covers a whole file"),
+            Content::CacheHint(..) => (cache_hint::NAME, ""),
         };
-        let moved = format!("\n#pragma clang atomic {}\n", respell(&pragma.tokens));
+        let at = self.whole.begin;
+        clang.report(Level::Error, at, &misplaced(name), &[]);
+        let removal = Edit { at: self.whole, replacement: "".into() };
+        let Some(brace) = block else {
+            let advice = format!("remove it here; it belongs in a function{advice}");
+            return clang.report(Level::Note, at, &advice, &[removal]);
+        };
+        let tidy = [(" ( ", "("), (" )", ")"), (" . ", "."), (" ,", ",")];
+        let text = tidy.iter().fold(self.joined(" "), |text, (from, to)| text.replace(from, to));
+        let moved = format!("\n#pragma clang {text}\n");
         let insertion = Edit { at: Span::empty(brace.next()), replacement: moved.as_str().into() };
         let advice = "move it to the start of this block, or open a new block for it";
-        self.clang.report(Level::Note, brace, advice, &[insertion, removal]);
+        clang.report(Level::Note, brace, advice, &[insertion, removal]);
     }
-}
-
-/// The tokens as one would write them: `a(on) b(off)`.
-fn respell(tokens: &[String]) -> String {
-    tokens.join(" ").replace(" ( ", "(").replace(" )", ")")
 }

@@ -2,23 +2,31 @@
 
 use std::collections::HashMap;
 
+use atomcc_codegen::attach::{FrontEnd, Site, SiteKind};
 use atomcc_codegen::pipeline::Settings;
 use atomcc_codegen::{self as codegen, Diagnostic, attach};
 use atomcc_pragma::flags::{self, Flags};
-use atomcc_pragma::{LowerMode, ScopeStack, Severity};
+use atomcc_pragma::hint::HintFormat;
+use atomcc_pragma::{InForce, LowerMode, ScopeStack, Severity};
 use inkwell::module::Module;
 
-use crate::bridge::{Clang, Compile, Construct, Level, Loc};
+use crate::bridge::{
+    Clang, CodeGenerator, Compile, Construct, ConstructKind, Level, Loc, Side, Variable,
+};
+use crate::names;
 use crate::pragmas::Pragmas;
-use crate::sites::Sites;
+use crate::sites::{self, Sites};
+use crate::unused::Usage;
+use crate::wrappers::Wrappers;
 
 pub struct Session {
     clang: Clang,
     compile: Compile,
     pub flags: Flags,
     pub pragmas: Pragmas,
-    pub scopes: ScopeStack,
+    pub scopes: ScopeStack<Loc>,
     sites: Sites,
+    usage: Usage,
 }
 
 impl Session {
@@ -50,6 +58,7 @@ impl Session {
             pragmas: Pragmas::new(clang),
             scopes: ScopeStack::new(&flags),
             sites: Sites::default(),
+            usage: Usage::default(),
             flags,
         })
     }
@@ -59,21 +68,64 @@ impl Session {
         self.pragmas.any_seen() || self.flags.annotates || self.lowers_all()
     }
 
+    /// Enters a compound statement, and tells whether it has cache hints.
+    pub fn enter_block(&mut self, end: Loc, side: Side) -> bool {
+        let Some(block) = self.pragmas.of_block(end) else {
+            self.scopes.enter_plain_block();
+            return false;
+        };
+        self.scopes.enter_pragmas(end, block.atomic);
+        self.usage.walked(end, side);
+        !block.hints.is_empty()
+    }
+
     /// The number to mark `construct` with, if it needs one.
-    pub fn site(&mut self, construct: &Construct) -> Option<u32> {
-        let options = self.scopes.options();
-        if options.is_none() && !self.lowers_all() {
-            return None;
+    pub fn site(&mut self, construct: &Construct, side: Side) -> Option<u32> {
+        let in_force = match (construct.kind, side) {
+            (ConstructKind::WrittenElsewhere, _) => InForce::default(),
+            (ConstructKind::Call, _) if self.scopes.in_force().passed_on().is_none() => {
+                return None;
+            }
+            (_, Side::HostOfBoth) => self.scopes.in_force().without_native(),
+            _ => self.scopes.in_force(),
+        };
+        // An atomic that nothing applies to is a site as well: it may be in a wrapper.
+        let kind = sites::kind(construct)?;
+        let may_be_atomic = kind != SiteKind::Expression && construct.at != Loc::NOWHERE;
+        let number = self.sites.number(self.clang, construct.at, kind, in_force);
+        if may_be_atomic {
+            self.usage.site_in(self.scopes.blocks(), number);
         }
-        self.sites.number(self.clang, construct, options)
+        Some(number)
+    }
+
+    /// The number to mark a use of `variable` with, if a cache hint names it.
+    pub fn name_site(&mut self, variable: &Variable, at: Loc) -> Option<u32> {
+        let blocks = self.scopes.blocks().filter_map(|end| self.pragmas.of_block(end));
+        let mut hints: Vec<_> = blocks.flat_map(|block| &block.hints).collect();
+        hints.retain(|hint| hint.declared == variable.declared);
+        let Some(holder) = names::holder(variable) else {
+            hints.iter().for_each(|hint| self.usage.wrong_type(self.clang, hint));
+            return None;
+        };
+        let listed = hints.iter().map(|hint| (hint.direction, hint.hints.clone())).collect();
+        let kind = (!hints.is_empty()).then_some(SiteKind::Name { holder, hints: listed })?;
+        let number = self.sites.number(self.clang, at, kind, InForce::default());
+        hints.iter().for_each(|hint| self.usage.name_used(hint, number));
+        Some(number)
     }
 
     /// Turns the marks in freshly generated IR into metadata.
-    pub fn resolve_marks(&self, module: &Module) {
-        let errors = attach::resolve_marks(module, |number| self.sites.get(number));
-        if !errors.is_empty() {
-            errors.iter().for_each(self.reporter());
+    pub fn resolve_marks(&self, module: &Module, generator: CodeGenerator) {
+        if !self.wants_marks() {
+            return;
         }
+        let wrappers = Wrappers::new(generator, &self.pragmas, &self.flags.wrapper_folders);
+        let outcome = attach::resolve_marks(module, &Answers { session: self, wrappers });
+        if !outcome.diagnostics.is_empty() {
+            outcome.diagnostics.iter().for_each(self.reporter());
+        }
+        self.usage.warn(self.clang, &self.pragmas, &outcome);
         self.annotate_rest(module);
     }
 
@@ -95,7 +147,7 @@ impl Session {
         Settings {
             lower: self.flags.lower.unwrap_or(default),
             pre_link: self.compile.precedes_lto,
-            hint_format: Default::default(),
+            hint_format: self.flags.hint_format,
         }
     }
 
@@ -118,5 +170,29 @@ impl Session {
 
     fn lowers_all(&self) -> bool {
         self.flags.lower == Some(LowerMode::All)
+    }
+}
+
+/// What the middle-end may ask while it resolves the marks.
+struct Answers<'a> {
+    session: &'a Session,
+    wrappers: Wrappers<'a>,
+}
+
+impl FrontEnd for Answers<'_> {
+    fn site(&self, number: u32) -> &Site {
+        self.session.sites.get(number)
+    }
+
+    fn is_wrapper(&self, name: &str) -> bool {
+        self.wrappers.contains(name)
+    }
+
+    fn lowers_all(&self) -> bool {
+        self.session.lowers_all()
+    }
+
+    fn hint_format(&self) -> HintFormat {
+        self.session.flags.hint_format
     }
 }

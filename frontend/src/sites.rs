@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use atomcc_codegen::attach::{Form, MarkedSite};
+use atomcc_codegen::attach::{Form, Site, SiteKind};
 use atomcc_codegen::{Location, Scope};
-use atomcc_pragma::{AtomicOptions, Lowering};
+use atomcc_pragma::InForce;
 
 use crate::bridge::{Clang, Construct, ConstructKind, Loc};
 
@@ -14,33 +14,20 @@ const ATOMIC_BUILTINS: &[&str] = &["atom", "__sync_", "nterlocked", "_ds_f"];
 #[derive(Default)]
 pub struct Sites {
     /// Site 1 comes first: the shim takes 0 for none.
-    sites: Vec<(Loc, MarkedSite)>,
+    sites: Vec<(Loc, Site)>,
     /// A function may be walked twice, and a template once for each instance.
-    numbers: HashMap<(Loc, Form, Option<AtomicOptions>), u32>,
+    numbers: HashMap<(Loc, SiteKind, InForce), u32>,
 }
 
 impl Sites {
-    /// The number of the site that `construct` is under `options`, if it is one.
-    pub fn number(
-        &mut self,
-        clang: Clang,
-        construct: &Construct,
-        options: Option<AtomicOptions>,
-    ) -> Option<u32> {
-        let (at, form) = (construct.at, form(construct)?);
-        let mut options = options.filter(|_| construct.kind != ConstructKind::WrittenElsewhere);
-        if let Some(options) = &mut options
-            && construct.on_host_side_of_host_device
-        {
-            options.lowering.take_if(|lowering| *lowering == Lowering::Native);
-        }
-        Some(*self.numbers.entry((at, form, options)).or_insert_with(|| {
-            self.sites.push((at, MarkedSite { form, options, location: clang.locate(at) }));
+    pub fn number(&mut self, clang: Clang, at: Loc, kind: SiteKind, in_force: InForce) -> u32 {
+        *self.numbers.entry((at, kind.clone(), in_force)).or_insert_with(|| {
+            self.sites.push((at, Site { kind, in_force, location: clang.locate(at) }));
             self.sites.len() as u32
-        }))
+        })
     }
 
-    pub fn get(&self, number: u32) -> &MarkedSite {
+    pub fn get(&self, number: u32) -> &Site {
         &self.sites[number as usize - 1].1
     }
 
@@ -49,19 +36,21 @@ impl Sites {
     }
 }
 
-fn form(construct: &Construct) -> Option<Form> {
+/// The kind of site that `construct` is, if it is one.
+pub fn kind(construct: &Construct) -> Option<SiteKind> {
     let detail = construct.detail.read();
-    match construct.kind {
-        ConstructKind::AtomicBuiltin => Some(Form::Builtin(scope(&detail))),
-        ConstructKind::OtherBuiltin if detail.starts_with("__nvvm_atom_") => {
-            Some(Form::NvvmBuiltin)
+    let form = match construct.kind {
+        ConstructKind::AtomicBuiltin => Form::Builtin(scope(&detail)),
+        ConstructKind::OtherBuiltin if detail.starts_with("__nvvm_atom_") => Form::NvvmBuiltin,
+        ConstructKind::OtherBuiltin if ATOMIC_BUILTINS.iter().any(|it| detail.contains(it)) => {
+            Form::Builtin(None)
         }
-        ConstructKind::OtherBuiltin => {
-            ATOMIC_BUILTINS.iter().any(|part| detail.contains(part)).then_some(Form::Builtin(None))
-        }
-        ConstructKind::AtomicOperator | ConstructKind::OpenMpAtomic => Some(Form::Operator),
-        ConstructKind::WrittenElsewhere => Some(Form::Builtin(None)),
-    }
+        ConstructKind::OtherBuiltin => return None,
+        ConstructKind::AtomicOperator | ConstructKind::OpenMpAtomic => Form::Operator,
+        ConstructKind::Call | ConstructKind::WrittenElsewhere => return Some(SiteKind::Call),
+        ConstructKind::HintedExpression => return Some(SiteKind::Expression),
+    };
+    Some(SiteKind::Atomic { form, is_unsigned: detail.contains("_gen_u") })
 }
 
 /// Reads Clang's name for a memory scope. Without one an atomic keeps the widest.

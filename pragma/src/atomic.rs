@@ -1,159 +1,78 @@
 //! The grammar of `#pragma clang atomic`: one or more of `OPTION(VALUE)`.
 
-use std::ops::Range;
-
+use crate::cursor::{Cursor, is_word};
 use crate::options::Key;
 use crate::wording::{nearest, one_of, suggestion};
-use crate::{AtomicOptions, Finding, Fix, Severity};
+use crate::{AtomicOptions, Finding};
 
 /// The pragma's name, as messages quote it.
 pub const NAME: &str = "'#pragma clang atomic'";
 
+/// The message for `inherit` in an inner block.
+pub const MISPLACED_INHERIT: &str = "'inherit' can only appear in a function's outermost block";
+
 /// Parses the tokens that follow `atomic`. A bad clause does not hide the next one.
 pub fn parse(tokens: &[&str]) -> (AtomicOptions, Vec<Finding>) {
-    let mut parser = Parser { tokens, next: 0, options: Default::default(), findings: vec![] };
+    let (mut line, mut options) = (Cursor::new(tokens), AtomicOptions::default());
     if !tokens.iter().any(|token| is_word(token)) {
         let message = format!("missing option in {NAME}; expected {}", one_of(&Key::names()));
-        parser.report(Severity::Error, message, 0..tokens.len(), Some(" lowering(auto)".into()));
-        return (parser.options, parser.findings);
+        line.error(message, 0..tokens.len(), Some(" lowering(auto)"));
+        return (options, line.finish());
     }
-    while parser.next < tokens.len() {
-        if parser.starts_clause() {
-            parser.clause();
+    while line.peek(0).is_some() {
+        // Whether the next token is meant as an option, however badly.
+        let is_first = options == AtomicOptions::default();
+        let starts_clause = |line: &Cursor| {
+            line.peek(0).filter(|token| is_word(token)).is_some_and(|word| {
+                is_first || line.peek(1) == Some("(") || nearest(word, &Key::names()).is_some()
+            })
+        };
+        if starts_clause(&line) {
+            clause(&mut line, &mut options);
         } else {
-            parser.stray_tokens();
+            line.stray_tokens(NAME, starts_clause);
         }
     }
-    (parser.options, parser.findings)
+    (options, line.finish())
 }
 
-struct Parser<'a> {
-    tokens: &'a [&'a str],
-    next: usize,
-    options: AtomicOptions,
-    findings: Vec<Finding>,
+fn clause(line: &mut Cursor, options: &mut AtomicOptions) {
+    let (at, name) = (line.next, line.tokens[line.next]);
+    line.next += 1;
+    let starts_option =
+        |line: &Cursor| line.peek(1) == Some("(") && line.peek(0).and_then(Key::named).is_some();
+    let arguments = (line.peek(0) == Some("(")).then(|| line.arguments(name, starts_option));
+    let Some(key) = Key::named(name) else {
+        let names = Key::names();
+        let message = format!("unknown option '{name}' in {NAME}; {}", suggestion(name, &names));
+        return match nearest(name, &names) {
+            Some(best) => line.error(message, at..at + 1, Some(best)),
+            None => line.error(message, at..line.next, Some("")),
+        };
+    };
+    let Some(span) = arguments else { return bare_value(line, key) };
+    let (value, valid) = (line.tokens[span.clone()].join(" "), one_of(key.values));
+    if value.is_empty() {
+        let message = format!("missing value for '{name}'; expected {valid}");
+        line.error(message, span, Some(key.values[0]));
+    } else if !key.set(options, &value) {
+        let message = format!("invalid value '{value}' for '{name}'; expected {valid}");
+        line.error(message, span, intended(&value, key));
+    }
 }
 
-impl<'a> Parser<'a> {
-    /// Whether the next token is meant as an option, however badly.
-    fn starts_clause(&self) -> bool {
-        let Some(word) = self.peek(0).filter(|token| is_word(token)) else { return false };
-        let has_option = self.options != AtomicOptions::default();
-        !has_option || self.peek(1) == Some("(") || nearest(word, &Key::names()).is_some()
+/// Recovers from `key`, `key on`, `key=on` and `key:on`.
+fn bare_value(line: &mut Cursor, key: &Key) {
+    let start = line.next;
+    let _ = line.eat("=") || line.eat(":");
+    let written = line.peek(0).and_then(|value| intended(value, key));
+    if written.is_some() {
+        line.next += 1;
+        line.eat(")");
     }
-
-    fn clause(&mut self) {
-        let (at, name) = (self.next, self.tokens[self.next]);
-        self.next += 1;
-        match Key::named(name) {
-            Some(key) if self.peek(0) == Some("(") => self.parenthesised_value(key),
-            Some(key) => self.bare_value(key),
-            None => {
-                let names = Key::names();
-                let message =
-                    format!("unknown option '{name}' in {NAME}; {}", suggestion(name, &names));
-                if self.peek(0) == Some("(") {
-                    self.next += 1;
-                    self.skip_value();
-                    self.eat(")");
-                }
-                match nearest(name, &names) {
-                    Some(best) => self.error(message, at..at + 1, best),
-                    None => self.error(message, at..self.next, ""),
-                }
-            }
-        }
-    }
-
-    fn parenthesised_value(&mut self, key: &Key) {
-        self.next += 1;
-        let span = self.skip_value();
-        let value = self.tokens[span.clone()].join(" ");
-        let (name, valid) = (key.name, one_of(key.values));
-        if value.is_empty() {
-            self.error(
-                format!("missing value for '{name}'; expected {valid}"),
-                span,
-                key.values[0],
-            );
-        } else if !key.set(&mut self.options, &value) {
-            let message = format!("invalid value '{value}' for '{name}'; expected {valid}");
-            self.report(Severity::Error, message, span, intended(&value, key).map(Into::into));
-        }
-        if !self.eat(")") {
-            self.error(
-                format!("missing ')' after the value of '{name}'"),
-                self.next..self.next,
-                ")",
-            );
-        }
-    }
-
-    /// Recovers from `key`, `key on`, `key=on` and `key:on`.
-    fn bare_value(&mut self, key: &Key) {
-        let start = self.next;
-        let _ = self.eat("=") || self.eat(":");
-        let written = self.peek(0).and_then(|value| intended(value, key));
-        if written.is_some() {
-            self.next += 1;
-            self.eat(")");
-        }
-        let fix = format!("({})", written.unwrap_or(key.values[0]));
-        let message = format!("missing '(' after '{0}'; write '{0}{fix}'", key.name);
-        self.error(message, start..self.next, &fix);
-    }
-
-    /// Warns, and goes on: to stop here would lose a later `(off)`.
-    fn stray_tokens(&mut self) {
-        let start = self.next;
-        while self.next < self.tokens.len() && !self.starts_clause() {
-            self.next += 1;
-        }
-        let message = format!("extra tokens in {NAME} are ignored");
-        self.report(Severity::Warning, message, start..self.next, Some(String::new()));
-    }
-
-    /// Passes the tokens up to the closing parenthesis, or the next option if that is missing.
-    fn skip_value(&mut self) -> Range<usize> {
-        let (start, mut depth) = (self.next, 0);
-        while let Some(token) = self.peek(0) {
-            match token {
-                "(" => depth += 1,
-                ")" if depth == 0 => break,
-                ")" => depth -= 1,
-                _ if self.peek(1) == Some("(") && Key::named(token).is_some() => break,
-                _ => {}
-            }
-            self.next += 1;
-        }
-        start..self.next
-    }
-
-    fn peek(&self, ahead: usize) -> Option<&'a str> {
-        self.tokens.get(self.next + ahead).copied()
-    }
-
-    fn eat(&mut self, token: &str) -> bool {
-        let found = self.peek(0) == Some(token);
-        self.next += usize::from(found);
-        found
-    }
-
-    fn error(&mut self, message: String, tokens: Range<usize>, fix: &str) {
-        self.report(Severity::Error, message, tokens, Some(fix.into()));
-    }
-
-    fn report(
-        &mut self,
-        severity: Severity,
-        message: String,
-        at: Range<usize>,
-        fix: Option<String>,
-    ) {
-        let token = at.start;
-        let fix = fix.map(|text| Fix { tokens: at, text });
-        self.findings.push(Finding { severity, message, token, fix });
-    }
+    let fix = format!("({})", written.unwrap_or(key.values[0]));
+    let message = format!("missing '(' after '{0}'; write '{0}{fix}'", key.name);
+    line.error(message, start..line.next, Some(&fix));
 }
 
 /// The valid value that `written` stands for. There is no guessing between `on` and `off`.
@@ -166,30 +85,17 @@ fn intended(written: &str, key: &Key) -> Option<&'static str> {
     nearest(&word, key.values).filter(|best| *best == word || key.values.len() > 2)
 }
 
-fn is_word(token: &str) -> bool {
-    token.starts_with(|first: char| first.is_alphabetic() || first == '_')
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::Lowering;
+    use crate::{Lowering, Severity};
 
-    /// Expects the findings of `line`, and that their fixes together turn it into `fixed`.
+    #[track_caller]
     fn check(line: &str, messages: &[&str], fixed: &str) {
-        let mut tokens: Vec<_> = line.split_whitespace().collect();
-        let (_, findings) = parse(&tokens);
-        assert_eq!(findings.len(), messages.len(), "{findings:?}");
-        for (finding, message) in findings.iter().zip(messages).rev() {
-            assert!(finding.message.contains(message), "{finding:?}");
-            if let Some(fix) = &finding.fix {
-                tokens.splice(fix.tokens.clone(), [fix.text.trim()]);
-            }
-        }
-        assert_eq!(tokens.concat(), fixed);
+        crate::cursor::check(parse, line, messages, fixed);
     }
 
     #[test]

@@ -3,12 +3,13 @@
 //! A flag is named here without its `-f`: `atomic=...` is `-fatomic=...` to the driver and
 //! `-fplugin-arg-atomcc-atomic=...` to stock Clang.
 
-use crate::options::Key;
+use crate::hint::HintFormat;
+use crate::options::{Key, PRAGMA_ONLY};
 use crate::wording::{one_of, suggestion};
 use crate::{AtomicOptions, LowerMode, Severity};
 
 /// The flags that are ours alone, each followed by `=` and a value.
-pub const OURS: &[&str] = &["atomic", "atomic-lower"];
+pub const OURS: &[&str] = &["atomic", "atomic-lower", "atomic-wrappers", "cache-hint-format"];
 
 /// What a command line asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +19,9 @@ pub struct Flags {
     /// Whether `-fatomic=` set anything. Clang's flags alone leave the code to Clang.
     pub annotates: bool,
     pub lower: Option<LowerMode>,
+    /// Folders whose headers hold atomic wrappers.
+    pub wrapper_folders: Vec<String>,
+    pub hint_format: HintFormat,
 }
 
 /// An error or warning about a flag.
@@ -29,10 +33,20 @@ pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<Compla
     for flag in flags {
         match flag.split_once('=') {
             Some(("atomic", list)) => parsed.merge_list(list, &mut complaints),
-            Some(("atomic-lower", mode)) => match lower_mode(mode) {
-                Ok(mode) => parsed.lower = Some(mode),
-                Err(message) => complaints.push((Severity::Error, message)),
-            },
+            Some((name @ "atomic-lower", word)) => {
+                use LowerMode::*;
+                let modes = [("none", None), ("annotated", Annotated), ("all", All)];
+                parsed.lower = choose(name, word, &modes, &mut complaints);
+            }
+            Some(("atomic-wrappers", "")) => {
+                complaints.push((Severity::Error, "missing folder in '-fatomic-wrappers='".into()));
+            }
+            Some(("atomic-wrappers", folder)) => parsed.wrapper_folders.push(folder.into()),
+            Some((name @ "cache-hint-format", word)) => {
+                let formats = [("rfc", HintFormat::Rfc), ("llvm23", HintFormat::Llvm23)];
+                parsed.hint_format =
+                    choose(name, word, &formats, &mut complaints).unwrap_or_default();
+            }
             _ => match clang_flag(flag) {
                 Some(setting) => parsed.options = parsed.options.overridden_by(setting),
                 None => complaints.push((Severity::Error, unknown_flag(flag))),
@@ -70,11 +84,16 @@ impl Flags {
         let Some(key) = Key::named(name) else {
             let misspelt = name.split_once(['=', '(']).is_none_or(|it| Key::named(it.0).is_none());
             return Err(if misspelt && !name.is_empty() {
-                format!("unknown option '{name}'; {}", suggestion(name, &Key::names()))
+                let mut names = Key::names();
+                names.retain(|name| !PRAGMA_ONLY.contains(name));
+                format!("unknown option '{name}'; {}", suggestion(name, &names))
             } else {
                 "expected KEY:VALUE".into()
             });
         };
+        if PRAGMA_ONLY.contains(&name) {
+            return Err(format!("'{name}' can only be written in a pragma"));
+        }
         if seen.contains(&key.name) {
             return Err(format!("'{name}' is given twice"));
         }
@@ -87,15 +106,20 @@ impl Flags {
     }
 }
 
-fn lower_mode(mode: &str) -> Result<LowerMode, String> {
-    match mode {
-        "none" => Ok(LowerMode::None),
-        "annotated" => Ok(LowerMode::Annotated),
-        "all" => Ok(LowerMode::All),
-        _ => Err(format!(
-            "invalid value '{mode}' in '-fatomic-lower='; expected 'none', 'annotated' or 'all'"
-        )),
+/// The one of `choices` that `word` names.
+fn choose<T: Copy>(
+    flag: &str,
+    word: &str,
+    choices: &[(&str, T)],
+    complaints: &mut Vec<Complaint>,
+) -> Option<T> {
+    let chosen = choices.iter().find(|choice| choice.0 == word);
+    if chosen.is_none() {
+        let valid = one_of(&choices.iter().map(|choice| choice.0).collect::<Vec<_>>());
+        let message = format!("invalid value '{word}' in '-f{flag}='; expected {valid}");
+        complaints.push((Severity::Error, message));
     }
+    chosen.map(|choice| choice.1)
 }
 
 fn unknown_flag(flag: &str) -> String {

@@ -3,6 +3,8 @@
 //! This crate knows nothing of LLVM or Clang, and does no I/O.
 
 pub mod atomic;
+pub mod cache_hint;
+mod cursor;
 mod finding;
 pub mod flags;
 pub mod hint;
@@ -13,4 +15,4 @@ pub mod wording;
 
 pub use finding::{Finding, Fix, Severity};
 pub use options::{AtomicOptions, LowerMode, Lowering};
-pub use scope::ScopeStack;
+pub use scope::{InForce, ScopeStack};

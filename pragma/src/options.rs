@@ -8,6 +8,8 @@ pub struct AtomicOptions {
     pub ignore_denormal_mode: Option<bool>,
     pub skip_unchanged: Option<bool>,
     pub lowering: Option<Lowering>,
+    /// About the function, not its atomics: it is an atomic wrapper.
+    pub inherit: Option<bool>,
 }
 
 impl AtomicOptions {
@@ -20,6 +22,7 @@ impl AtomicOptions {
             ignore_denormal_mode: inner.ignore_denormal_mode.or(self.ignore_denormal_mode),
             skip_unchanged: inner.skip_unchanged.or(self.skip_unchanged),
             lowering: inner.lowering.or(self.lowering),
+            inherit: inner.inherit.or(self.inherit),
         }
     }
 
@@ -31,9 +34,19 @@ impl AtomicOptions {
             no_remote_memory: if_off(self.no_remote_memory),
             no_fine_grained_memory: if_off(self.no_fine_grained_memory),
             ignore_denormal_mode: if_off(self.ignore_denormal_mode),
-            skip_unchanged: None,
             lowering: self.lowering.filter(|it| *it == Lowering::Cas),
+            ..Self::default()
         }
+    }
+
+    /// A setting that a program's correctness may rest on, as the pragma spells it.
+    pub fn demand(self) -> Option<&'static str> {
+        let demands = [
+            (self.lowering == Some(Lowering::Native), "lowering(native)"),
+            (self.no_remote_memory == Some(false), "no_remote_memory(off)"),
+            (self.no_fine_grained_memory == Some(false), "no_fine_grained_memory(off)"),
+        ];
+        demands.into_iter().find_map(|(is_set, spelling)| is_set.then_some(spelling))
     }
 
     /// The one option that a word of `[[clang::atomic]]` sets, such as `no_remote_memory`.
@@ -93,7 +106,15 @@ const KEYS: &[Key] = &[
             });
         },
     },
+    Key {
+        name: "inherit",
+        values: SWITCH,
+        store: |options, value| options.inherit = Some(value == "on"),
+    },
 ];
+
+/// The options that are about one block or function, and so not for `-fatomic=`.
+pub(crate) const PRAGMA_ONLY: &[&str] = &["inherit"];
 
 impl Key {
     pub fn named(name: &str) -> Option<&'static Self> {

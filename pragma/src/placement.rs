@@ -21,23 +21,32 @@ pub struct Placement<At, Pragma> {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Place<At> {
     /// At the start of the compound statement that ends at `close`.
-    BlockStart { close: At },
+    BlockStart { close: At, is_function_body: bool },
     /// Further down the compound statement that begins at `open`.
     MidBlock { open: At },
     /// At file scope, or in a struct, an initializer or the like.
     Outside,
 }
 
+/// What a node of the syntax tree is, of those that can end with a brace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+pub enum Node {
+    Other,
+    Block,
+    FunctionBody,
+}
+
 struct Braces<At, Pragma> {
     open: At,
     /// Each with whether it comes before everything else but pragmas.
     pragmas: Vec<(Pragma, bool)>,
-    is_block: Option<bool>,
+    node: Option<Node>,
 }
 
 impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
     pub fn open_brace(&mut self, open: At) {
-        self.open.push(Braces { open, pragmas: vec![], is_block: None });
+        self.open.push(Braces { open, pragmas: vec![], node: None });
     }
 
     pub fn close_brace(&mut self, close: At) {
@@ -58,13 +67,19 @@ impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
         !self.closed.is_empty()
     }
 
+    /// The waiting pragmas at the start of the braces that end at `close`.
+    pub fn waiting_at(&mut self, close: At) -> impl Iterator<Item = &mut Pragma> {
+        let pragmas = self.closed.get_mut(&close).into_iter().flat_map(|it| &mut it.pragmas);
+        pragmas.filter_map(|(pragma, first)| first.then_some(pragma))
+    }
+
     /// Notes a node of the syntax tree. Several may end at one brace, as an `if` and its block do.
-    pub fn node_ends_at(&mut self, end: At, is_block: bool) {
+    pub fn node_ends_at(&mut self, end: At, node: Node) {
         if let Some(braces) = self.closed.get_mut(&end) {
-            if braces.is_block.is_none() {
+            if braces.node.is_none() {
                 self.found.push(end);
             }
-            braces.is_block = Some(is_block || braces.is_block == Some(true));
+            braces.node = braces.node.max(Some(node));
         }
     }
 
@@ -73,13 +88,14 @@ impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
         let mut settled: Vec<_> =
             self.at_file_scope.drain(..).map(|it| (it, Place::Outside)).collect();
         for close in mem::take(&mut self.found) {
-            let Some(Braces { open, pragmas, is_block }) = self.closed.remove(&close) else {
+            let Some(Braces { open, pragmas, node }) = self.closed.remove(&close) else {
                 continue;
             };
-            settled.extend(pragmas.into_iter().map(|(pragma, first)| match (is_block, first) {
-                (Some(true), true) => (pragma, Place::BlockStart { close }),
-                (Some(true), false) => (pragma, Place::MidBlock { open }),
-                _ => (pragma, Place::Outside),
+            let is_function_body = node == Some(Node::FunctionBody);
+            settled.extend(pragmas.into_iter().map(|(pragma, first)| match node {
+                Some(Node::Other) | None => (pragma, Place::Outside),
+                _ if first => (pragma, Place::BlockStart { close, is_function_body }),
+                _ => (pragma, Place::MidBlock { open }),
             }));
         }
         settled

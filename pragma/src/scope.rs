@@ -1,64 +1,107 @@
 //! Which options are in force as a walk enters and leaves blocks.
 
-use crate::AtomicOptions;
 use crate::flags::Flags;
+use crate::{AtomicOptions, Lowering};
 
-/// The blocks around a point in the source, over the command line.
+/// The blocks around a point in the source, over the command line. `Block` names one that starts
+/// with a pragma of either kind.
 ///
 /// Each `enter_*` is undone by one [`leave`](Self::leave).
-pub struct ScopeStack {
-    command_line: Frame,
-    blocks: Vec<Frame>,
+pub struct ScopeStack<Block> {
+    command_line: InForce,
+    frames: Vec<(InForce, Option<Block>)>,
 }
 
-#[derive(Clone, Copy)]
-struct Frame {
-    options: AtomicOptions,
-    annotated: bool,
-    in_pragma: bool,
+/// The atomic options at one point, in the layers that a wrapper's caller comes between.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct InForce {
+    command_line: AtomicOptions,
+    /// From attributes outside any pragma's block.
+    attributes: AtomicOptions,
+    /// From pragmas, the attributes inside their blocks, and callers. `None` if there are none.
+    pragmas: Option<AtomicOptions>,
+    flag_given: bool,
 }
 
-impl ScopeStack {
+impl InForce {
+    /// The options, or `None` where neither a pragma nor `-fatomic=` applies.
+    pub fn options(self) -> Option<AtomicOptions> {
+        let written = self.attributes.overridden_by(self.pragmas.unwrap_or_default());
+        (self.flag_given || self.pragmas.is_some())
+            .then(|| self.command_line.overridden_by(written))
+    }
+
+    /// What a call from here passes to a wrapper. The command line is there already.
+    pub fn passed_on(self) -> Option<AtomicOptions> {
+        self.pragmas.map(|pragmas| self.attributes.overridden_by(pragmas))
+    }
+
+    /// The same without `lowering(native)`, which is not for a host-and-device function's host side.
+    #[must_use]
+    pub fn without_native(mut self) -> Self {
+        for layer in [&mut self.command_line].into_iter().chain(&mut self.pragmas) {
+            if layer.lowering == Some(Lowering::Native) {
+                layer.lowering = Some(Lowering::Auto);
+            }
+        }
+        self
+    }
+
+    /// The same point in a wrapper whose caller passed `passed`.
+    #[must_use]
+    pub fn under_caller(self, passed: AtomicOptions) -> Self {
+        Self { pragmas: Some(passed.overridden_by(self.pragmas.unwrap_or_default())), ..self }
+    }
+}
+
+impl<Block: Copy> ScopeStack<Block> {
     pub fn new(flags: &Flags) -> Self {
-        let command_line =
-            Frame { options: flags.options, annotated: flags.annotates, in_pragma: false };
-        Self { command_line, blocks: vec![] }
+        let command_line = InForce {
+            command_line: flags.options,
+            flag_given: flags.annotates,
+            ..Default::default()
+        };
+        Self { command_line, frames: vec![] }
     }
 
     pub fn enter_plain_block(&mut self) {
-        self.blocks.push(self.top());
+        self.frames.push((self.in_force(), None));
     }
 
-    /// Enters a block that starts with `#pragma clang atomic`.
-    pub fn enter_pragma(&mut self, written: AtomicOptions) {
-        let options = self.top().options.overridden_by(written);
-        self.blocks.push(Frame { options, annotated: true, in_pragma: true });
+    /// Enters a block that starts with pragmas. `written` is from `#pragma clang atomic`.
+    pub fn enter_pragmas(&mut self, block: Block, written: Option<AtomicOptions>) {
+        let mut inner = self.in_force();
+        if let Some(written) = written {
+            inner.pragmas = Some(inner.pragmas.unwrap_or_default().overridden_by(written));
+        }
+        self.frames.push((inner, Some(block)));
     }
 
     /// Enters a block under `[[clang::atomic]]`, which by itself leaves the code to Clang.
     pub fn enter_attribute(&mut self, written: AtomicOptions) {
-        let outer = self.top();
-        self.blocks.push(Frame { options: outer.options.overridden_by(written), ..outer });
+        let mut inner = self.in_force();
+        let layer = inner.pragmas.as_mut().unwrap_or(&mut inner.attributes);
+        *layer = layer.overridden_by(written);
+        self.frames.push((inner, None));
     }
 
     /// Enters a lambda or a local class, which a pragma reaches and an attribute alone does not.
     pub fn enter_nested_function(&mut self) {
-        let outer = self.top();
-        self.blocks.push(if outer.in_pragma { outer } else { self.command_line });
+        let outer = self.in_force();
+        self.frames.push((if outer.pragmas.is_some() { outer } else { self.command_line }, None));
     }
 
     pub fn leave(&mut self) {
-        self.blocks.pop();
+        self.frames.pop();
     }
 
-    /// The options in force, or `None` where neither a pragma nor `-fatomic=` applies.
-    pub fn options(&self) -> Option<AtomicOptions> {
-        let top = self.top();
-        top.annotated.then_some(top.options)
+    pub fn in_force(&self) -> InForce {
+        self.frames.last().map_or(self.command_line, |frame| frame.0)
     }
 
-    fn top(&self) -> Frame {
-        self.blocks.last().copied().unwrap_or(self.command_line)
+    /// The blocks with pragmas around this point, outermost first.
+    pub fn blocks(&self) -> impl Iterator<Item = Block> {
+        self.frames.iter().filter_map(|frame| frame.1)
     }
 }
 
@@ -73,13 +116,13 @@ mod tests {
     #[test]
     fn the_inner_block_wins_until_it_ends() {
         let mut stack = ScopeStack::new(&Flags::default());
-        stack.enter_pragma(remote(true));
+        stack.enter_pragmas((), Some(remote(true)));
         stack.enter_attribute(remote(false));
-        assert_eq!(stack.options(), Some(remote(false)));
+        assert_eq!(stack.in_force().options(), Some(remote(false)));
         stack.leave();
-        assert_eq!(stack.options(), Some(remote(true)));
+        assert_eq!(stack.in_force().options(), Some(remote(true)));
         stack.leave();
-        assert_eq!(stack.options(), None);
+        assert_eq!(stack.in_force().options(), None);
     }
 
     #[test]
@@ -88,10 +131,19 @@ mod tests {
         let mut stack = ScopeStack::new(&flags);
         stack.enter_attribute(remote(false));
         stack.enter_nested_function();
-        assert_eq!(stack.options(), Some(remote(true)));
+        assert_eq!(stack.in_force().options(), Some(remote(true)));
         stack.leave();
-        stack.enter_pragma(AtomicOptions::default());
+        stack.enter_pragmas((), Some(AtomicOptions::default()));
         stack.enter_nested_function();
-        assert_eq!(stack.options(), Some(remote(false)));
+        assert_eq!(stack.in_force().options(), Some(remote(false)));
+    }
+
+    #[test]
+    fn a_caller_beats_a_wrappers_attribute_but_not_its_pragma() {
+        let mut wrapper = ScopeStack::new(&Flags::default());
+        wrapper.enter_attribute(remote(false));
+        assert_eq!(wrapper.in_force().under_caller(remote(true)).options(), Some(remote(true)));
+        wrapper.enter_pragmas((), Some(remote(false)));
+        assert_eq!(wrapper.in_force().under_caller(remote(true)).options(), Some(remote(false)));
     }
 }

@@ -7,6 +7,7 @@
 
 mod analysis;
 mod builder;
+mod call;
 mod constant;
 mod flags;
 mod function;
@@ -28,8 +29,9 @@ use std::slice;
 
 pub use analysis::{BlockProfile, block_profiles};
 pub use builder::{Builder, Ordered};
+pub use call::Call;
 pub use flags::{add_flag, flag_names};
-pub use function::erase_unused;
+pub use function::{erase_unused, parameters, private_copy};
 pub use graph::{
     LoopNest, NaturalLoop, block_instructions, destination_for, destinations, phi_inputs,
     tested_value,

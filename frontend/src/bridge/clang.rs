@@ -1,24 +1,49 @@
 //! What Rust can ask of Clang.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 
 use atomcc_codegen::Location;
 
-use super::{Edit, Level, Loc, Text};
+use super::{Definition, Edit, Level, Loc, Text, Variable};
 
 /// The running compiler, which outlives every session.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct Clang(*mut c_void);
 
+/// The names that are visible at the start of a block, while the shim stands there.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Names<'a>(NonNull<c_void>, PhantomData<&'a ()>);
+
+/// What made the IR, while it still has the syntax tree.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct CodeGenerator<'a>(NonNull<c_void>, PhantomData<&'a ()>);
+
+type Visit<'a> = &'a mut dyn FnMut(&Variable);
 type StoreLocation = extern "C" fn(&mut Option<Location>, Text, u32, u32);
 
-#[expect(improper_ctypes, reason = "C++ only hands the `Option` back")]
+#[expect(improper_ctypes, reason = "C++ only hands the Rust values back")]
 unsafe extern "C" {
     fn atomcc_clang_report(_: Clang, _: Level, _: Loc, _: Text, _: *const Edit, _: usize);
     safe fn atomcc_clang_locate(_: Clang, _: Loc, _: &mut Option<Location>, _: StoreLocation);
     safe fn atomcc_clang_find(_: Clang, file: Text, line: u32, column: u32) -> Loc;
     safe fn atomcc_clang_remember(_: Clang, _: Loc, note: Text);
+    safe fn atomcc_clang_definition(
+        _: CodeGenerator,
+        _: Text,
+        _: &mut MaybeUninit<Definition>,
+    ) -> bool;
+    safe fn atomcc_clang_look_up(_: Names, name: Text, _: &mut MaybeUninit<Variable>);
+    safe fn atomcc_clang_list_names(
+        _: Names,
+        _: &mut Visit,
+        _: extern "C" fn(&mut Visit, &Variable),
+    );
 }
 
 impl Clang {
@@ -47,5 +72,32 @@ impl Clang {
     /// Leaves a note in the precompiled header or module that this compile writes, if any.
     pub fn remember(self, at: Loc, note: &str) {
         atomcc_clang_remember(self, at, note.into());
+    }
+}
+
+impl<'a> Names<'a> {
+    /// What the language's lookup finds for `name`.
+    pub fn look_up(self, name: &str) -> Option<Variable<'a>> {
+        let mut found = MaybeUninit::uninit();
+        atomcc_clang_look_up(self, name.into(), &mut found);
+        // SAFETY: the shim always fills it in.
+        Some(unsafe { found.assume_init() }).filter(|it: &Variable| it.declared != Loc::NOWHERE)
+    }
+
+    /// Visits the user's variables, the nearest first.
+    pub fn for_each(self, mut visit: Visit) {
+        extern "C" fn add(visit: &mut Visit, variable: &Variable) {
+            visit(variable);
+        }
+        atomcc_clang_list_names(self, &mut visit, add);
+    }
+}
+
+impl<'a> CodeGenerator<'a> {
+    pub fn definition(self, symbol: &str) -> Option<Definition<'a>> {
+        let mut found = MaybeUninit::uninit();
+        // SAFETY: the shim fills it in if it says so.
+        atomcc_clang_definition(self, symbol.into(), &mut found)
+            .then(|| unsafe { found.assume_init() })
     }
 }

@@ -6,10 +6,14 @@ use std::mem::ManuallyDrop;
 use atomcc_codegen::attach::MARK_FUNCTION;
 use atomcc_codegen::pipeline;
 use atomcc_pragma::AtomicOptions;
+use atomcc_pragma::placement::Node;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
 
-use super::{Clang, Compile, Construct, Loc, PragmaToken, Span, Text, array};
+use super::{
+    Clang, CodeGenerator, Compile, Construct, Loc, Names, PragmaToken, Side, Span, Text, Variable,
+    array,
+};
 use crate::session::Session;
 
 #[unsafe(no_mangle)]
@@ -56,8 +60,13 @@ extern "C" fn atomcc_has_unplaced_pragmas(session: &Session) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_node_ends_at(session: &mut Session, end: Loc, is_block: bool) {
-    session.pragmas.placement.node_ends_at(end, is_block);
+extern "C" fn atomcc_node_ends_at(
+    session: &mut Session,
+    end: Loc,
+    node: Node,
+    names: Option<Names>,
+) {
+    session.pragmas.node_ends_at(end, node, names);
 }
 
 #[unsafe(no_mangle)]
@@ -76,11 +85,8 @@ extern "C" fn atomcc_wants_marks(session: &Session) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_enter_block(session: &mut Session, block_end: Loc) {
-    match session.pragmas.of_block(block_end) {
-        Some(written) => session.scopes.enter_pragma(written),
-        None => session.scopes.enter_plain_block(),
-    }
+extern "C" fn atomcc_enter_block(session: &mut Session, block_end: Loc, side: Side) -> bool {
+    session.enter_block(block_end, side)
 }
 
 #[unsafe(no_mangle)]
@@ -106,8 +112,13 @@ extern "C" fn atomcc_leave(session: &mut Session) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_site(session: &mut Session, construct: &Construct) -> u32 {
-    session.site(construct).unwrap_or(0)
+extern "C" fn atomcc_site(session: &mut Session, construct: &Construct, side: Side) -> u32 {
+    session.site(construct, side).unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn atomcc_name_site(session: &mut Session, variable: &Variable, at: Loc) -> u32 {
+    session.name_site(variable, at).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
@@ -116,9 +127,13 @@ extern "C" fn atomcc_mark_function(name: &mut Text<'static>) {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn atomcc_resolve_marks(session: &Session, module: LLVMModuleRef) {
+unsafe extern "C" fn atomcc_resolve_marks(
+    session: &Session,
+    module: LLVMModuleRef,
+    generator: CodeGenerator,
+) {
     // SAFETY: the module is live, and stays Clang's to drop.
-    session.resolve_marks(&ManuallyDrop::new(unsafe { Module::new(module) }));
+    session.resolve_marks(&ManuallyDrop::new(unsafe { Module::new(module) }), generator);
 }
 
 #[unsafe(no_mangle)]

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::slice;
 
-pub use clang::Clang;
+pub use clang::{Clang, CodeGenerator, Names};
 
 /// Borrowed bytes, which need not be UTF-8.
 #[repr(C)]
@@ -75,8 +75,11 @@ pub enum ConstructKind {
     OtherBuiltin,
     AtomicOperator,
     OpenMpAtomic,
+    /// A call, or inline assembly.
+    Call,
     /// A default argument or initializer among the operands of a site.
     WrittenElsewhere,
+    HintedExpression,
 }
 
 /// Source code that may become an atomic instruction.
@@ -86,7 +89,48 @@ pub struct Construct<'a> {
     pub at: Loc,
     /// The memory scope of an atomic builtin; the name of any other.
     pub detail: Text<'a>,
-    pub on_host_side_of_host_device: bool,
+}
+
+/// Where a CUDA or HIP function runs, as seen from this side of the compile.
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(dead_code, reason = "the shim constructs these")]
+pub enum Side {
+    Here,
+    /// It is a host-and-device function, and this is the host's side.
+    HostOfBoth,
+    Elsewhere,
+}
+
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(dead_code, reason = "the shim constructs these")]
+pub enum TypeKind {
+    Other,
+    Pointer,
+    Array,
+    Class,
+    /// It depends on a template's parameters.
+    Dependent,
+}
+
+/// A variable or member that a cache hint might name.
+#[repr(C)]
+pub struct Variable<'a> {
+    pub name: Text<'a>,
+    /// The same in every instance of a template.
+    pub declared: Loc,
+    pub ty: TypeKind,
+    pub class: Text<'a>,
+}
+
+/// A function's definition.
+#[repr(C)]
+pub struct Definition<'a> {
+    pub file: Text<'a>,
+    pub body_end: Loc,
+    pub is_inline_or_template: bool,
+    pub in_system_header: bool,
 }
 
 impl Loc {

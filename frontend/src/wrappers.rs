@@ -1,0 +1,40 @@
+//! Which functions are atomic wrappers.
+
+use std::path::{Path, PathBuf};
+
+use crate::bridge::CodeGenerator;
+use crate::pragmas::Pragmas;
+
+pub struct Wrappers<'a> {
+    generator: CodeGenerator<'a>,
+    pragmas: &'a Pragmas,
+    /// From `-fatomic-wrappers=`.
+    folders: Vec<PathBuf>,
+}
+
+impl<'a> Wrappers<'a> {
+    pub fn new(generator: CodeGenerator<'a>, pragmas: &'a Pragmas, folders: &[String]) -> Self {
+        Self { generator, pragmas, folders: folders.iter().flat_map(|it| spellings(it)).collect() }
+    }
+
+    pub fn contains(&self, symbol: &str) -> bool {
+        let Some(function) = self.generator.definition(symbol) else { return false };
+        let body = self.pragmas.of_block(function.body_end);
+        let is_in_folder = || {
+            spellings(&function.file.read())
+                .any(|file| self.folders.iter().any(|it| file.starts_with(it)))
+        };
+        body.and_then(|block| block.atomic?.inherit).unwrap_or_else(|| {
+            function.is_inline_or_template && (function.in_system_header || is_in_folder())
+        })
+    }
+}
+
+/// A path as it really is, and as written: where preprocessed source is compiled, as under distcc,
+/// the headers may not exist.
+fn spellings(path: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let written = std::path::absolute(path).ok();
+    let climbs = |it: &PathBuf| it.components().any(|part| part.as_os_str() == "..");
+    let real = Path::new(path).canonicalize().ok();
+    written.filter(|it| real.is_none() || !climbs(it)).into_iter().chain(real)
+}
