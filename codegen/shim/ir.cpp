@@ -56,6 +56,10 @@ MCSubtargetInfo *atomcc_subtarget(const char *TripleName, const char *CPU,
 
 void atomcc_subtarget_drop(MCSubtargetInfo *Info) { delete Info; }
 
+bool atomcc_subtarget_knows_cpu(const MCSubtargetInfo *Info, const char *CPU) {
+  return Info->isCPUStringValid(CPU);
+}
+
 void atomcc_subtarget_cpus(const MCSubtargetInfo *Info, void *State,
                            VisitFn Visit) {
   for (const SubtargetSubTypeKV &CPU : Info->getAllProcessorDescriptions())

@@ -4,6 +4,8 @@
 //! metadata. It does know `!mmra`: it merges no two instructions whose tags there differ, and keeps
 //! the tags when they are the same. So each option travels as such a tag too.
 
+use std::collections::HashSet;
+
 use atomcc_pragma::Lowering;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
@@ -52,6 +54,9 @@ pub fn unload(module: &Module) -> bool {
         let count = pairs.len();
         pairs.retain(|&pair| restore(update, pair).is_none());
         if pairs.len() < count {
+            // Merging two atomics lists each of their tags twice.
+            let mut seen = HashSet::new();
+            pairs.retain(|&pair| seen.insert(pair));
             set_relaxations(update.instruction(), &pairs);
             changed = true;
         }

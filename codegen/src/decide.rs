@@ -166,12 +166,13 @@ fn follow(
 
 /// The atomic that a strategy leads to.
 fn derive(strategy: Strategy, site: &Site) -> Option<Site> {
-    let site = Site { skip_unchanged: false, ..*site };
-    let native = Site { lowering: Lowering::Native, zero_operand: false, ..site };
+    // The backend will not see the patterns that the original's operand and result made.
+    let site = Site { skip_unchanged: false, zero_operand: false, bit_test: false, ..*site };
+    let native = Site { lowering: Lowering::Native, ..site };
     Some(match strategy {
         Strategy::Skip => site,
         Strategy::AsInteger => Site { ty: Ty::integer(site.ty.bits()), pointer: false, ..site },
-        Strategy::Widen => Site { ty: Ty::I32, misaligned: false, zero_operand: false, ..site },
+        Strategy::Widen => Site { ty: Ty::I32, misaligned: false, ..site },
         Strategy::Negate if site.op == Op::Sub => Site { op: Op::Add, ..native },
         // The backend keeps a subtraction's denormals even where it would flush an addition's.
         Strategy::Negate => {

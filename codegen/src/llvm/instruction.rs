@@ -44,6 +44,7 @@ pub trait InstructionExt<'ctx>: Copy {
     fn debug_location(self) -> Option<(String, u32, u32)>;
     /// The name of the function that a direct call calls.
     fn callee(self) -> Option<String>;
+    fn replace_uses_with(self, value: Value<'ctx>);
     /// Hands the instruction's uses and name to `value`, and erases it.
     fn replace_with(self, value: Value<'ctx>);
 }
@@ -115,14 +116,19 @@ impl<'ctx> InstructionExt<'ctx> for InstructionValue<'ctx> {
         }
     }
 
-    fn replace_with(self, value: Value<'ctx>) {
+    fn replace_uses_with(self, value: Value<'ctx>) {
         assert_eq!(Value::from(self).ty(), value.ty());
+        // SAFETY: both are live, and of one type.
+        unsafe { LLVMReplaceAllUsesWith(self.as_value_ref(), value.0) }
+    }
+
+    fn replace_with(self, value: Value<'ctx>) {
+        self.replace_uses_with(value);
         let (raw, mut length) = (self.as_value_ref(), 0);
-        // SAFETY: both are live and of one type; the name is copied before its owner goes.
+        // SAFETY: both are live; the name is copied before its owner goes.
         unsafe {
             let name = LLVMGetValueName2(raw, &mut length);
             let name = text(name, length);
-            LLVMReplaceAllUsesWith(raw, value.0);
             LLVMInstructionEraseFromParent(raw);
             if !name.is_empty() && value.as_instruction().is_some() {
                 LLVMSetValueName2(value.0, name.as_ptr().cast(), name.len());

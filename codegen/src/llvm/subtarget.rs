@@ -17,6 +17,7 @@ unsafe extern "C" {
         with: *const c_char,
     ) -> *mut c_void;
     fn atomcc_subtarget_drop(info: *mut c_void);
+    fn atomcc_subtarget_knows_cpu(info: *mut c_void, cpu: *const c_char) -> bool;
     fn atomcc_subtarget_cpus(info: *mut c_void, state: *mut c_void, visit: Visit);
     fn atomcc_subtarget_features(
         info: *mut c_void,
@@ -47,7 +48,7 @@ impl Subtarget {
             .map(Self)
     }
 
-    /// Every processor of the architecture.
+    /// Every processor of the architecture, less those that are another's alias.
     pub fn known_cpus(&self) -> Vec<String> {
         // SAFETY: this owns the subtarget, and the visitor comes with its state.
         collect_strings(|state, visit| unsafe {
@@ -56,7 +57,8 @@ impl Subtarget {
     }
 
     pub fn knows_cpu(&self, cpu: &str) -> bool {
-        self.known_cpus().iter().any(|it| it == cpu)
+        // SAFETY: this owns the subtarget, and the string outlives the call.
+        unsafe { atomcc_subtarget_knows_cpu(self.0.as_ptr(), c_string(cpu).as_ptr()) }
     }
 
     /// Every feature of the architecture.

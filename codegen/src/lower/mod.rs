@@ -1,6 +1,7 @@
 //! The lowering pass: decides each `atomicrmw`, reports, and rewrites.
 
 mod cas;
+mod dead;
 mod emit;
 mod inherit;
 mod operation;
@@ -162,6 +163,12 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         let (atomic, processor) = (update.instruction(), &environment.processor);
         let site = self.reader.site(update, environment, |_| true);
         let mut site = site.map_err(|message| self.error(atomic, message)).ok()?;
+        if site.result_used
+            && matches!(*self.verdict(&site, processor), Err(Refusal::NotNative(_)))
+            && dead::drop_dead_uses(atomic)
+        {
+            site.result_used = false;
+        }
         // Block frequencies cost more than all the rest, so they are found only if they matter.
         if self.depends_on_heat(&site, processor) {
             site.heat = heat();

@@ -7,44 +7,55 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
-/// A file's name for messages, and its contents as IR text or bitcode.
 pub struct Input {
+    /// For messages.
     pub name: String,
-    pub ir: Vec<u8>,
+    pub is_mlir: bool,
+    contents: Vec<u8>,
 }
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 const MLIR_MAGIC: &[u8] = b"ML\xEFR";
 
 impl Input {
-    /// `-` is standard input. With `locate`, IR from MLIR gets debug info that holds MLIR's lines.
-    pub fn read(path: &Path, locate: bool) -> Result<Self> {
+    /// `-` is standard input.
+    pub fn read(path: &Path) -> Result<Self> {
         let (name, contents) = if path == Path::new("-") {
             let mut bytes = Vec::new();
             ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
         } else {
             (path.display().to_string(), fs::read(path))
         };
-        let mut ir = contents.with_context(|| format!("cannot read {name}"))?;
-        if ir.starts_with(b"\xEF\xBB\xBF") {
-            ir.drain(..3);
+        let mut contents = contents.with_context(|| format!("cannot read {name}"))?;
+        if contents.starts_with(b"\xEF\xBB\xBF") {
+            contents.drain(..3);
         }
-        let is_bitcode = BITCODE_MAGIC.iter().any(|magic| ir.starts_with(magic));
-        if ir.trim_ascii().is_empty() {
+        let is_bitcode = BITCODE_MAGIC.iter().any(|magic| contents.starts_with(magic));
+        let is_mlir = !is_bitcode && is_mlir(path, &contents);
+        if contents.trim_ascii().is_empty() {
             bail!("{name} is empty");
-        } else if !is_bitcode && is_mlir(path, &ir) {
-            if locate {
-                let passes = ["--ensure-debug-info-scope-on-llvm-func", "--mlir-print-debuginfo"];
-                ir = run_mlir_tool("mlir-opt", &passes, &name, &ir)?;
-                // The tool knows the file as its standard input.
-                let quoted = format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
-                ir = String::from_utf8_lossy(&ir).replace("\"<stdin>\"", &quoted).into_bytes();
-            }
-            ir = run_mlir_tool("mlir-translate", &["--mlir-to-llvmir"], &name, &ir)?;
-        } else if !is_bitcode && ir.contains(&0) {
+        } else if !is_bitcode && !is_mlir && contents.contains(&0) {
             bail!("{name} is not LLVM IR, bitcode or MLIR");
         }
-        Ok(Self { name, ir })
+        Ok(Self { name, is_mlir, contents })
+    }
+
+    /// IR text or bitcode.
+    pub fn into_ir(self) -> Result<Vec<u8>> {
+        if self.is_mlir { self.translate(&self.contents) } else { Ok(self.contents) }
+    }
+
+    /// MLIR as IR text with debug info that holds its lines.
+    pub fn located_ir(&self) -> Result<Vec<u8>> {
+        let passes = ["--ensure-debug-info-scope-on-llvm-func", "--mlir-print-debuginfo"];
+        let located = run_mlir_tool("mlir-opt", &passes, &self.name, &self.contents)?;
+        // The tool knows the file as its standard input.
+        let quoted = format!("\"{}\"", self.name.replace('\\', "\\\\").replace('"', "\\\""));
+        self.translate(String::from_utf8_lossy(&located).replace("\"<stdin>\"", &quoted).as_bytes())
+    }
+
+    fn translate(&self, mlir: &[u8]) -> Result<Vec<u8>> {
+        run_mlir_tool("mlir-translate", &["--mlir-to-llvmir"], &self.name, mlir)
     }
 }
 

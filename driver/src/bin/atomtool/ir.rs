@@ -69,21 +69,16 @@ impl HintFlags {
 
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
-        let (name, unit) = open(&self.file, self.target, true)?;
-        Ok(if report(&name, &unit.verify(self.hints.format())) {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::FAILURE
-        })
+        let is_valid = open_verified(&self.file, self.target, &self.hints)?.is_some();
+        Ok(if is_valid { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 
 impl Lower {
     pub fn run(self) -> Result<ExitCode> {
-        let (name, unit) = open(&self.file, self.target, false)?;
-        if !report(&name, &unit.verify(self.hints.format())) {
+        let Some((name, unit)) = open_verified(&self.file, self.target, &self.hints)? else {
             return Ok(ExitCode::FAILURE);
-        }
+        };
         if !unit.has_target() {
             bail!("{name} has no target triple: name one with --target");
         }
@@ -107,11 +102,23 @@ impl Lower {
     }
 }
 
-fn open(file: &Path, flags: TargetFlags, locate: bool) -> Result<(String, Unit)> {
-    let Input { name, ir } = Input::read(file, locate)?;
+/// The input's name and its module; `None` after the verifier's errors.
+fn open_verified(
+    file: &Path,
+    flags: TargetFlags,
+    hints: &HintFlags,
+) -> Result<Option<(String, Unit)>> {
+    let input = Input::read(file)?;
+    let name = input.name.clone();
     let retarget = Retarget { triple: flags.target, cpu: flags.cpu, features: flags.features };
-    let unit = Unit::open(&name, ir, retarget)?;
-    Ok((name, unit))
+    // MLIR's lines come as debug info, which is for the findings and not for the output.
+    let located = input.is_mlir.then(|| input.located_ir()).transpose()?;
+    let unit = Unit::open(&name, input.into_ir()?, retarget.clone())?;
+    let findings = match located {
+        Some(ir) => Unit::open(&name, ir, retarget)?.verify(hints.format()),
+        None => unit.verify(hints.format()),
+    };
+    Ok(report(&name, &findings).then_some((name, unit)))
 }
 
 /// Prints the findings, and returns whether none is an error.
