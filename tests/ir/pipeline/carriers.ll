@@ -1,10 +1,9 @@
 ; Options outlive the optimiser, and what carries them does not show.
 
-; DEFINE: %{optimise} = %clang %x86 -O2 -S -emit-llvm -fno-discard-value-names %s -o -
-; RUN: %{optimise} | FileCheck %s --check-prefix=STOCK
-; RUN: %{optimise} -fplugin=%plugin -fpass-plugin=%plugin -mllvm -atomcc-lower-mode=none \
-; RUN:   | FileCheck %s --implicit-check-not=carrier: --implicit-check-not=volatile
-; RUN: %{optimise} -fpass-plugin=%plugin | FileCheck %s --check-prefix=LOWERED
+; DEFINE: %{flags} = %x86 -O2 -S -emit-llvm -fno-discard-value-names %s -o -
+; RUN: %clang %{flags} | FileCheck %s --check-prefix=STOCK
+; RUN: %atomcc %{flags} | FileCheck %s --implicit-check-not=carrier: --implicit-check-not=volatile
+; RUN: %atomcc %{flags} -fatomic-lower=annotated | FileCheck %s --check-prefix=LOWERED
 
 target triple = "x86_64-unknown-linux-gnu"
 
