@@ -11,9 +11,19 @@ use std::process::{Command, Stdio};
 use crate::arguments::{PLUGIN_ARGUMENT, joined};
 use crate::{plugin, response_file};
 
+const TO_HOST: &str = "-Xlinker";
+const TO_DEVICE: &str = "-Xoffload-linker-amdgcn-amd-amdhsa";
+
 /// A command line with none of these is spared the run of `-###`.
-const SIGNS_OF_LTO: &[&str] =
-    &["-flto", "-fuse-ld=", "--ld-path", "-fgpu-rdc", "--hip-link", "--offload-link"];
+const SIGNS_OF_LTO: &[&str] = &[
+    "-flto",
+    "-fuse-ld=",
+    "--ld-path",
+    "-fgpu-rdc",
+    "--hip-link",
+    "--offload-",
+    "-fopenmp-targets=",
+];
 const SIGNS_OF_DEVICE_LTO: &[&str] = &["-foffload-lto", "--offload-new-driver"];
 const STOPS_BEFORE_LINKING: &[&str] = &["-E", "-M", "-MM", "-S", "-fsyntax-only"];
 
@@ -31,15 +41,21 @@ pub fn options(clang: &Path, plugin: &Path, arguments: &[OsString]) -> Vec<OsStr
     routes.sort();
     routes.dedup();
 
-    let mut options = vec![joined("--load-pass-plugin=", plugin)];
-    if let Some(mode) = lower_mode(&words) {
+    let mut for_lld = vec![joined("--load-pass-plugin=", plugin)];
+    if let Some(mode) = last_value(&words, &format!("{PLUGIN_ARGUMENT}atomic-lower=")) {
         // lld reads LLVM's options before it loads pass plugins.
-        options.push(joined("--mllvm=-load=", plugin));
-        options.push(joined("--mllvm=-atomcc-lower-mode=", mode));
+        for_lld.push(joined("--mllvm=-load=", plugin));
+        for_lld.push(joined("--mllvm=-atomcc-lower-mode=", mode));
     }
-    let send =
-        |route: &str| options.iter().flat_map(|it| [route.into(), it.clone()]).collect::<Vec<_>>();
-    routes.into_iter().flat_map(send).collect()
+    // Clang passes this on to the host's linker, but not to HIP's.
+    let remarks = last_value(&words, "-Rpass=").map(|it| joined("--mllvm=-pass-remarks=", it));
+    let mut options = vec![];
+    for route in routes {
+        for option in for_lld.iter().chain(remarks.as_ref().filter(|_| route == TO_DEVICE)) {
+            options.extend([route.into(), option.clone()]);
+        }
+    }
+    options
 }
 
 fn may_optimise_at_link(words: &[OsString]) -> bool {
@@ -70,8 +86,8 @@ fn routes(job: &[OsString], clang: &Path) -> Vec<&'static str> {
         }
         _ => (links_host(program), false),
     };
-    let host = host.then_some("-Xlinker");
-    host.into_iter().chain(device.then_some("-Xoffload-linker-amdgcn-amd-amdhsa")).collect()
+    let host = host.then_some(TO_HOST);
+    host.into_iter().chain(device.then_some(TO_DEVICE)).collect()
 }
 
 /// The name that lld runs under, and `-m`, choose its object format.
@@ -90,12 +106,7 @@ fn is_our_lld(linker: &Path, clang: &Path) -> bool {
     ours.is_some() && ours == real(linker)
 }
 
-/// The value of the last `-fatomic-lower=`.
-fn lower_mode(words: &[OsString]) -> Option<&OsStr> {
-    let prefix = format!("{PLUGIN_ARGUMENT}atomic-lower=");
-    words
-        .iter()
-        .rev()
-        .find_map(|it| it.as_bytes().strip_prefix(prefix.as_bytes()))
-        .map(OsStr::from_bytes)
+fn last_value<'a>(words: &'a [OsString], option: &str) -> Option<&'a OsStr> {
+    let value = words.iter().rev().find_map(|it| it.as_bytes().strip_prefix(option.as_bytes()));
+    value.map(OsStr::from_bytes)
 }

@@ -26,8 +26,10 @@ namespace {
 /// Whether all that this compile writes is bitcode for a linker to optimise.
 bool linkOptimises(const CompilerInstance &CI) {
   const LangOptions &Language = CI.getLangOpts();
-  if (Language.CUDAIsDevice && Language.GPURelocatableDeviceCode &&
-      CI.getFrontendOpts().ProgramAction == frontend::EmitBC)
+  bool IsRelocatable =
+      Language.OpenMPIsTargetDevice ||
+      (Language.CUDAIsDevice && Language.GPURelocatableDeviceCode);
+  if (IsRelocatable && CI.getFrontendOpts().ProgramAction == frontend::EmitBC)
     return true;
   return CI.getCodeGenOpts().PrepareForLTO && !CI.getCodeGenOpts().FatLTO;
 }

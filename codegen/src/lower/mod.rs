@@ -181,7 +181,8 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
                 return None;
             }
         };
-        let waits = self.waits_for_link(atomic, &site, decision);
+        let waits = processor.arch.target().can_lower_at_link()
+            && self.waits_for_link(atomic, &site, decision);
         let later = if waits { "; left for the link to lower" } else { "" };
         self.remark(atomic, Some(decision.kind()), || {
             remark::lowered(&site, decision, processor) + later

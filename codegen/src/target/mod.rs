@@ -69,6 +69,11 @@ pub trait Target: MemorySpaces {
         None
     }
 
+    /// Whether any linker for the target can load the plugin.
+    fn can_lower_at_link(&self) -> bool {
+        true
+    }
+
     /// The backend's own tag for one of ours, if it has one.
     fn spelling(&self, tag: Tag) -> Tag {
         tag

@@ -86,6 +86,10 @@ impl Target for Nvptx {
         }
     }
 
+    fn can_lower_at_link(&self) -> bool {
+        false
+    }
+
     fn scope_that_clang_drops(&self, scope: Scope) -> Option<&'static str> {
         Some(match scope {
             Scope::System => "",
