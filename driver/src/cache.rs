@@ -30,11 +30,16 @@ pub fn is_asking(given: &[OsString]) -> bool {
         })
 }
 
+/// sccache asks for none, but the markers say which headers are the system's, and so hold wrappers.
+pub fn with_line_markers(arguments: Vec<OsString>) -> impl Iterator<Item = OsString> {
+    arguments.into_iter().filter(|it| it != "-P")
+}
+
 /// Adds the name and digest of each of `files` to the output that Clang has written.
 pub fn stamp(given: &[OsString], files: &[&Path]) -> Result<()> {
     let mut text = vec![];
     for file in files {
-        // Under -P, as sccache asks for, the result is the same wherever atomcc is installed.
+        // A cache that asks for no markers watches no files, and may serve many installations.
         if !given.iter().any(|it| it == "-P") {
             text.extend([b"# 1 \"", file.as_os_str().as_bytes(), b"\"\n"].concat());
         }

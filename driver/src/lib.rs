@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Output, Stdio};
 
 use anyhow::{Context, Result};
 
@@ -49,21 +49,23 @@ fn run_clang(language: Language, given: &[OsString]) -> Result<ExitCode> {
     arguments.splice(end_of_options..end_of_options, link_options);
 
     let mut command = Command::new(&clang);
-    command.args(arguments);
     let cannot_run = || format!("cannot run {}", clang.display());
-    let asks_version = given == ["--version"];
-    if !asks_version && !cache::is_asking(given) {
-        return Err(command.exec()).with_context(cannot_run);
-    }
-    if !command.status().with_context(cannot_run)?.success() {
-        return Ok(ExitCode::FAILURE);
-    }
-    if asks_version {
+    let status = if cache::is_asking(given) {
+        let status = command.args(cache::with_line_markers(arguments)).status();
+        let status = status.with_context(cannot_run)?;
+        if status.success() {
+            cache::stamp(given, &[&plugin, &clang])?;
+        }
+        status
+    } else if given == ["--version"] {
+        let done = command.args(arguments).stderr(Stdio::inherit()).output();
+        let Output { status, mut stdout, .. } = done.with_context(cannot_run)?;
         let (version, digest) = (env!("CARGO_PKG_VERSION"), plugin::digest(&plugin)?);
-        // Whoever wanted Clang's first line alone may be gone by now.
-        let _ = writeln!(io::stdout(), "atomcc {version} (plugin {digest})");
+        writeln!(stdout, "atomcc {version} (plugin {digest})")?;
+        io::stdout().write_all(&stdout)?;
+        status
     } else {
-        cache::stamp(given, &[&plugin, &clang])?;
-    }
-    Ok(ExitCode::SUCCESS)
+        return Err(command.args(arguments).exec()).with_context(cannot_run);
+    };
+    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -71,3 +71,17 @@ fn mode(status: &Metadata) -> Mode {
 fn status(path: &Path) -> Result<Metadata> {
     path.symlink_metadata().with_context(|| path.display().to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    // Only root can make a file of another user's, so here the user changes instead.
+    #[test]
+    fn a_strangers_file_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        assert!(Trusted::user_and_root().unwrap().check(file.path()).is_ok());
+        let another = Trusted { owners: vec![geteuid().as_raw() + 1], groups: vec![] };
+        assert!(another.check(file.path()).unwrap_err().to_string().contains("belongs to user"));
+    }
+}
