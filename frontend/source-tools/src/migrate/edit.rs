@@ -64,11 +64,13 @@ impl Editor<'_> {
 
         let outer = self.outline.index_at(attribute.start).wrapping_sub(1);
         let opening = attribute.start..self.span(open).end;
-        let is_flat = self.line_start(opening.start).is_none()
-            || self.first_indent(open) == self.first_indent(outer)
-            || open + 1 == close;
+        let is_flat = || {
+            self.line_start(opening.start).is_none()
+                || self.first_indent(open) == self.first_indent(outer)
+                || open + 1 == close
+        };
         if may_unwrap
-            && is_flat
+            && is_flat()
             && (self.outline.code(outer), self.outline.code(close + 1)) == (Some("{"), Some("}"))
             && self.text[attribute.end..braces.start].trim().is_empty()
         {

@@ -116,7 +116,7 @@ impl<'t> Names<'t> {
             return if is_constant { Meaning::Value(Type::NUMBER) } else { Meaning::Macro };
         }
         let Some(found) = self.visible(name, at) else { return Meaning::Undeclared };
-        let branch = |offset| self.outline.items[self.outline.index_at(offset)].branch;
+        let branch = |offset| self.outline.items.get(self.outline.index_at(offset)).map_or(0, |it| it.branch);
         let unseen = self.unseen.get(name).map_or(&[][..], Vec::as_slice);
         let from = unseen.partition_point(|it| *it < found.at.max(function.start));
         if unseen.get(from).is_some_and(|it| *it < at)

@@ -67,7 +67,8 @@ impl Reach {
 
     pub fn first_difference(&self, block: &Range<usize>) -> Option<&Obstacle> {
         let first = self.differences.partition_point(|it| it.at.start < block.start);
-        self.differences.get(first).filter(|it| it.at.start < block.end)
+        // A missing `}` has no width.
+        self.differences.get(first).filter(|it| it.at.start < block.end || it.at.end == block.end)
     }
 
     pub fn is_whole_body(&self, block: &Range<usize>) -> bool {
