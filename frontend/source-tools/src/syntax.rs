@@ -15,12 +15,14 @@ use crate::{Error, Source};
 
 /// The most trees that are built of one file.
 pub const TREE_LIMIT: usize = 32;
-/// How long all of them may take, in seconds: tree-sitter is slow to recover on some nonsense.
+/// How long it may take to build and walk them all: some nonsense takes quadratic time.
 pub const PARSE_LIMIT_SECONDS: u64 = 30;
 
 pub struct Tree {
     tree: tree_sitter::Tree,
     text: String,
+    /// A walk breaks off here, and [`parse_around`] then fails.
+    deadline: Instant,
     /// By branch.
     pub is_taken: Vec<bool>,
 }
@@ -53,6 +55,9 @@ pub fn parse_around(
     let deadline = Instant::now() + Duration::from_secs(PARSE_LIMIT_SECONDS);
     for (choices, items) in plans {
         visit(&Tree::parse(source, outline, choices, deadline)?, &items);
+        if Instant::now() >= deadline {
+            return Err(Error::TooSlow);
+        }
     }
     Ok(())
 }
@@ -111,7 +116,7 @@ impl Tree {
         let options = ParseOptions::new().progress_callback(&mut watch);
         let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, None, Some(options));
-        Ok(Self { tree: tree.ok_or(Error::TooSlow)?, text, is_taken })
+        Ok(Self { tree: tree.ok_or(Error::TooSlow)?, text, deadline, is_taken })
     }
 
     pub fn text(&self, node: Node) -> &str {
@@ -132,7 +137,7 @@ impl Tree {
     /// Visits the nodes in source order. Each comes with those around it, the innermost last.
     pub fn walk<'t>(&'t self, mut visit: impl FnMut(Node<'t>, &[Node<'t>])) {
         let (mut cursor, mut around) = (self.tree.walk(), vec![]);
-        loop {
+        while Instant::now() < self.deadline {
             let node = cursor.node();
             visit(node, &around);
             if cursor.goto_first_child() {

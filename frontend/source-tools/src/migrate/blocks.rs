@@ -17,6 +17,8 @@ pub struct Block {
     pub written: Vec<Range<usize>>,
     /// The index of the `{`.
     pub brace: Option<usize>,
+    /// Whether an attribute's block may be in a macro's arguments, where `#pragma` cannot stand.
+    pub is_in_parentheses: bool,
     pub options: AtomicOptions,
     /// The options as the other spelling has them, in the order written.
     pub translated: Vec<String>,
@@ -31,10 +33,14 @@ const EQUIVALENTS: &[[&str; 3]] = &[
     ["ignore_denormal_mode", "ignore_denormal_mode", "no_ignore_denormal_mode"],
 ];
 
+/// How many tokens the attributes of one statement are sought in.
+const LONGEST_ATTRIBUTES: usize = 256;
+
 pub fn find(text: &str, outline: &Outline) -> Vec<Block> {
     let mut blocks: Vec<Block> = vec![];
     // The `{` with no code since.
     let mut open = None;
+    let mut parentheses = 0_usize;
     for (index, item) in outline.items.iter().enumerate() {
         let block = if item.pragma().and_then(Ours::of) == Some(Ours::Atomic) {
             let continues = |it: &mut Block| {
@@ -54,6 +60,15 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Block> {
                 block.object("an '#if' stands between it and the '{' of its block");
             }
             blocks.push(block);
+        }
+        match item.code() {
+            Some("{") => {
+                let owner = blocks.last_mut().filter(|block| block.brace == Some(index));
+                owner.into_iter().for_each(|block| block.is_in_parentheses = parentheses > 0);
+            }
+            Some("(") => parentheses += 1,
+            Some(")") => parentheses = parentheses.saturating_sub(1),
+            _ => {}
         }
         if item.code().is_some() || matches!(item.kind, Kind::EndDefine) {
             open = (item.code() == Some("{")).then_some(index);
@@ -84,6 +99,7 @@ fn attribute(text: &str, outline: &Outline, name: usize) -> Option<Block> {
 
     let items = alone.clone().unwrap_or(name..arguments.end + 1);
     let next = (items.end..outline.items.len())
+        .take(LONGEST_ATTRIBUTES)
         .find(|it| outline.code(*it).is_none_or(|token| ["{", ";", "}"].contains(&token)));
     let brace = next.filter(|it| outline.code(*it) == Some("{"));
     let mut block = Block::new(Spelling::Attribute, brace);
@@ -129,7 +145,11 @@ fn is_attribute_name(outline: &Outline, name: usize) -> bool {
 /// Whether the statement that `index` is in has an atomic attribute before that.
 pub fn follows_attribute(outline: &Outline, index: usize) -> bool {
     let same_statement = |it: &usize| !matches!(outline.code(*it), Some("{" | "}" | ";"));
-    (0..index).rev().take_while(same_statement).any(|it| is_attribute_name(outline, it))
+    (0..index)
+        .rev()
+        .take(LONGEST_ATTRIBUTES)
+        .take_while(same_statement)
+        .any(|it| is_attribute_name(outline, it))
 }
 
 fn spells(outline: &Outline, start: usize, tokens: &[&str]) -> bool {
@@ -139,7 +159,15 @@ fn spells(outline: &Outline, start: usize, tokens: &[&str]) -> bool {
 impl Block {
     fn new(spelling: Spelling, brace: Option<usize>) -> Self {
         let options = AtomicOptions::default();
-        Self { spelling, written: vec![], brace, options, translated: vec![], obstacle: None }
+        Self {
+            spelling,
+            written: vec![],
+            brace,
+            is_in_parentheses: false,
+            options,
+            translated: vec![],
+            obstacle: None,
+        }
     }
 
     fn add_pragma(&mut self, text: &str, pragma: &Item) {

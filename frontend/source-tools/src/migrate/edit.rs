@@ -58,6 +58,9 @@ impl Editor<'_> {
         let open = self.outline.index_at(braces.start);
         let close = self.outline.index_at(braces.end) - 1;
         let start = |brace: usize| match self.next_line(self.span(brace).end) {
+            Some((line, end)) if block.is_in_parentheses => {
+                insertion(line, format!("{}_Pragma(\"{pragma}\"){end}", self.first_indent(open)))
+            }
             Some((line, end)) => insertion(line, format!("#pragma {pragma}{end}")),
             None => insertion(self.span(brace).end, format!(" _Pragma(\"{pragma}\")")),
         };

@@ -66,8 +66,10 @@ pub fn migrate(source: &Source, to: Spelling) -> Result<Migration, Error> {
         };
         let keeping_denormals = (blocks.iter())
             .filter(|block| block.options.ignore_denormal_mode == Some(false))
-            .filter_map(|block| Some(extent(block.brace?)?.1));
-        let reach = Reach::of(source, &outline, tree, keeping_denormals.collect());
+            .filter_map(|block| block.brace.filter(|it| tree.is_taken[outline.items[*it].branch]))
+            .map(|it| extent(it).map_or(outline.items[it].span.start..usize::MAX, |it| it.1));
+        let wanted: Vec<_> = share.iter().filter_map(|brace| Some(extent(*brace)?.1)).collect();
+        let reach = Reach::of(source, &outline, tree, &wanted, keeping_denormals.collect());
         for (brace, block) in candidates.iter().filter(|it| share.binary_search(&it.0).is_ok()) {
             match rewrite(block, extent(*brace), &reach, &editor) {
                 Ok(more) => {

@@ -1,6 +1,6 @@
 //! What the names in a file stand for, where the file itself shows it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -82,7 +82,8 @@ const SCOPES: &[&str] = &[
 ];
 
 impl<'t> Names<'t> {
-    pub fn of(outline: &'t Outline<'t>, tree: &'t Tree) -> Self {
+    /// Only `wanted` can be looked up.
+    pub fn of(outline: &'t Outline<'t>, tree: &'t Tree, wanted: &HashSet<&str>) -> Self {
         let (declarations, macros, unseen) = Default::default();
         let mut names = Self { outline, declarations, macros, unseen };
         for (index, item) in outline.items.iter().enumerate() {
@@ -101,6 +102,7 @@ impl<'t> Names<'t> {
         }
         tree.walk(|node, around| {
             if matches!(node.kind(), "identifier" | "field_identifier")
+                && wanted.contains(tree.text(node))
                 && let Some(declaration) = declaration(outline, tree, node, around)
             {
                 names.declarations.entry(tree.text(node)).or_default().push(declaration);
@@ -116,7 +118,9 @@ impl<'t> Names<'t> {
             return if is_constant { Meaning::Value(Type::NUMBER) } else { Meaning::Macro };
         }
         let Some(found) = self.visible(name, at) else { return Meaning::Undeclared };
-        let branch = |offset| self.outline.items.get(self.outline.index_at(offset)).map_or(0, |it| it.branch);
+        let branch = |offset| {
+            self.outline.items.get(self.outline.index_at(offset)).map_or(0, |it| it.branch)
+        };
         let unseen = self.unseen.get(name).map_or(&[][..], Vec::as_slice);
         let from = unseen.partition_point(|it| *it < found.at.max(function.start));
         if unseen.get(from).is_some_and(|it| *it < at)

@@ -23,25 +23,35 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// `keeping_denormals` are the blocks with `ignore_denormal_mode(off)`, in either spelling.
+    /// Looks into `blocks`, which are in order.
+    /// `keeping_denormals` are those with `ignore_denormal_mode(off)`, in either spelling.
     pub fn of(
         source: &Source,
         outline: &Outline,
         tree: &Tree,
+        blocks: &[Range<usize>],
         keeping_denormals: Vec<Range<usize>>,
     ) -> Self {
+        let mut outermost = blocks.to_vec();
+        outermost.dedup_by(|inner, outer| inner.end <= outer.end);
+        let is_wanted = |at: usize| {
+            outermost
+                .get(outermost.partition_point(|it| it.end < at))
+                .is_some_and(|it| it.start <= at)
+        };
+        let items = outline.items.iter().filter(|item| is_wanted(item.span.start));
         let includes = |name| {
             outline.items.iter().any(|it| matches!(&it.kind, Kind::Include(it) if it == name))
         };
         let mut judge = Judge {
             tree,
-            names: Names::of(outline, tree),
+            names: Names::of(outline, tree, &items.clone().filter_map(Item::code).collect()),
             function: Function::default(),
             is_c: source.is_c(),
             has_stdatomic: source.is_c() && includes("<stdatomic.h>"),
             keeping_denormals,
         };
-        let mut differences: Vec<_> = outline.items.iter().filter_map(directive).collect();
+        let mut differences: Vec<_> = items.filter_map(directive).collect();
         let (mut whole_bodies, mut function_end) = (HashSet::new(), 0);
         let mut attribute_end = 0;
         tree.walk(|node, around| {
@@ -50,7 +60,7 @@ impl Reach {
             {
                 (judge.function, function_end) = (function(tree, node, around), node.end_byte());
             }
-            if node.start_byte() < attribute_end {
+            if node.start_byte() < attribute_end || !is_wanted(node.start_byte()) {
                 return;
             } else if matches!(node.kind(), "attribute_declaration") || is_gnu_atomic(tree, node) {
                 attribute_end = node.end_byte();
