@@ -51,6 +51,15 @@ struct API Exported {
   }
 };
 
+TEST(Suite, Wrapper) {
+#pragma clang atomic inherit(on)
+#pragma clang cache_hint load(declared_elsewhere) reuse(never) // finds: 'never'
+  if (p) {
+#pragma clang atomic inherit(on) // finds: a function's outermost block
+  }
+#pragma clang cache_hint load(p) reuse(none) // finds: '#pragma clang cache_hint' can only appear
+}
+
 __global__ void before_the_brace(float *p)
 #pragma clang atomic lowering(cas) // finds: start of a compound statement
 {

@@ -1,6 +1,6 @@
 """Compares `atomtool check` with the compiler on each file with a pragma in a folder of tests.
 
-The files that `.test` files hold are unpacked into the current folder. Prints how many findings
+The files that a test holds for split-file are unpacked into the current folder. Prints how many findings
 the two share.
 """
 
@@ -12,17 +12,20 @@ from pathlib import Path
 import diagnostics
 
 PRAGMA = re.compile(r'(#\s*pragma\s+|_Pragma\s*\(\s*")clang\s+(atomic|cache_hint)\b')
-NEEDS_LOOKUP = re.compile(r"undeclared|pointer or (an )?array|not declared")
+NEEDS_LOOKUP = re.compile(r"undeclared identifier|is not a pointer")
 GPU = ["-xhip", "--cuda-host-only", "-nogpuinc", "-nogpulib"]
 CXX = ["-xc++", "-std=c++20"]
 LANGUAGES = {".c": [["-std=gnu23"], CXX], ".cpp": [CXX], ".h": [CXX], ".cu": [GPU], ".hip": [GPU]}
 
 
 def sources(folder):
-    for test in folder.rglob("*.test"):
-        if re.search(r"^(#|//)--- ", test.read_text(), re.M):
-            subprocess.run(["split-file", test, Path(test.parent.name, test.stem)], check=True)
-    files = [*folder.rglob("*"), *Path().rglob("*")]
+    files = []
+    for test in filter(Path.is_file, folder.rglob("*")):
+        if re.search(r"^(#|//)--- ", test.read_text("latin1"), re.M):
+            subprocess.run(["split-file", test, test.relative_to(folder)], check=True)
+        else:
+            files.append(test)
+    files += filter(Path.is_file, Path().rglob("*"))
     return [it for it in files if it.suffix in LANGUAGES and PRAGMA.search(it.read_text("latin1"))]
 
 

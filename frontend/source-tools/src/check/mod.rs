@@ -9,6 +9,8 @@ use atomcc_pragma::{Finding, Severity, atomic, placement};
 
 pub(crate) use name::{Ours, words};
 
+use self::place::Place;
+use crate::braces::Braces;
 use crate::lexer::{Lexer, Token};
 use crate::outline::Outline;
 use crate::{Error, Message, Source};
@@ -24,7 +26,7 @@ pub fn check(source: &Source) -> Result<Vec<Message>, Error> {
     for (index, item) in outline.items.iter().enumerate() {
         let Some(tokens) = item.pragma() else { continue };
         if let Some(ours) = Ours::of(tokens) {
-            let findings = findings(ours, &words(&tokens[2..])).into_iter();
+            let findings = ours.findings(&words(&tokens[2..])).into_iter();
             let shown = findings.filter(|it| it.severity == Severity::Error || !warnings.ignored);
             messages.extend(shown.map(|finding| locate(finding, &tokens[1..])));
             pragmas.push((index, ours));
@@ -36,11 +38,18 @@ pub fn check(source: &Source) -> Result<Vec<Message>, Error> {
 
     let indices: Vec<_> = pragmas.iter().map(|it| it.0).collect();
     for ((index, ours), place) in pragmas.into_iter().zip(place::of(source, &outline, &indices)?) {
-        if place == place::Place::Wrong {
-            let at = outline.items[index].span.clone();
-            let message = Message::new(Severity::Error, placement::misplaced(ours.name()), at);
-            let help = "move it to just after the '{' of a function or of a block within one";
-            messages.push(Message { help: Some(help), ..message });
+        let pragma = &outline.items[index];
+        match (place, ours) {
+            (Place::Wrong, _) => {
+                let text = placement::misplaced(ours.name());
+                let message = Message::new(Severity::Error, text, pragma.span.clone());
+                let help = "move it to just after the '{' of a function or of a block within one";
+                messages.push(Message { help: Some(help), ..message });
+            }
+            (Place::BlockStart(Braces::Statement | Braces::StatementExpression), Ours::Atomic) => {
+                messages.extend(pragma.pragma().and_then(misplaced_inherit));
+            }
+            _ => {}
         }
     }
     messages.sort_by_key(|message| message.at.start);
@@ -67,11 +76,11 @@ fn may_have_ours(source: &Source) -> bool {
     source.offsets_of(WORD).any(may_be_ours) || source.may_split(WORD)
 }
 
-fn findings(ours: Ours, tokens: &[&str]) -> Vec<Finding> {
-    match ours {
-        Ours::Atomic => atomic::parse(tokens).1,
-        Ours::CacheHint => vec![],
-    }
+/// The error for `inherit` among the tokens of an atomic pragma that is not a function's own.
+fn misplaced_inherit(tokens: &[Token]) -> Option<Message> {
+    atomic::parse(&words(&tokens[2..])).0.inherit?;
+    let option = tokens.iter().find(|token| token.text == "inherit")?;
+    Some(Message::new(Severity::Error, atomic::MISPLACED_INHERIT, option.span.clone()))
 }
 
 /// `line` starts with the pragma's name, so `line[i]` is the token before a finding's token `i`.

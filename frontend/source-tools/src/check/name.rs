@@ -1,7 +1,7 @@
 //! Tells our pragmas, and slips for them, from everyone else's.
 
 use atomcc_pragma::wording::nearest;
-use atomcc_pragma::{Severity, atomic};
+use atomcc_pragma::{Finding, Severity, atomic, cache_hint};
 
 use crate::Message;
 use crate::lexer::Token;
@@ -29,11 +29,19 @@ impl Ours {
         }
     }
 
+    /// What the grammar says of the tokens that follow the name.
+    pub fn findings(self, clauses: &[&str]) -> Vec<Finding> {
+        match self {
+            Self::Atomic => atomic::parse(clauses).1,
+            Self::CacheHint => cache_hint::parse(clauses).1,
+        }
+    }
+
     /// As messages quote it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Atomic => atomic::NAME,
-            Self::CacheHint => "",
+            Self::CacheHint => cache_hint::NAME,
         }
     }
 }
@@ -61,7 +69,7 @@ pub fn misspelling(tokens: &[Token]) -> Option<Message> {
             };
             // `#pragma omp atomic update` has our name, but neither our namespace nor our clauses.
             let in_our_namespace = start == 1 && nearest(words[0], &["clang"]).is_some();
-            let has_our_clauses = super::findings(Ours::named(name)?, rest).is_empty();
+            let has_our_clauses = Ours::named(name)?.findings(rest).is_empty();
             (in_our_namespace || has_our_clauses).then_some((&tokens[..end], name))
         })?;
 

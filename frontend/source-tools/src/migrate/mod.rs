@@ -11,11 +11,11 @@ mod reach;
 
 use std::ops::Range;
 
-use atomcc_pragma::Severity;
+use atomcc_pragma::{AtomicOptions, Severity};
 
 use self::blocks::Block;
 use self::edit::{Edit, Editor};
-use self::reach::Reach;
+use self::reach::{Reach, Surroundings};
 use crate::braces::{self, Braces};
 use crate::outline::Outline;
 use crate::{Error, Message, Source, syntax};
@@ -64,12 +64,20 @@ pub fn migrate(source: &Source, to: Spelling) -> Result<Migration, Error> {
             let start = outline.items[brace].span.start;
             braces.get(&start).map(|&(kind, end)| (kind, start..end))
         };
-        let keeping_denormals = (blocks.iter())
-            .filter(|block| block.options.ignore_denormal_mode == Some(false))
-            .filter_map(|block| block.brace.filter(|it| tree.is_taken[outline.items[*it].branch]))
-            .map(|it| extent(it).map_or(outline.items[it].span.start..usize::MAX, |it| it.1));
+        let extents_where = |holds: fn(&AtomicOptions) -> bool| -> Vec<_> {
+            let braces = blocks.iter().filter(|it| holds(&it.options)).filter_map(|it| it.brace);
+            let taken =
+                braces.map(|it| (it, &outline.items[it])).filter(|it| tree.is_taken[it.1.branch]);
+            taken
+                .map(|(it, item)| extent(it).map_or(item.span.start..usize::MAX, |it| it.1))
+                .collect()
+        };
+        let around = Surroundings {
+            keeping_denormals: extents_where(|it| it.ignore_denormal_mode == Some(false)),
+            wrappers: extents_where(|it| it.inherit == Some(true)),
+        };
         let wanted: Vec<_> = share.iter().filter_map(|brace| Some(extent(*brace)?.1)).collect();
-        let reach = Reach::of(source, &outline, tree, &wanted, keeping_denormals.collect());
+        let reach = Reach::of(source, &outline, tree, &wanted, around);
         for (brace, block) in candidates.iter().filter(|it| share.binary_search(&it.0).is_ok()) {
             match rewrite(block, extent(*brace), &reach, &editor) {
                 Ok(more) => {

@@ -22,15 +22,22 @@ pub struct Reach {
     whole_bodies: HashSet<usize>,
 }
 
+/// The blocks whose options make the spelling of those within them matter.
+pub struct Surroundings {
+    /// With `ignore_denormal_mode(off)`, in either spelling.
+    pub keeping_denormals: Vec<Range<usize>>,
+    /// With `inherit(on)`.
+    pub wrappers: Vec<Range<usize>>,
+}
+
 impl Reach {
     /// Looks into `blocks`, which are in order.
-    /// `keeping_denormals` are those with `ignore_denormal_mode(off)`, in either spelling.
     pub fn of(
         source: &Source,
         outline: &Outline,
         tree: &Tree,
         blocks: &[Range<usize>],
-        keeping_denormals: Vec<Range<usize>>,
+        around: Surroundings,
     ) -> Self {
         let mut outermost = blocks.to_vec();
         outermost.dedup_by(|inner, outer| inner.end <= outer.end);
@@ -49,7 +56,7 @@ impl Reach {
             function: Function::default(),
             is_c: source.is_c(),
             has_stdatomic: source.is_c() && includes("<stdatomic.h>"),
-            keeping_denormals,
+            around,
         };
         let mut differences: Vec<_> = items.filter_map(directive).collect();
         let (mut whole_bodies, mut function_end) = (HashSet::new(), 0);
@@ -118,7 +125,7 @@ struct Judge<'t> {
     function: Function,
     is_c: bool,
     has_stdatomic: bool,
-    keeping_denormals: Vec<Range<usize>>,
+    around: Surroundings,
 }
 
 /// The prefixes of the builtins that Clang's attribute reaches.
@@ -192,11 +199,19 @@ impl<'t> Judge<'t> {
             "only the pragma reaches the '__sync_' builtins".into()
         } else if self.is_builtin(callee) {
             let adds = name.contains("add") || name.contains("sub");
-            let keeps = self.keeping_denormals.iter().any(|it| it.contains(&call.start_byte()));
-            if !(adds && keeps && self.type_of(call).base != Base::Integer) {
+            let is_in =
+                |blocks: &[Range<usize>]| blocks.iter().any(|it| it.contains(&call.start_byte()));
+            if is_in(&self.around.wrappers) {
+                "this is in a wrapper, where the spelling decides whether a caller's options win"
+                    .into()
+            } else if adds
+                && is_in(&self.around.keeping_denormals)
+                && self.type_of(call).base != Base::Integer
+            {
+                "this may add floats, and only the pragma makes NVPTX keep their denormals".into()
+            } else {
                 return None;
             }
-            "this may add floats, and only the pragma makes NVPTX keep their denormals".into()
         } else if callee.kind() == "identifier" {
             format!("'{name}' may be a wrapper or a macro, and only the pragma reaches wrappers")
         } else {
