@@ -1,7 +1,7 @@
 """Compares `atomtool check` with the compiler on each file with a pragma in a folder of tests.
 
-The files that a test holds for split-file are unpacked into the current folder. Prints how many findings
-the two share.
+The files that a test holds for split-file are unpacked into the current folder. Prints how many
+findings the two share.
 """
 
 import re
