@@ -277,6 +277,7 @@ fn trace<'ctx>(
 fn is_atomic(instruction: InstructionValue) -> bool {
     Access::of(instruction).is_some_and(|it| it.scope().is_some())
         || is_intrinsic(instruction, &[nvvm::PREFIX])
+        || crate::raise::is_exchange(instruction)
 }
 
 fn is_atomic_assembly(instruction: InstructionValue) -> bool {

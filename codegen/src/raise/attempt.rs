@@ -43,12 +43,12 @@ pub fn attempts<'ctx>(
         exchanges,
         pending: vec![(first, header.get_first_instruction())],
         finished: vec![],
-        chooses: None,
+        doubt: None,
     };
     for _ in 0..MOST_STEPS {
         match walk.pending.pop() {
             Some((attempt, Some(instruction))) => walk.step(attempt, instruction)?,
-            _ => return walk.chooses.map_or(Ok(walk.finished), Err),
+            _ => return walk.doubt.map_or(Ok(walk.finished), Err),
         }
     }
     Err(Reason::Tangled)
@@ -61,8 +61,8 @@ struct Walk<'w, 'a, 'ctx> {
     /// Each with its next instruction.
     pending: Vec<(Attempt<'ctx>, Option<InstructionValue<'ctx>>)>,
     finished: Vec<Attempt<'ctx>>,
-    /// The reason to give, for want of a better, if the way to the exchange can vary.
-    chooses: Option<Reason>,
+    /// The reason to give at the end, unless the walk meets a plainer one.
+    doubt: Option<Reason>,
 }
 
 impl<'ctx> Walk<'_, '_, 'ctx> {
@@ -190,7 +190,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
                 destinations = vec![llvm::destination_for(branch, constant)];
             } else if attempt.outcome.is_none() && self.terms.varies(term) {
                 let on_floats = tested.opcode() == Some(Opcode::LLVMFCmp);
-                self.chooses.get_or_insert(if on_floats {
+                self.doubt.get_or_insert(if on_floats {
                     Reason::ChoosesByComparing
                 } else {
                     Reason::OtherOperation
@@ -206,7 +206,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             (!self.terms.body.has_block(block), block == self.terms.body.header());
         match attempt.outcome.map(|(_, succeeds)| succeeds) {
             Some(true) if repeats => return Err(Reason::GoesOn),
-            None | Some(false) if leaves => return Err(Reason::MaySkipWrite),
+            None | Some(false) if leaves => self.doubt = Some(Reason::MaySkipWrite),
             Some(_) if leaves || repeats => self.finished.push(attempt),
             _ if attempt.route.contains(&block) => return Err(Reason::Tangled),
             _ => {

@@ -16,13 +16,13 @@ mod rewrite;
 mod term;
 mod update;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use atomcc_pragma::Lowering;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use self::expose::Exposer;
+use self::expose::{Exposed, Exposer};
 use self::reason::Reason;
 use crate::attach::{self, Form, MarkedSite};
 use crate::llvm::{self, Access, AccessKind, InstructionExt, LoopNest, Metadata};
@@ -69,23 +69,28 @@ pub(crate) fn run<'ctx>(
         exchanges.into_iter().map(|it| (it.instruction, it.site)).unzip();
     let mut search = Search::new(module, &instructions);
 
-    let mut reasons = HashMap::new();
+    // Several loops may call one helper for their exchange.
+    let mut reasons = vec![BTreeSet::new(); sites.len()];
     for function in search.exposer.functions_with_loops() {
         let verdicts = search.trial(function);
         if verdicts.iter().any(|(_, verdict)| verdict.is_ok()) {
-            search.raise_all(function, |number, raised| annotate(raised, &sites[number]));
+            let annotate = |number: usize, raised| annotate(raised, &sites[number]);
+            let (exposed, _) = search.raise_all(function, annotate);
+            exposed.tidy();
         }
-        reasons.extend(verdicts.into_iter().filter_map(|(at, verdict)| Some((at, verdict.err()?))));
+        verdicts.into_iter().for_each(|(number, verdict)| reasons[number].extend(verdict.err()));
     }
     search.exposer.erase_unused_helpers();
 
     let (mut errors, mut reported) = (vec![], HashSet::new());
     for (number, exchange) in search.finish() {
-        let (Some(&reason), site) = (reasons.get(&number), &sites[number]) else { continue };
-        record(exchange, site, reason);
-        // Clang writes one `cmpxchg` for each ordering when that is not a constant.
-        if reported.insert((exchange.function(), site.location.clone(), reason)) {
-            errors.extend(report(exchange, site, reason));
+        let site = &sites[number];
+        for &reason in &reasons[number] {
+            record(exchange, site, reason);
+            // Clang writes one `cmpxchg` for each ordering when that is not a constant.
+            if reported.insert((exchange.function(), site.location.clone(), reason)) {
+                errors.extend(report(exchange, site, reason));
+            }
         }
     }
     errors
@@ -144,7 +149,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
     }
 
     fn trial(&mut self, function: FunctionValue<'ctx>) -> Vec<Verdict> {
-        llvm::with_scratch_copy(function, |copy| self.raise_all(copy, |_, _| {}))
+        llvm::with_scratch_copy(function, |copy| self.raise_all(copy, |_, _| {}).1)
     }
 
     /// Raises the function's loops that can be, and shows each new `atomicrmw` to `raised`.
@@ -152,7 +157,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         &mut self,
         function: FunctionValue<'ctx>,
         raised: impl Fn(usize, InstructionValue<'ctx>),
-    ) -> Vec<Verdict> {
+    ) -> (Exposed<'ctx>, Vec<Verdict>) {
         let kind = self.kind;
         let exposed = self.exposer.expose(function, |it| number(it, kind).is_some());
         let (nest, mut verdicts) = (LoopNest::of(function), vec![]);
@@ -172,8 +177,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
             });
             verdicts.extend(numbers.into_iter().map(|number| (number, verdict)));
         }
-        exposed.tidy();
-        verdicts
+        (exposed, verdicts)
     }
 
     /// Takes the numbers off, and gives the exchanges that still had one.
@@ -218,4 +222,47 @@ fn report(exchange: InstructionValue, site: &MarkedSite, reason: Reason) -> Opti
         llvm::remark(exchange, pipeline::PASS, "source-loop", &text);
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use inkwell::context::Context;
+
+    use super::*;
+
+    /// Checks the reasons for a loop with this update, and that looking changes nothing.
+    fn check(update: &str, exit: &str, attachment: &str, expected: &[&str]) {
+        let text = format!(
+            "define void @f(ptr %p, float %v, i1 %done) {{
+             entry:
+               br label %again
+             again:
+               %old = phi i32 [ 0, %entry ], [ %found, %again ]
+               %number = bitcast i32 %old to float
+               %result = {update} float %number, %v
+               %new = bitcast float %result to i32
+               %pair = cmpxchg ptr %p, i32 %old, i32 %new monotonic monotonic {attachment}
+               %found = extractvalue {{ i32, i1 }} %pair, 0
+               %succeeded = extractvalue {{ i32, i1 }} %pair, 1
+               br i1 {exit}, label %end, label %again
+             end:
+               ret void
+             }}"
+        );
+        let context = Context::create();
+        let module = llvm::parse_module(&context, "test", text.as_bytes()).unwrap();
+        let before = module.to_string();
+        let reasons: Vec<_> = source_loops(&module).into_iter().map(|it| it.reason).collect();
+        assert_eq!(reasons, expected);
+        assert_eq!(module.to_string(), before);
+    }
+
+    #[test]
+    fn lists_source_loops_with_their_reasons() {
+        let raisable = "in an annotated block it would become one atomic fadd";
+        check("fadd", "%succeeded", "", &[raisable]);
+        check("fmul", "%succeeded", "", &[&Reason::OtherOperation.to_string()]);
+        check("fmul", "%succeeded", r#", !atomcc.source.loop !{!"as recorded"}"#, &["as recorded"]);
+        check("fadd", "%done", "", &[]);
+    }
 }

@@ -14,7 +14,7 @@ use super::reason::Reason;
 use super::retry;
 use super::term::{self, Terms, is_ordered, source};
 use super::update::Update;
-use crate::llvm::{self, Access, NaturalLoop, Ordering, Value};
+use crate::llvm::{self, Access, InstructionExt, NaturalLoop, Ordering, Value};
 
 const LARGEST_LOOP: usize = 2000;
 
@@ -76,6 +76,10 @@ pub fn plan<'ctx>(
     let update = judge.update()?;
     for attempt in &attempts {
         judge.check_attempt(attempt, &update)?;
+    }
+
+    if llvm::enum_attribute(exchanges[0].function(), "sanitize_thread").is_some() {
+        return Err(Reason::ThreadSanitizer);
     }
 
     let successes: Vec<_> = attempts.iter().filter(|it| it.succeeds()).collect();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reason {
     NotAnUpdate,
     LibraryCall,
@@ -21,6 +21,7 @@ pub enum Reason {
     LeavesOtherValue,
     GoesOn,
     Tangled,
+    ThreadSanitizer,
 }
 
 impl fmt::Display for Reason {
@@ -49,7 +50,8 @@ impl fmt::Display for Reason {
             Self::LeavesOtherValue => {
                 "later code uses a value of the loop that is neither the old one nor the new"
             }
-            Self::GoesOn => "it can go round again after it has succeeded",
+            Self::GoesOn => "it goes back to its start after it has succeeded",
+            Self::ThreadSanitizer => "ThreadSanitizer would not see a floating-point update",
             Self::Tangled => "it is not a plain retry of one compare-and-exchange",
         })
     }

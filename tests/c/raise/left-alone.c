@@ -143,7 +143,9 @@ void waits(_Atomic int *lock) {
 void succeeds_twice(Cell *p, float v) {
   ANNOTATED
   float old = *p;
-  while (!SWAP(p, old, old + v) || old < 100) {} // expected-remark {{again after it has succeeded}}
+  while (!SWAP(p, old, old + v) || old < 100) {} // expected-remark {{after it has succeeded}}
+  for (_Bool done = 0; !done;)
+    done = SWAP(p, old, old + v); // expected-remark {{after it has succeeded}}
 }
 
 void no_retry(Cell *p, float v, int n) {

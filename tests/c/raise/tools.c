@@ -8,7 +8,7 @@
 // DEBUG: store {{.*}} !nontemporal
 // DEBUG: atomicrmw fadd {{.*}} !dbg [[PLACE:![0-9]+]]
 // DEBUG: attributes [[ATTRIBUTES]] = {{.*}} optnone
-// DEBUG: [[PLACE]] = !DILocation(line: [[#@LINE + 22]],
+// DEBUG: [[PLACE]] = !DILocation(line: [[#@LINE + 25]],
 
 // RUN: %atomcc -fprofile-instr-generate=%t.profraw -fcoverage-mapping %s -o %t && %t
 // RUN: llvm-profdata merge %t.profraw -o %t.profdata
@@ -16,6 +16,9 @@
 // RUN: %atomcc -O2 -fprofile-instr-use=%t.profdata -Werror -S -emit-llvm %s -o - | not grep cmpxchg
 // RUN: %atomcc -O2 -fprofile-instr-generate -S -emit-llvm %s -o - | not grep cmpxchg
 // RUN: %atomcc -O2 -fprofile-generate -S -emit-llvm %s -o - | not grep cmpxchg
+
+// RUN: %atomcc -fsanitize=thread -Rpass=atomcc -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix TSAN
+// TSAN: stays a loop: ThreadSanitizer
 
 static float sum(float a, float b) {
   return a + b; // COVERAGE: {{^ *}}[[#@LINE]]| 7|
