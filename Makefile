@@ -49,6 +49,18 @@ matrix: build test-tools
 	$(COMPARE) --varied --sample 200
 	$(COMPARE) --every-processor --sample 100
 
+# Other people's programs, built with atomcc. Each takes minutes.
+.PHONY: check-projects check-csmith
+WITH_ATOMCC = PATH="$(CURDIR)/target/release:$$(llvm-config-22 --bindir):$$PATH"
+
+check-projects: build
+	@scripts/install-packages bzip2 xz-utils
+	$(WITH_ATOMCC) tests/field/projects target/field
+
+check-csmith: build
+	@scripts/install-packages csmith libcsmith-dev python3
+	$(WITH_ATOMCC) python3 -B tests/field/csmith.py --failures target/field/csmith
+
 test-tools:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@test -x $(VENV)/bin/mypy || { /usr/bin/python3 -m venv $(VENV) && \
