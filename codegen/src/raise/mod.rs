@@ -78,7 +78,9 @@ pub(crate) fn run<'ctx>(
             let (exposed, _) = search.raise_all(function, annotate);
             exposed.tidy();
         }
-        verdicts.into_iter().for_each(|(number, verdict)| reasons[number].extend(verdict.err()));
+        for (numbers, verdict) in verdicts {
+            numbers.into_iter().for_each(|number| reasons[number].extend(verdict.err()));
+        }
     }
     search.exposer.erase_unused_helpers();
 
@@ -110,7 +112,8 @@ pub fn source_loops<'ctx>(module: &Module<'ctx>) -> Vec<SourceLoop<'ctx>> {
     let mut search = Search::new(module, &unjudged);
     let functions = search.exposer.functions_with_loops();
     let verdicts = functions.into_iter().flat_map(|it| search.trial(it));
-    let verdicts: HashMap<_, _> = verdicts.map(|(at, verdict)| (unjudged[at], verdict)).collect();
+    let verdicts: HashMap<_, _> =
+        verdicts.map(|(of, verdict)| (unjudged[of[0]], verdict)).collect();
     search.finish();
 
     let judged = |exchange| match *verdicts.get(&exchange)? {
@@ -119,16 +122,21 @@ pub fn source_loops<'ctx>(module: &Module<'ctx>) -> Vec<SourceLoop<'ctx>> {
     };
     let mut listed = HashSet::new();
     let describe = |(exchange, recorded): (InstructionValue<'ctx>, Option<String>)| {
-        let reason = recorded.or_else(|| judged(exchange))?;
         let location = metadata::location(exchange);
-        let is_new = location.is_none() || listed.insert((exchange.function(), location.clone()));
-        is_new.then_some(SourceLoop { exchange, location, reason })
+        let reason = match recorded {
+            // A loop may have an exchange for each ordering, and unrolling makes more.
+            Some(reason) => {
+                listed.insert((exchange.function(), location.clone())).then_some(reason)
+            }
+            None => judged(exchange),
+        };
+        Some(SourceLoop { exchange, location, reason: reason? })
     };
     all.into_iter().filter_map(describe).collect()
 }
 
-/// An exchange's number, and the operation that its loop is or the reason that it is none.
-type Verdict = (usize, Result<Op, Reason>);
+/// The numbers of a loop's exchanges, and the operation that it is or the reason that it is none.
+type Verdict = (Vec<usize>, Result<Op, Reason>);
 
 /// While a search lasts, each exchange has its number in `!atomcc.source.loop`, where copying and
 /// inlining keep it.
@@ -175,7 +183,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
                 }
                 plan.update.op
             });
-            verdicts.extend(numbers.into_iter().map(|number| (number, verdict)));
+            verdicts.push((numbers, verdict));
         }
         (exposed, verdicts)
     }
