@@ -8,6 +8,7 @@ mod clang;
 mod link;
 pub mod plugin;
 mod response_file;
+mod warning_log;
 
 use std::env;
 use std::ffi::OsString;
@@ -49,6 +50,7 @@ fn run_clang(language: Language, given: &[OsString]) -> Result<ExitCode> {
     arguments.splice(end_of_options..end_of_options, link_options);
 
     let mut command = Command::new(&clang);
+    let _open_for_clang = warning_log::offer(&mut command);
     let cannot_run = || format!("cannot run {}", clang.display());
     let status = if cache::is_asking(given) {
         let status = command.args(cache::with_line_markers(arguments)).status();

@@ -8,4 +8,5 @@ mod pragmas;
 mod session;
 mod sites;
 mod unused;
+mod warning_log;
 mod wrappers;

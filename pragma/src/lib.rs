@@ -16,3 +16,7 @@ pub mod wording;
 pub use finding::{Finding, Fix, Severity};
 pub use options::{AtomicOptions, LowerMode, Lowering};
 pub use scope::{InForce, ScopeStack};
+
+/// Names the file in which the jobs of one command list their warnings, and the environment
+/// variable by which the driver tells them its descriptor.
+pub const WARNING_LOG: &str = "ATOMCC_WARNING_LOG";

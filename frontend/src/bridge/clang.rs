@@ -8,6 +8,7 @@ use std::ptr::NonNull;
 use atomcc_codegen::Location;
 
 use super::{Definition, Edit, Level, Loc, Text, Variable};
+use crate::warning_log;
 
 /// The running compiler, which outlives every session.
 #[repr(transparent)]
@@ -48,6 +49,11 @@ unsafe extern "C" {
 
 impl Clang {
     pub fn report(self, level: Level, at: Loc, message: &str, fixes: &[Edit]) {
+        let is_warning = !matches!(level, Level::Error | Level::Note);
+        let place = || (at != Loc::NOWHERE).then(|| self.locate(at)).flatten();
+        if is_warning && warning_log::was_given(place(), message) {
+            return;
+        }
         // SAFETY: the pointer and the length come from one slice.
         unsafe { atomcc_clang_report(self, level, at, message.into(), fixes.as_ptr(), fixes.len()) }
     }
