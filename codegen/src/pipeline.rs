@@ -15,6 +15,7 @@ pub use crate::llvm::PassBuilder;
 use crate::llvm::{self, Invocation, Place};
 use crate::lower::{Options, Remark, Selection, Sink, lower};
 use crate::read::Machine;
+use crate::target::Arch;
 use crate::verify::{verify, verify_own_metadata};
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
@@ -109,8 +110,12 @@ fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagn
         LowerMode::All => Selection::All,
     };
     let options = Options { selection, machine: machine(run), in_place: false, pre_link };
+    let link_lowers = || {
+        let arch = Arch::of(&run.module.get_triple().as_str().to_string_lossy());
+        arch.is_none_or(|it| it.target().can_lower_at_link())
+    };
     let goal = match settings.lower {
-        _ if pre_link => Goal::Link,
+        mode if pre_link && (mode == LowerMode::None || link_lowers()) => Goal::Link,
         LowerMode::None => Goal::Show,
         _ => Goal::Lower,
     };
