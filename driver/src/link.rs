@@ -100,13 +100,33 @@ fn is_our_elf_lld(linker: &Path, arguments: &[OsString], clang: &Path) -> bool {
     (name == b"ld" || name.starts_with(b"ld.lld")) && !is_windows && is_our_lld(linker, clang)
 }
 
+/// Whether it is an lld that lies beside Clang. Its names may be links or copies of each other.
 fn is_our_lld(linker: &Path, clang: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().ok();
-    let ours = real(clang).and_then(|it| real(&it.with_file_name("lld")));
-    ours.is_some() && ours == real(linker)
+    let (Ok(linker), Ok(clang)) = (linker.canonicalize(), clang.canonicalize()) else {
+        return false;
+    };
+    ["lld", "ld.lld"].iter().any(|name| linker == clang.with_file_name(name))
 }
 
 fn last_value<'a>(words: &'a [OsString], option: &str) -> Option<&'a OsStr> {
     let value = words.iter().rev().find_map(|it| it.as_bytes().strip_prefix(option.as_bytes()));
     value.map(OsStr::from_bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_prefix_may_hold_copies_of_lld_and_other_linkers() {
+        let prefix = tempfile::tempdir().unwrap();
+        let [clang, lld, gnu] = ["clang", "ld.lld", "ld"].map(|name| {
+            fs::write(prefix.path().join(name), "").unwrap();
+            prefix.path().join(name)
+        });
+        assert_eq!(routes(&[lld.into()], &clang), [TO_HOST]);
+        assert!(routes(&[gnu.into()], &clang).is_empty());
+    }
 }

@@ -99,6 +99,7 @@ impl Folder {
 
 fn resolve(path: &Path, trusted: &Trusted) -> Result<PathBuf> {
     let real = path.canonicalize().with_context(|| path.display().to_string())?;
+    ensure!(real.is_dir(), "{} is not a folder", path.display());
     real.ancestors().try_for_each(|step| trusted.check(step).map(drop))?;
     Ok(real)
 }
