@@ -65,6 +65,7 @@ let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
 
 def QuadCrash : QuadExtremum;
+def Endless : BFloatNaN;
 
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<1, 5, 3>, Loop,
                           [HasZalrsc, Is64Bit]>;

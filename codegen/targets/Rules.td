@@ -169,6 +169,10 @@ class QuadExtremum
     : Fault<[FMaximum, FMinimum], [F128], [Cas, Libcall],
             "crashes on the arithmetic for this type">;
 
+class BFloatNaN
+    : Fault<FloatOps, [BF16, V2BF16], [Cas, Libcall],
+            "retries for ever on a NaN, whose bits its loop changes">;
+
 class WidenBitwise
     : Backend<Bitwise, [I8, I16], Widen, Cost<4, 5, 6>,
               "a mask makes it a 32-bit operation">;

@@ -43,6 +43,7 @@ let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
 
 def QuadCrash : QuadExtremum;
+def Endless : BFloatNaN;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
 

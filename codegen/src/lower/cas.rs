@@ -76,22 +76,23 @@ impl<'ctx> Emitter<'_, 'ctx> {
         let (builder, ty) = (self.builder, update.operand.ty());
         let update = Update { operand: builder.freeze(update.operand), ..update };
         let old = self.retry(update, bits_type(builder, ty), |seen, done| {
+            self.leave_if_unchanged(update, seen, done);
             let old = builder.cast(LLVMBitCast, seen, ty);
-            self.leave_if_unchanged(update, old, done);
             to_bits(builder, apply(builder, update.op, old, update.operand))
         });
         builder.cast(LLVMBitCast, old.expected, ty)
     }
 
-    /// Branches to `done` if the update would leave `old` as it is, and goes on in a new block.
+    /// Branches to `done` if the update would leave the bits `seen` as they are, and goes on in a new block.
     /// Returns the blocks that branch.
     pub fn leave_if_unchanged(
         &self,
         update: Update<'ctx>,
-        old: Value<'ctx>,
+        seen: Value<'ctx>,
         done: BasicBlock<'ctx>,
     ) -> Vec<BasicBlock<'ctx>> {
         let builder = self.builder;
+        let old = builder.cast(LLVMBitCast, seen, update.operand.ty());
         let leave_if = |unchanged| {
             let (from, write) = (builder.block(), builder.new_block_before(done, c"atomic.write"));
             self.expect(builder.branch(unchanged, done, write), true);
@@ -101,11 +102,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         let mut exits = vec![leave_if(clearly_unchanged(builder, update.op, old, update.operand))];
         if update.op.is_float() {
             let new = to_bits(builder, apply(builder, update.op, old, update.operand));
-            exits.push(leave_if(builder.compare(
-                IntPredicate::LLVMIntEQ,
-                new,
-                to_bits(builder, old),
-            )));
+            exits.push(leave_if(builder.compare(IntPredicate::LLVMIntEQ, new, seen)));
         }
         exits
     }

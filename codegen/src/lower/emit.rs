@@ -87,13 +87,19 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
     }
 
     fn emit(&self, update: Update<'ctx>, decision: &Decision) -> Value<'ctx> {
-        let builder = self.builder;
+        let (builder, ty) = (self.builder, update.operand.ty());
         if !needs_building(decision, self.in_place) {
             return self
                 .inherit(update, builder.update(update.at, update.op.into(), update.operand));
         }
         match (decision.rule.strategy, decision.then.as_deref()) {
             (Strategy::Plain, _) => self.plain(update),
+            // A backend may widen a float that lives across blocks, which changes a NaN's bits.
+            (Strategy::Cas | Strategy::MaskedCas, _)
+                if update.op == Op::Xchg && bits_type(builder, ty) != ty =>
+            {
+                self.exchange_bits(update, decision)
+            }
             (Strategy::Cas, _) => self.cas(update),
             (Strategy::MaskedCas, _) => self.masked_cas(update),
             (Strategy::SkippingCas, _) => self.skipping_cas(update),
@@ -153,15 +159,20 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         let (builder, ty) = (self.builder, update.operand.ty());
         let update = Update { operand: builder.freeze(update.operand), ..update };
         let load = builder.load(self.with_known_scope(update).at, bits_type(builder, ty));
-        let seen = builder.cast(LLVMBitCast, self.inherit(update, load), ty);
+        let seen = self.inherit(update, load);
         let done = builder.split(c"atomic.done");
         let exits = self.leave_if_unchanged(update, seen, done);
         let mut results: Vec<_> = exits.into_iter().map(|from| (seen, from)).collect();
 
         builder.move_before(builder.jump(done));
-        results.push((self.emit(update, then), builder.block()));
+        let old = self.emit(update, then);
+        if Value::from(update.original).users().next().is_none() {
+            builder.move_to_start(done);
+            return ty.poison();
+        }
+        results.push((to_bits(builder, old), builder.block()));
         builder.move_to_start(done);
-        builder.phi(ty, &results)
+        builder.cast(LLVMBitCast, builder.phi(seen.ty(), &results), ty)
     }
 
     /// Floats without the sign bit are ordered as signed integers, and those with it in reverse as
