@@ -55,6 +55,9 @@ named_enum! {
 /// The share of updates under `skip_unchanged` that are taken to write: one in this many.
 const WRITES_ONE_IN: u16 = 8;
 
+/// The share of a contended loop's time that is taken to go with `backoff`: one part in this many.
+const WAITING_SAVES_ONE_IN: u16 = 2;
+
 /// The cheapest lowering that is right and keeps the site's restriction.
 pub fn decide(site: &Site, processor: &Processor) -> Result<Decision, Refusal> {
     check(site, processor)?;
@@ -157,6 +160,11 @@ fn follow(
         Strategy::Skip => {
             Cost { throughput: throughput / WRITES_ONE_IN, latency: latency / WRITES_ONE_IN, size }
         }
+        Strategy::Backoff if then.kind() != Kind::Cas => return None,
+        Strategy::Backoff => {
+            let rest = |time| time - time / WAITING_SAVES_ONE_IN;
+            Cost { throughput: rest(throughput), latency: rest(latency), size }
+        }
         // It always waits for the old value, to see whether that was a NaN.
         Strategy::IntegerMinMax => Cost { throughput: latency, latency, size },
         _ => then.cost,
@@ -166,10 +174,13 @@ fn follow(
 
 /// The atomic that a strategy leads to.
 fn derive(strategy: Strategy, site: &Site) -> Option<Site> {
+    // Waiting comes first in a chain, and applies to whichever loop ends it.
+    let eager = Site { backoff: false, ..*site };
     // The backend will not see the patterns that the original's operand and result made.
-    let site = Site { skip_unchanged: false, zero_operand: false, bit_test: false, ..*site };
+    let site = Site { skip_unchanged: false, zero_operand: false, bit_test: false, ..eager };
     let native = Site { lowering: Lowering::Native, ..site };
     Some(match strategy {
+        Strategy::Backoff => eager,
         Strategy::Skip => site,
         Strategy::AsInteger => Site { ty: Ty::integer(site.ty.bits()), pointer: false, ..site },
         Strategy::Widen => Site { ty: Ty::I32, misaligned: false, ..site },

@@ -19,6 +19,7 @@ pub enum Tag {
     IgnoreDenormalMode,
     KeepDenormals,
     SkipUnchanged,
+    Backoff,
     Lowering,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
@@ -30,7 +31,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -38,6 +39,7 @@ impl Tag {
         Self::IgnoreDenormalMode,
         Self::KeepDenormals,
         Self::SkipUnchanged,
+        Self::Backoff,
         Self::Lowering,
         Self::SourceLoop,
         Self::AmdgpuNoRemoteMemory,
@@ -58,6 +60,7 @@ impl Tag {
             Self::IgnoreDenormalMode => "atomcc.ignore.denormal.mode",
             Self::KeepDenormals => "atomcc.keep.denormals",
             Self::SkipUnchanged => "atomcc.skip.unchanged",
+            Self::Backoff => "atomcc.backoff",
             Self::Lowering => "atomcc.lowering",
             Self::SourceLoop => "atomcc.source.loop",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
@@ -140,6 +143,7 @@ impl Tags {
                 Tag::IgnoreDenormalMode => _ = options.ignore_denormal_mode.get_or_insert(true),
                 Tag::KeepDenormals => options.ignore_denormal_mode = Some(false),
                 Tag::SkipUnchanged => options.skip_unchanged = Some(true),
+                Tag::Backoff => options.backoff = Some(true),
                 Tag::Lowering => options.lowering = parse_lowering(node),
                 _ => {}
             }
@@ -159,6 +163,7 @@ pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
         (Tag::NoRemoteMemory, options.no_remote_memory),
         (Tag::NoFineGrainedMemory, options.no_fine_grained_memory),
         (Tag::SkipUnchanged, options.skip_unchanged),
+        (Tag::Backoff, options.backoff),
     ] {
         if let Some(on) = setting {
             spelling(tag).switch(atomic, on);

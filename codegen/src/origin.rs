@@ -2,7 +2,7 @@
 
 use inkwell::values::FunctionValue;
 
-use crate::llvm::{Origin, Value};
+use crate::llvm::{Access, AccessKind, InstructionExt, Origin, Value};
 use crate::site::Space;
 use crate::target::Target;
 
@@ -33,6 +33,32 @@ pub fn real_space(pointer: Value, function: FunctionValue, target: &dyn Target) 
     let mut spaces = roots.into_iter().map(space_of);
     let first = spaces.next().unwrap_or(Space::Generic);
     if spaces.all(|it| it == first) { first } else { Space::Generic }
+}
+
+/// Whether nothing that the value is computed from tells a wavefront's lanes apart. Branches are not
+/// looked at, so this errs toward yes.
+pub fn is_uniform(value: Value, function: FunctionValue, target: &dyn Target) -> bool {
+    let in_kernel = target.is_kernel(function.get_call_conventions());
+    let differs = |value: Value| match value.as_instruction() {
+        None => !in_kernel && matches!(value.origin(), Origin::Argument { .. }),
+        Some(it) => {
+            Access::of(it).is_some_and(|access| access.kind() != AccessKind::Load)
+                || it.callee().is_some_and(|name| target.may_differ_by_lane(&name))
+        }
+    };
+    let (mut seen, mut next) = (vec![value], 0);
+    while let Some(&value) = seen.get(next).filter(|_| next < BUDGET) {
+        if differs(value) {
+            return false;
+        }
+        next += 1;
+        for operand in value.operands().take(BUDGET) {
+            if !seen.contains(&operand) {
+                seen.push(operand);
+            }
+        }
+    }
+    true
 }
 
 /// Whether the pointer is certain to point into a `constant` global.

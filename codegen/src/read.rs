@@ -10,9 +10,9 @@ use inkwell::values::FunctionValue;
 use crate::cost::Heat;
 use crate::llvm::{self, Access, Opcode, Ordering, Shape, Value, function_attribute};
 use crate::metadata::{Tag, Tags, parse_lowering};
-use crate::origin::real_space;
+use crate::origin::{is_uniform, real_space};
 use crate::processor::Processor;
-use crate::site::{Op, Order, Scope, Site, Ty};
+use crate::site::{Op, Order, Scope, Site, Space, Ty};
 use crate::target::{Arch, Target};
 
 /// What a module is compiled for, where its functions do not say.
@@ -119,10 +119,16 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
                 Tag::IgnoreDenormalMode => site.ignore_denormal_mode = true,
                 Tag::KeepDenormals => site.keep_denormals = true,
                 Tag::SkipUnchanged => site.skip_unchanged = true,
+                Tag::Backoff => site.backoff = true,
                 Tag::Lowering => site.lowering = parse_lowering(node).unwrap_or_default(),
                 _ => {}
             }
         }
+        // Only these options would build a loop that is otherwise left to the backend.
+        site.mergeable = (site.skip_unchanged || site.backoff)
+            && matches!(space, Space::Global | Space::Shared)
+            && target.merges_lanes()
+            && is_uniform(update.pointer(), environment.function, target);
         Ok(site)
     }
 

@@ -13,6 +13,7 @@ pub fn lowered(site: &Site, decision: &Decision, processor: &Processor) -> Strin
     let mut notes = reasons(site, decision);
     notes.extend(wider_access(decision));
     notes.extend(why_not_skipped(site, decision, processor));
+    notes.extend(why_no_backoff(site, decision, processor));
     if site.heat == Heat::Cold && differs_when_hot(site, decision, processor) {
         notes.push("this is the small form, for cold code or -Os".into());
     }
@@ -106,6 +107,19 @@ fn why_not_skipped(site: &Site, decision: &Decision, processor: &Processor) -> O
         _ => "it is not a minimum, maximum, and or or that a load can check",
     };
     Some(format!("skip_unchanged is not applied: {why}"))
+}
+
+fn why_no_backoff(site: &Site, decision: &Decision, processor: &Processor) -> Option<String> {
+    let waits = |it: &Decision| it.uses(&[Strategy::Backoff]);
+    if !site.backoff || decision.kind() != Kind::Cas || waits(decision) {
+        return None;
+    }
+    let why = match site {
+        Site { mergeable: true, .. } => "the backend merges the wavefront's updates instead",
+        _ if candidates(site, processor).iter().any(waits) => "a longer loop would not pay",
+        _ => "the processor has no instruction that waits",
+    };
+    Some(format!("backoff is not applied: {why}"))
 }
 
 fn differs_when_hot(site: &Site, decision: &Decision, processor: &Processor) -> bool {

@@ -97,6 +97,8 @@ named_enum! {
         IntegerMinMax = "integer-min-max",
         /// A load, and the update only if it would change the value.
         Skip = "skip",
+        /// A CAS loop that waits after each failed attempt.
+        Backoff = "backoff",
         /// The hardware instruction as assembly, with its ordering and scope.
         Assembly = "assembly",
     }

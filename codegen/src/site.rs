@@ -26,11 +26,14 @@ pub struct Site {
     pub zero_operand: bool,
     /// The operand changes one bit, and only that bit of the result is read.
     pub bit_test: bool,
+    /// The backend may merge it with those of the other lanes, which all have the same address.
+    pub mergeable: bool,
     pub no_remote_memory: bool,
     pub no_fine_grained_memory: bool,
     pub ignore_denormal_mode: bool,
     pub keep_denormals: bool,
     pub skip_unchanged: bool,
+    pub backoff: bool,
     pub lowering: Lowering,
     /// The function flushes f32 denormals to zero.
     pub flushes_denormals: bool,
@@ -54,11 +57,13 @@ impl Site {
             result_used: true,
             zero_operand: false,
             bit_test: false,
+            mergeable: false,
             no_remote_memory: false,
             no_fine_grained_memory: false,
             ignore_denormal_mode: false,
             keep_denormals: false,
             skip_unchanged: false,
+            backoff: false,
             lowering: Lowering::Auto,
             flushes_denormals: false,
             unoptimized: false,

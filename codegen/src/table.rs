@@ -28,7 +28,7 @@ pub struct Outcome {
 
 type Condition = (&'static str, fn(Site) -> Site);
 
-const CONDITIONS: [Condition; 7] = [
+const CONDITIONS: [Condition; 8] = [
     ("device scope", |site| Site { scope: Scope::Device, ..site }),
     ("result unused", |site| Site { result_used: false, ..site }),
     ("no_remote_memory(on)", |site| Promise::NoRemoteMemory.made(site)),
@@ -36,6 +36,7 @@ const CONDITIONS: [Condition; 7] = [
     ("ignore_denormal_mode(on)", |site| Promise::IgnoreDenormalMode.made(site)),
     ("ignore_denormal_mode(off)", |site| Site { keep_denormals: true, ..site }),
     ("skip_unchanged(on)", |site| Site { skip_unchanged: true, ..site }),
+    ("backoff(on)", |site| Site { backoff: true, ..site }),
 ];
 
 /// Every operation and type in each of the processor's spaces, with like rows joined.

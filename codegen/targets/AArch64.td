@@ -57,5 +57,6 @@ defm Unaligned : Library<AnyType, "the address may not be aligned">;
 def QuadCrash : QuadExtremum;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
+def Wait : Waiting;
 
 include "hints/AArch64.td"

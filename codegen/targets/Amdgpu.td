@@ -158,4 +158,6 @@ def Ordered : FloatAsInteger<Cost<20, 20, 30>>;
 let Spaces = [Generic, Global, Buffer] in
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 6>, Loop>;
 
+def Wait : Waiting;
+
 include "hints/Amdgpu.td"

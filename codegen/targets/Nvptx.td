@@ -76,4 +76,6 @@ def Ordered : FloatAsInteger<Cost<20, 20, 20>>;
 let Spaces = [Generic, Global] in
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 3>, Loop>;
 
+def Wait : Waiting<[SM<70>, PTX<63, 75>]>;
+
 include "hints/Nvptx.td"

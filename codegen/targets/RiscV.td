@@ -69,5 +69,6 @@ def Endless : BFloatNaN;
 
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<1, 5, 3>, Loop,
                           [HasZalrsc, Is64Bit]>;
+def Wait : Waiting;
 
 include "hints/RiscV.td"

@@ -75,6 +75,8 @@ def NoRemoteMemory : Fact<"site.no_remote_memory">;
 def NoFineGrainedMemory : Fact<"site.no_fine_grained_memory">;
 def IgnoreDenormalMode : Fact<"site.ignore_denormal_mode">;
 def KeepDenormals : Fact<"site.keep_denormals">;
+def BackoffAsked : Fact<"site.backoff">;
+def Mergeable : Fact<"site.mergeable">;
 def SkipUnchanged : Fact<"site.skip_unchanged">;
 def FlushesDenormals : Fact<"site.flushes_denormals">;
 def Unoptimized : Fact<"site.unoptimized">;
@@ -87,7 +89,8 @@ def Unoptimized : Fact<"site.unoptimized">;
 class Strategy;
 foreach name = ["Native", "LoadLinked", "MaskedLoadLinked", "Libcall", "Plain",
                 "Cas", "MaskedCas", "SkippingCas", "Widen", "AsInteger",
-                "Negate", "IntegerMinMax", "Skip", "Assembly"] in
+                "Negate", "IntegerMinMax", "Skip", "Backoff",
+                "Assembly"] in
   def name : Strategy;
 
 // Cycles, cycles and instructions. For a strategy that leads to another
@@ -195,14 +198,22 @@ multiclass Skipping<list<Ty> loop, Cost load, Cost cas,
   defvar ops = [And, Or] # MinMax # FloatMinMax;
   defvar reason = "skip_unchanged loads first, and writes only if the value "
                   "changes";
-  let Predicates =
-      [SkipUnchanged, Relaxed, Not<Volatile>, Not<Misaligned>] # when in {
-    let AddedComplexity = 1 in
-    def Guard : Rewrite<ops, Scalars, Skip, load, reason>;
-    let AddedComplexity = 2 in
-    def Loop : Rewrite<ops, loop, SkippingCas,
-                       Cost<!add(load.Throughput, !div(cas.Throughput, 8)),
-                            !add(load.Latency, !div(cas.Latency, 8)),
-                            cas.Size>, reason>;
-  }
+  defvar allowed =
+      [SkipUnchanged, Relaxed, Not<Volatile>, Not<Misaligned>] # when;
+  let AddedComplexity = 1, Predicates = allowed in
+  def Guard : Rewrite<ops, Scalars, Skip, load, reason>;
+  // The backend can merge the atomics behind a guard, but not our loops.
+  let AddedComplexity = 2, Predicates = allowed # [Not<Mergeable>] in
+  def Loop : Rewrite<ops, loop, SkippingCas,
+                     Cost<!add(load.Throughput, !div(cas.Throughput, 8)),
+                          !add(load.Latency, !div(cas.Latency, 8)),
+                          cas.Size>, reason>;
+}
+
+// The wait lies apart from the first attempt, so only some of it counts as size.
+class Waiting<list<Predicate> when = []>
+    : Rewrite<AnyOp, AnyType, Backoff, Cost<0, 0, 6>,
+              "backoff waits after each failed attempt"> {
+  let Predicates = [BackoffAsked, Not<Mergeable>] # when;
+  let AddedComplexity = 4;
 }

@@ -46,5 +46,6 @@ def QuadCrash : QuadExtremum;
 def Endless : BFloatNaN;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
+def Wait : Waiting;
 
 include "hints/X86.td"

@@ -7,6 +7,7 @@ pub struct AtomicOptions {
     pub no_fine_grained_memory: Option<bool>,
     pub ignore_denormal_mode: Option<bool>,
     pub skip_unchanged: Option<bool>,
+    pub backoff: Option<bool>,
     pub lowering: Option<Lowering>,
     /// About the function, not its atomics: it is an atomic wrapper.
     pub inherit: Option<bool>,
@@ -21,6 +22,7 @@ impl AtomicOptions {
             no_fine_grained_memory: inner.no_fine_grained_memory.or(self.no_fine_grained_memory),
             ignore_denormal_mode: inner.ignore_denormal_mode.or(self.ignore_denormal_mode),
             skip_unchanged: inner.skip_unchanged.or(self.skip_unchanged),
+            backoff: inner.backoff.or(self.backoff),
             lowering: inner.lowering.or(self.lowering),
             inherit: inner.inherit.or(self.inherit),
         }
@@ -34,6 +36,7 @@ impl AtomicOptions {
             no_remote_memory: if_off(self.no_remote_memory),
             no_fine_grained_memory: if_off(self.no_fine_grained_memory),
             ignore_denormal_mode: if_off(self.ignore_denormal_mode),
+            backoff: self.backoff,
             lowering: self.lowering.filter(|it| *it == Lowering::Cas),
             ..Self::default()
         }
@@ -94,6 +97,11 @@ const KEYS: &[Key] = &[
         name: "skip_unchanged",
         values: SWITCH,
         store: |options, value| options.skip_unchanged = Some(value == "on"),
+    },
+    Key {
+        name: "backoff",
+        values: SWITCH,
+        store: |options, value| options.backoff = Some(value == "on"),
     },
     Key {
         name: "lowering",

@@ -9,6 +9,7 @@ mod analysis;
 mod builder;
 mod call;
 mod constant;
+mod effect;
 mod flags;
 mod function;
 mod graph;

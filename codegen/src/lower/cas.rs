@@ -1,10 +1,12 @@
 //! The one CAS-loop builder, and the word that holds a narrow value.
 
 use inkwell::basic_block::BasicBlock;
+use inkwell::values::InstructionValue;
 
 use super::emit::{Emitter, Update};
 use super::operation::{apply, bits_type, clearly_unchanged, to_bits};
 use crate::llvm::{Builder, IntPredicate, Opcode::*, Ordered, Ordering, Type, Value};
+use crate::site::Op;
 
 /// A value of 8 or 16 bits inside its aligned, little-endian 32-bit word.
 #[derive(Clone, Copy)]
@@ -12,6 +14,8 @@ pub struct Lane<'ctx> {
     pub word: Ordered<'ctx>,
     /// The value's lowest bit; `None` for bit 0.
     shift: Option<Value<'ctx>>,
+    /// Ones in the lane.
+    mask: Value<'ctx>,
     /// Ones everywhere but in the lane.
     pub others: Value<'ctx>,
     bits: Type<'ctx>,
@@ -30,7 +34,7 @@ impl<'ctx> Lane<'ctx> {
             word = Ordered { pointer: builder.align_down(at.pointer, 4), alignment: 4, ..at };
             (shift, mask) = (Some(bit), builder.binary(LLVMShl, mask, bit));
         }
-        Self { word, shift, others: builder.binary(LLVMXor, mask, constant(-1)), bits }
+        Self { word, shift, mask, others: builder.binary(LLVMXor, mask, constant(-1)), bits }
     }
 
     /// The lane's bits.
@@ -53,7 +57,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             let old = builder.cast(LLVMBitCast, seen, ty);
             to_bits(builder, apply(builder, update.op, old, update.operand))
         });
-        builder.cast(LLVMBitCast, old.found, ty)
+        builder.cast(LLVMBitCast, old, ty)
     }
 
     pub fn masked_cas(&self, update: Update<'ctx>) -> Value<'ctx> {
@@ -64,12 +68,19 @@ impl<'ctx> Emitter<'_, 'ctx> {
         let lane = Lane::new(builder, update.at, ty);
         let value_in = |word| builder.cast(LLVMBitCast, lane.extract(builder, word), ty);
         let whole = Update { at: lane.word, wider: true, ..update };
+        // These never carry from one bit to a lower one, so the value can stay in its lane.
+        let placed = matches!(update.op, Op::Add | Op::Sub | Op::And | Op::Nand | Op::Or | Op::Xor)
+            .then(|| lane.place(builder, update.operand));
         let old = self.retry(whole, lane.others.ty(), |seen, _| {
-            let new = to_bits(builder, apply(builder, update.op, value_in(seen), update.operand));
-            let kept = builder.binary(LLVMAnd, seen, lane.others);
-            builder.binary(LLVMOr, kept, lane.place(builder, new))
+            let new = if let Some(placed) = placed {
+                builder.binary(LLVMAnd, apply(builder, update.op, seen, placed), lane.mask)
+            } else {
+                let new = apply(builder, update.op, value_in(seen), update.operand);
+                lane.place(builder, to_bits(builder, new))
+            };
+            builder.binary(LLVMOr, builder.binary(LLVMAnd, seen, lane.others), new)
         });
-        value_in(old.found)
+        value_in(old)
     }
 
     pub fn skipping_cas(&self, update: Update<'ctx>) -> Value<'ctx> {
@@ -80,7 +91,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             let old = builder.cast(LLVMBitCast, seen, ty);
             to_bits(builder, apply(builder, update.op, old, update.operand))
         });
-        builder.cast(LLVMBitCast, old.expected, ty)
+        builder.cast(LLVMBitCast, old, ty)
     }
 
     /// Branches to `done` if the update would leave the bits `seen` as they are, and goes on in a new block.
@@ -107,16 +118,29 @@ impl<'ctx> Emitter<'_, 'ctx> {
         exits
     }
 
-    /// Swaps in `change` of the bits in memory until no other thread gets between. `change` is
-    /// also given the block after the loop, which it may leave for.
+    /// Swaps in `change` of the bits in memory until no other thread gets between, and returns the
+    /// bits that it last found. `change` is also given a block to leave for without swapping.
     fn retry(
         &self,
         update: Update<'ctx>,
         ty: Type<'ctx>,
-        change: impl FnOnce(Value<'ctx>, BasicBlock<'ctx>) -> Value<'ctx>,
-    ) -> Attempt<'ctx> {
+        change: impl Fn(Value<'ctx>, BasicBlock<'ctx>) -> Value<'ctx>,
+    ) -> Value<'ctx> {
         let builder = self.builder;
         self.fenced(update, |update| {
+            let attempt = |expected, done, failed| {
+                let new = change(expected, done);
+                let swap = builder.compare_exchange(update.at, expected, new);
+                let outcome = self.inherit(update, swap);
+                let found = builder.field(outcome, 0);
+                let branch = builder.branch(builder.field(outcome, 1), done, failed);
+                // The two are equal after a swap, and `found` saves a register.
+                let only_swaps = Value::from(done).users().count() == 1;
+                Attempt { found, old: if only_swaps { found } else { expected }, branch }
+            };
+            if update.waits {
+                return self.retry_with_waits(|| self.first_guess(update, ty), attempt);
+            }
             let guess = self.first_guess(update, ty);
             let (before, done) = (builder.block(), builder.split(c"atomic.done"));
             let head = builder.new_block_before(done, c"atomic.loop");
@@ -124,14 +148,10 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
             builder.move_to_end(head);
             let expected = builder.phi(ty, &[(guess, before)]);
-            let new = change(expected, done);
-            let outcome = self.inherit(update, builder.compare_exchange(update.at, expected, new));
-            let found = builder.field(outcome, 0);
+            let Attempt { found, old, .. } = attempt(expected, done, head);
             builder.add_incoming(expected, found, builder.block());
-            builder.branch(builder.field(outcome, 1), done, head);
-
             builder.move_to_start(done);
-            Attempt { expected, found }
+            old
         })
     }
 
@@ -150,10 +170,12 @@ impl<'ctx> Emitter<'_, 'ctx> {
     }
 }
 
-/// The last round of a loop.
-struct Attempt<'ctx> {
-    /// What memory held, however the loop was left.
-    expected: Value<'ctx>,
-    /// The same, if only the swap leaves the loop. It saves a register.
+/// One round of a loop.
+pub struct Attempt<'ctx> {
+    /// What the swap found in memory.
     found: Value<'ctx>,
+    /// What memory held, if this round is the last.
+    pub old: Value<'ctx>,
+    /// Taken if the swap succeeds.
+    pub branch: InstructionValue<'ctx>,
 }

@@ -15,7 +15,7 @@ use crate::processor::Features;
 use crate::read::Environment;
 use crate::rules::Strategy;
 use crate::site::{Op, Scope};
-use crate::target::{Carries, NativeUpdate, Target};
+use crate::target::{Carries, NativeUpdate, Pause, Target};
 
 /// Rewrites the atomics of one function. Each method builds before the builder's place, returns
 /// the old value, and leaves the builder before the same instruction.
@@ -24,6 +24,7 @@ pub struct Emitter<'a, 'ctx> {
     pub target: &'static dyn Target,
     /// No sanitizer or optimiser follows that would object to an access past an object's end.
     pub may_widen: bool,
+    pub pause: Pause,
     features: &'a Features,
     heritage: &'a Heritage,
     in_place: bool,
@@ -40,6 +41,8 @@ pub struct Update<'ctx> {
     pub original: InstructionValue<'ctx>,
     /// It touches more bytes than the original.
     pub wider: bool,
+    /// Its CAS loop waits after a failed attempt.
+    pub waits: bool,
 }
 
 const SANITIZERS: [&str; 4] =
@@ -57,6 +60,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
             builder,
             target: environment.processor.arch.target(),
             may_widen: !options.pre_link && !SANITIZERS.iter().any(|it| environment.has(it)),
+            pause: environment.processor.arch.pause(),
             features: &environment.processor.features,
             heritage,
             in_place: options.in_place,
@@ -74,7 +78,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         };
         let (op, operand) = (atomic.operation().into(), atomic.value());
         self.builder.move_before(original);
-        let update = Update { op, at, scope, operand, original, wider: false };
+        let update = Update { op, at, scope, operand, original, wider: false, waits: false };
         let result = self.emit(update, decision);
         original.replace_with(result);
         // A dead phi would count as a use of the atomics before it, and may cost them a CAS loop.
@@ -88,7 +92,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
 
     fn emit(&self, update: Update<'ctx>, decision: &Decision) -> Value<'ctx> {
         let (builder, ty) = (self.builder, update.operand.ty());
-        if !needs_building(decision, self.in_place) {
+        if !update.waits && !needs_building(decision, self.in_place) {
             return self
                 .inherit(update, builder.update(update.at, update.op.into(), update.operand));
         }
@@ -109,6 +113,7 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
             (Strategy::Negate, Some(then)) => self.negate(update, then),
             (Strategy::IntegerMinMax, Some(then)) => self.integer_min_max(update, then),
             (Strategy::Skip, Some(then)) => self.skip(update, then),
+            (Strategy::Backoff, Some(then)) => self.emit(Update { waits: true, ..update }, then),
             (Strategy::Assembly, _) => self.assembly(update),
             (strategy, _) => unreachable!("{strategy} is the backend's to build"),
         }

@@ -1,5 +1,6 @@
 //! The lowering pass: decides each `atomicrmw`, reports, and rewrites.
 
+mod backoff;
 mod cas;
 mod dead;
 mod emit;

@@ -17,8 +17,10 @@ use crate::target::Arch;
 
 const TRIPLES: [&str; 6] = ["x86_64", "aarch64", "riscv64", "riscv32", "amdgcn", "nvptx64"];
 
-const FLAGS: [fn(&mut Site) -> &mut bool; 13] = [
+const FLAGS: [fn(&mut Site) -> &mut bool; 15] = [
     |site| &mut site.skip_unchanged,
+    |site| &mut site.backoff,
+    |site| &mut site.mergeable,
     |site| &mut site.no_fine_grained_memory,
     |site| &mut site.ignore_denormal_mode,
     |site| &mut site.keep_denormals,

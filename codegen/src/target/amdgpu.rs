@@ -101,6 +101,15 @@ impl Target for Amdgpu {
         }
     }
 
+    fn merges_lanes(&self) -> bool {
+        true
+    }
+
+    fn may_differ_by_lane(&self, function: &str) -> bool {
+        let by_lane = ["llvm.amdgcn.workitem.", "llvm.amdgcn.mbcnt."];
+        !function.starts_with("llvm.") || by_lane.iter().any(|it| function.starts_with(it))
+    }
+
     fn is_kernel(&self, calling_convention: u32) -> bool {
         calling_convention == KERNEL_CONVENTION
     }

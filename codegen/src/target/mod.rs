@@ -2,7 +2,9 @@
 
 mod amdgpu;
 pub(crate) mod nvptx;
+mod pause;
 
+pub use self::pause::{Pause, PauseInstruction};
 use crate::llvm::{Builder, Ordered, Value};
 use crate::metadata::Tag;
 use crate::processor::Features;
@@ -86,6 +88,16 @@ pub trait Target: MemorySpaces {
     /// Whether a calling convention is that of a kernel, whose pointers are to global memory.
     fn is_kernel(&self, _calling_convention: u32) -> bool {
         false
+    }
+
+    /// Whether the backend makes one atomic of those that a wavefront's lanes aim at one address.
+    fn merges_lanes(&self) -> bool {
+        false
+    }
+
+    /// Whether a function may give each lane its own result for the same arguments.
+    fn may_differ_by_lane(&self, _function: &str) -> bool {
+        true
     }
 
     /// The processor that the backend takes when nobody names one.

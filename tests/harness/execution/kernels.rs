@@ -7,6 +7,8 @@ const INTEGER_OPS: &str =
 const FLOAT_OPS: &str = "xchg fadd fsub fmax fmin fmaximum fminimum";
 const SKIPPABLE_OPS: &str = "and or max min umax umin fmax fmin fmaximum fminimum";
 
+const WAITING: &str = ", !atomcc.lowering !1, !atomcc.backoff !0, !atomcc.skip.unchanged !0";
+
 /// Each scalar, its size in bytes, and the lengths of its vectors.
 const TYPES: &[(&str, u32, &[u32])] = &[
     ("i8", 1, &[]),
@@ -30,6 +32,8 @@ pub enum Variant {
     /// Under `lowering(cas)`.
     Cas,
     Skipping,
+    /// In a hot CAS loop under `backoff`, and `skip_unchanged` too.
+    Waiting,
     /// A narrow value at the start of a word.
     WordAligned,
     Misaligned,
@@ -91,6 +95,7 @@ pub fn module(kernels: &[Kernel], scope: &str) -> String {
          {text}
          @kernels = constant [{count} x %Kernel] [{rows}]
          @kernel_count = constant i32 {count}
+         @never = global i1 false
          declare void @before_atomic_write()
          !0 = !{{}}
          !1 = !{{!\"cas\"}}\n"
@@ -127,11 +132,13 @@ impl Kernel {
             Variant::Unused => (&*format!("volatile {op}"), "seq_cst", ""),
             Variant::Cas => (op, "monotonic", ", !atomcc.lowering !1"),
             Variant::Skipping => (op, "monotonic", ", !atomcc.skip.unchanged !0"),
+            Variant::Waiting => (op, "monotonic", WAITING),
             _ => (op, "monotonic", ""),
         };
         let pointer = if variant == Variant::Private { "ptr addrspace(5)" } else { "ptr" };
         let rest = format!("{ty} %v {scope} {ordering}, align {}{tags}", self.align());
-        function(&self.name(), &ty, pointer, op, &rest, variant != Variant::Unused)
+        let text = function(&self.name(), &ty, pointer, op, &rest, variant != Variant::Unused);
+        if variant == Variant::Waiting { looking_hot(&text) } else { text }
     }
 
     fn row(&self) -> String {
@@ -162,4 +169,10 @@ fn function(name: &str, ty: &str, pointer: &str, op: &str, rest: &str, used: boo
            ret void
          }}\n"
     )
+}
+
+/// Puts a function's body in a loop that runs once.
+fn looking_hot(function: &str) -> String {
+    let end = "%again = load i1, ptr @never\nbr i1 %again, label %body, label %end\nend: ret void";
+    function.replacen("{\n", "{\nbr label %body\nbody:\n", 1).replace("ret void", end)
 }

@@ -84,6 +84,20 @@ fn nvptx_rewrites() {
 }
 
 #[test]
+fn backoff() {
+    let some = only(&[Waiting], |it| ["xchg", "add", "umax", "fadd", "fmin"].contains(&it.op));
+    for (cpu, features, pause) in [
+        (&X86_64, "+cx16", "sse2.pause"),
+        (&AARCH64, "+lse", "aarch64.isb"),
+        (&RISCV64, RV64GC, "zihintpause"),
+    ] {
+        let ir = lower(&some, "", &["--target", cpu.triple, "--features", features]);
+        assert_has(&ir, &[pause]);
+        check(cpu, features, &ir, some.len());
+    }
+}
+
+#[test]
 fn a_loop_that_does_not_retry_fails() {
     let ir = lowered_for_gpu(|it| it.op == "fadd" && it.element == "double" && it.lanes == 1);
     let retry = ir.lines().find(|it| it.contains("label %atomic.done, label %atomic.loop"));
@@ -97,7 +111,7 @@ fn a_loop_that_does_not_retry_fails() {
 
 #[test]
 fn a_loop_that_spills_out_of_its_lane_fails() {
-    let ir = lowered_for_gpu(|it| it.op == "add" && it.element == "i8");
+    let ir = lowered_for_gpu(|it| it.op == "max" && it.element == "i8");
     let broken = build(host(), "", &replace(&ir, "shl i32 255,", "shl i32 511,"));
     assert_fails(broken.run("values", 100), "neighbouring bytes changed");
 }
