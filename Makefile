@@ -48,6 +48,13 @@ matrix: build test-tools
 	$(COMPARE)
 	$(COMPARE) --varied --sample 200
 	$(COMPARE) --every-processor --sample 100
+	PATH="target/release:$$(llvm-config-22 --bindir):$$PATH" \
+		python3 -B tests/gpu/Inputs/never_worse.py target/never-worse
+
+# Assembles the kernels anywhere, and runs and times them where there is an NVIDIA GPU.
+.PHONY: gpu-check
+gpu-check: build test-tools
+	benches/gpu/check target/release/atomcc $(SDK)/cuda target/gpu-check
 
 # Other people's programs, built with atomcc. Each takes minutes.
 .PHONY: check-projects check-csmith
