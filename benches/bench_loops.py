@@ -30,6 +30,11 @@ class Loop:
 
 LOOPS = [
     Loop("running maximum", "maximum.c", "skip_unchanged(on)", goal=10),
+    Loop("running float minimum", "minimum.c", "skip_unchanged(on)", goal=10),
+    Loop("rising maximum", "maximum.c", "skip_unchanged(on)", defines=["RISING"]),
+    Loop(
+        "float add per element", "sum.c", "backoff(on)", 1.3, ["REAL=float", "WAITING"], [BY_HAND]
+    ),
     Loop("graph relaxation", "relax.c", "skip_unchanged(on)"),
 ]
 

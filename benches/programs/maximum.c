@@ -7,7 +7,12 @@ uint32_t largest;
 
 static void prepare(void) {
   for (long i = 0; i < ELEMENTS; i++)
+#ifdef RISING
+    // The worst case: on one thread, every update writes.
+    values[i] = i;
+#else
     values[i] = random_bits();
+#endif
 }
 
 #if defined REDUCTION

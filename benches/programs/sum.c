@@ -21,6 +21,24 @@ static void update(long begin, long end) {
   for (long i = begin; i < end; i++)
     total += values[i];
 }
+#elif defined BY_HAND && defined WAITING
+static void update(long begin, long end) {
+  for (long i = begin; i < end; i++)
+    for (int pauses = 16;; pauses *= pauses < 256 ? 2 : 1) {
+      REAL seen, sum;
+      __atomic_load(&total, &seen, __ATOMIC_RELAXED);
+      sum = seen + values[i];
+      if (__atomic_compare_exchange(&total, &seen, &sum, 0, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED))
+        break;
+      for (int left = pauses; left; left--)
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#else
+        __asm__ volatile("isb");
+#endif
+    }
+}
 #elif defined BY_HAND
 static void update(long begin, long end) {
   REAL sum = 0;
