@@ -41,6 +41,23 @@ void atomcc_sync_scopes(LLVMContextRef Context, void *State, VisitFn Visit) {
     Visit(State, Name.data(), Name.size());
 }
 
+void atomcc_print_module(LLVMModuleRef M, void *State, VisitFn Visit) {
+  struct Stream : raw_ostream {
+    void *State;
+    VisitFn Visit;
+    uint64_t Written = 0;
+    Stream(void *State, VisitFn Visit) : State(State), Visit(Visit) {}
+    uint64_t current_pos() const override { return Written; }
+    void write_impl(const char *Text, size_t Length) override {
+      Visit(State, Text, Length);
+      Written += Length;
+    }
+  } Out(State, Visit);
+  Out.SetBufferSize(1 << 16);
+  unwrap(M)->print(Out, nullptr);
+  Out.flush();
+}
+
 void atomcc_initialize_targets() {
   InitializeAllTargets();
   InitializeAllTargetMCs();

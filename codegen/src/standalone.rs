@@ -1,5 +1,7 @@
 //! The middle-end outside a compile, for a program that reads one module and then exits.
 
+use std::io::{self, Write};
+
 use atomcc_pragma::hint::HintFormat;
 use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
@@ -106,9 +108,8 @@ impl Unit {
         (result, hint::finish(self.module, format, &self.machine, Goal::Lower).unwrap_or_default())
     }
 
-    /// Hands the module's text to `write`.
-    pub fn print<T>(&self, write: impl FnOnce(&[u8]) -> T) -> T {
-        write(self.module.print_to_string().to_bytes())
+    pub fn print(&self, to: &mut dyn Write) -> io::Result<()> {
+        llvm::print_module(self.module, to)
     }
 }
 

@@ -47,7 +47,9 @@ pub use memory::{
     is_must_tail, is_unchanging_parameter, touches_memory,
 };
 pub use metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
-pub use module::{diagnose, exit_on_fatal_errors, parse_module, remark, remarks_wanted, triple};
+pub use module::{
+    diagnose, exit_on_fatal_errors, parse_module, print_module, remark, remarks_wanted, triple,
+};
 pub use optimiser::Optimiser;
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};
 pub use pieces::{Effect, split_edges, successors};

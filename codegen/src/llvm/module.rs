@@ -1,8 +1,9 @@
-//! Reading modules, and reporting through their context.
+//! Reading and printing modules, and reporting through their context.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
+use std::io::{self, Write};
 use std::sync::OnceLock;
-use std::{process, ptr};
+use std::{process, ptr, slice};
 
 use inkwell::context::{Context, ContextRef};
 use inkwell::module::Module;
@@ -10,11 +11,12 @@ use inkwell::values::{AsValueRef, InstructionValue};
 use llvm_sys::core::*;
 use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
-use llvm_sys::prelude::{LLVMContextRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 
-use super::c_string;
+use super::{Visit, c_string};
 
 unsafe extern "C" {
+    fn atomcc_print_module(module: LLVMModuleRef, state: *mut c_void, visit: Visit);
     fn atomcc_remarks_wanted(context: LLVMContextRef, pass: *const c_char) -> bool;
     fn atomcc_remark(at: LLVMValueRef, pass: *const c_char, id: *const c_char, text: *const c_char);
     fn atomcc_diagnose(context: LLVMContextRef, is_error: bool, text: *const c_char);
@@ -44,6 +46,23 @@ pub fn parse_module<'ctx>(
         LLVMDisposeMessage(message);
         Err(error)
     }
+}
+
+/// Writes a module's text piece by piece, which is much faster than making one string of it.
+pub fn print_module(module: &Module, to: &mut dyn Write) -> io::Result<()> {
+    type State<'a> = (&'a mut dyn Write, io::Result<()>);
+    unsafe extern "C" fn write(state: *mut c_void, start: *const c_char, length: usize) {
+        // SAFETY: the state is the pair below, and the shim passes bytes with their length.
+        let ((to, result), bytes) =
+            unsafe { (&mut *state.cast::<State>(), slice::from_raw_parts(start.cast(), length)) };
+        if result.is_ok() {
+            *result = to.write_all(bytes);
+        }
+    }
+    let mut state: State = (to, Ok(()));
+    // SAFETY: the module is live, and the visitor comes with its state.
+    unsafe { atomcc_print_module(module.as_mut_ptr(), (&raw mut state).cast(), write) };
+    state.1
 }
 
 /// Makes LLVM's fatal errors, which some bad input causes, a message about `input` and exit code 1.

@@ -7,10 +7,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+/// Writes a result's contents.
+pub trait Fill: FnOnce(&mut dyn Write) -> io::Result<()> {}
+
+impl<F: FnOnce(&mut dyn Write) -> io::Result<()>> Fill for F {}
+
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
 pub fn print(bytes: &[u8]) -> Result<()> {
+    stream(|to| to.write_all(bytes))
+}
+
+fn stream(fill: impl Fill) -> Result<()> {
     let mut out = io::stdout().lock();
-    match out.write_all(bytes).and_then(|()| out.flush()) {
+    match fill(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
@@ -25,17 +34,22 @@ pub fn report(text: &str) {
 
 /// Replaces a file whole, or leaves it as it was. `-` is standard output.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path == Path::new("-") {
-        return print(bytes);
-    }
-    replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    write_with(path, |to| to.write_all(bytes))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// [`write`], for contents that come piece by piece.
+pub fn write_with(path: &Path, fill: impl Fill) -> Result<()> {
+    if path == Path::new("-") {
+        return stream(fill);
+    }
+    replace(path, fill).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, fill: impl Fill) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|it| !it.is_file()) {
         // A device or a pipe is written to, never replaced.
-        return fs::write(path, bytes);
+        return fill(&mut fs::File::create(path)?);
     }
     let path = if existing.is_some() {
         // Renaming would succeed even where writing is not allowed.
@@ -49,7 +63,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .tempfile_in(folder)
         // Its message would name the temporary file.
         .map_err(|error| io::Error::from(error.kind()))?;
-    file.write_all(bytes)?;
+    fill(file.as_file_mut())?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
