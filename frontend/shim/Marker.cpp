@@ -120,6 +120,10 @@ bool Marker::walkChildren(Stmt *Node) {
     updateBody(Region);
     return false;
   }
+  // Clang finds the operands again by the shape of what it rewrote `!=` into.
+  if (auto *Rewritten = dyn_cast<CXXRewrittenBinaryOperator>(Node))
+    return walkChildren(
+        const_cast<Expr *>(Rewritten->getDecomposedForm().InnerBinOp));
   // Of the parts of a co_await, only the awaiter is the user's.
   if (isa<CoroutineSuspendExpr>(Node))
     return walk(*std::next(Node->child_begin()));
@@ -226,6 +230,8 @@ uint32_t Marker::siteOf(const Stmt *Node) {
     if (isRealCall(E->getConstructor()) && E->getNumArgs() &&
         !E->isElidable() && !E->getType()->isArrayType())
       return ask(ConstructKind::Call, E->getExprLoc());
+  if (const auto *E = dyn_cast<CXXRewrittenBinaryOperator>(Node))
+    return siteOf(E->getDecomposedForm().InnerBinOp);
   if (isa<GCCAsmStmt>(Node))
     return ask(ConstructKind::Call, Node->getBeginLoc());
   if (const auto *E = dyn_cast<UnaryOperator>(Node))
