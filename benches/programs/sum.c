@@ -24,7 +24,7 @@ static void update(long begin, long end) {
 #elif defined BY_HAND && defined WAITING
 static void update(long begin, long end) {
   for (long i = begin; i < end; i++)
-    for (int pauses = 16;; pauses *= pauses < 256 ? 2 : 1) {
+    for (int pauses = 32;; pauses *= pauses < 1024 ? 2 : 1) {
       REAL seen, sum;
       __atomic_load(&total, &seen, __ATOMIC_RELAXED);
       sum = seen + values[i];

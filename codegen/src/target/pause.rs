@@ -21,7 +21,7 @@ pub enum PauseInstruction {
 impl Arch {
     pub fn pause(self) -> Pause {
         use PauseInstruction::*;
-        let on_cpu = |instruction| Pause { instruction, first: 16, most: 256 };
+        let on_cpu = |instruction| Pause { instruction, first: 32, most: 1024 };
         // A lane also fails against its own wavefront, whose other lanes then wait with it.
         let on_gpu = |instruction| Pause { instruction, first: 1, most: 8 };
         match self {
