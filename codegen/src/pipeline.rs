@@ -44,7 +44,10 @@ pub fn install(builder: PassBuilder, settings: Settings, report: Box<dyn Fn(&Dia
     builder.add(Place::Start, PASS, move |run| {
         before_optimiser(run, settings.hint_format, |it| it.iter().for_each(&*report))
     });
-    builder.add(Place::Midway, PASS, move |run| hint::carry(run.module, settings.hint_format));
+    builder.add(Place::Midway, PASS, move |run| {
+        let lowers = settings.lower != LowerMode::None && !settings.pre_link;
+        hint::before_vectorisers(run.module, settings.hint_format, lowers.then(|| machine(run)))
+    });
     builder.add(Place::End, PASS, move |run| {
         after_optimiser(run, settings, |it| it.iter().for_each(&*report_again))
     });
@@ -72,7 +75,8 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
             && before_optimiser(run, HintFormat::default(), |it| report_to_context(run.module, it))
     });
     builder.add(Place::Midway, PASS, move |run| {
-        !is_idle() && hint::carry(run.module, HintFormat::default())
+        let machine = (llvm::lower_mode_option() != "none").then(|| machine(run));
+        !is_idle() && hint::before_vectorisers(run.module, HintFormat::default(), machine)
     });
     builder.add(Place::End, PASS, move |run| {
         let lower = match llvm::lower_mode_option().as_str() {

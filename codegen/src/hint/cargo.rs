@@ -95,11 +95,13 @@ impl<'ctx> Hold<'ctx> {
         self.unpack(if scopes.is_empty() { &notes } else { &scopes })
     }
 
-    /// Whether the instruction carries a key with this prefix.
-    pub fn carries_prefix(&self, on: InstructionValue<'ctx>, prefix: &str) -> bool {
-        let scopes = list(on, self.noalias).into_iter().filter_map(read_scope);
-        let notes = list(on, self.annotation).into_iter().filter_map(read_note);
-        scopes.chain(notes).any(|[_, key, _]| key.starts_with(prefix))
+    /// The hints that an instruction's scopes, or else its annotations, carry.
+    pub fn peek(&self, on: InstructionValue<'ctx>) -> Cargo<'ctx> {
+        let mut items: Vec<_> = list(on, self.noalias).into_iter().filter_map(read_scope).collect();
+        if items.is_empty() {
+            items.extend(list(on, self.annotation).into_iter().filter_map(read_note));
+        }
+        self.unpack(&items)
     }
 
     /// Copies the carriers of an atomic to the assembly that it becomes.

@@ -44,9 +44,16 @@ pub fn load(module: &Module, kind: u32, formats: &[HintFormat]) {
     }
 }
 
-/// Turns carriers back into `!mem.cache_hint`. Gives a decision for each hint of which a function
-/// has no access left.
-pub fn unload<'ctx>(module: &Module<'ctx>, format: HintFormat) -> Vec<Decision<'ctx>> {
+/// Each hint that set out, as the decision that it would get if it were lost.
+#[derive(Default)]
+pub struct Manifest<'ctx> {
+    pub arrived: Vec<Decision<'ctx>>,
+    /// Those of which their function has no access left.
+    pub lost: Vec<Decision<'ctx>>,
+}
+
+/// Turns carriers back into `!mem.cache_hint`.
+pub fn unload<'ctx>(module: &Module<'ctx>, format: HintFormat) -> Manifest<'ctx> {
     let (hold, mut arrived) = (Hold::new(module.get_context()), HashSet::new());
     for instruction in module.get_functions().flat_map(llvm::instructions) {
         let Cargo { hints, origin } = own_part(hold.take(instruction), instruction);
@@ -62,7 +69,7 @@ pub fn unload<'ctx>(module: &Module<'ctx>, format: HintFormat) -> Vec<Decision<'
         arrived.extend(hints.into_iter().map(|hint| (origin.clone(), hint)));
     }
 
-    let lost = |entry: Metadata<'ctx>| {
+    let read = |entry: Metadata<'ctx>| {
         let [function, writes, key, value, ref position @ ..] = entry.operands()?[..] else {
             return None;
         };
@@ -71,9 +78,13 @@ pub fn unload<'ctx>(module: &Module<'ctx>, format: HintFormat) -> Vec<Decision<'
         // An access that was merged from those of two functions has no origin.
         let origins = [Some(function.clone()), None];
         let is_here = origins.into_iter().any(|it| arrived.contains(&(it, (side, pair.clone()))));
-        (!is_here).then(|| Decision::lost(function, position.first().copied(), side, &pair))
+        Some((is_here, Decision::lost(function, position.first().copied(), side, &pair)))
     };
-    llvm::take_list(module, MANIFEST).into_iter().filter_map(lost).collect()
+    let mut manifest = Manifest::default();
+    for (is_here, decision) in llvm::take_list(module, MANIFEST).into_iter().filter_map(read) {
+        if is_here { &mut manifest.arrived } else { &mut manifest.lost }.push(decision);
+    }
+    manifest
 }
 
 /// Hands an atomic's hints to the assembly that `result` comes from.

@@ -1,5 +1,6 @@
 //! What became of a hint.
 
+use std::collections::{HashMap, HashSet};
 use std::ffi::CStr;
 use std::fmt;
 
@@ -84,6 +85,27 @@ impl<'ctx> Decision<'ctx> {
         if let Some(host) = hosts.find(|it| it.get_first_basic_block().is_some()) {
             let name = if self.applied { c"hint-applied" } else { c"hint-dropped" };
             llvm::remark_in(host, self.position, pass, name, &self.to_string());
+        }
+    }
+}
+
+/// An access that was hoisted or merged has lost its line. This gives its decision that of the same
+/// hint as it was `written`: in the same function if there is one, and best a line not yet heard of.
+pub(super) fn locate<'ctx>(decisions: &mut [Decision<'ctx>], written: &[Decision<'ctx>]) {
+    let hint = |it: &Decision| (it.key.clone(), it.value.clone(), it.access == noun(Side::Read));
+    let heard: HashSet<_> = decisions.iter().map(|it| (hint(it), it.location.clone())).collect();
+    let mut places: Vec<_> = written.iter().filter(|it| it.location.is_some()).collect();
+    places.sort_by_key(|&it| heard.contains(&(hint(it), it.location.clone())));
+    let mut best = HashMap::new();
+    for place in places {
+        for function in [Some(place.function.clone()), None] {
+            best.entry((hint(place), function)).or_insert(place);
+        }
+    }
+    for decision in decisions.iter_mut().filter(|it| it.location.is_none()) {
+        let functions = [Some(decision.function.clone()), None];
+        if let Some(place) = functions.into_iter().find_map(|it| best.get(&(hint(decision), it))) {
+            (decision.location, decision.position) = (place.location.clone(), place.position);
         }
     }
 }

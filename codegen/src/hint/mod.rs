@@ -48,12 +48,21 @@ pub fn verify(module: &Module, forced: Option<HintFormat>, default: HintFormat) 
     verify::run(module, kind, &forced.map_or_else(|| formats(module, default), |it| vec![it]))
 }
 
-/// Readies the hints for the optimiser; again, for the passes that are yet to run. Returns whether
-/// it may have changed the module.
+/// Readies the hints for the optimiser. Returns whether it may have changed the module.
 pub fn carry(module: &Module, default: HintFormat) -> bool {
     node::registered_kind(module)
         .map(|kind| carrier::load(module, kind, &formats(module, default)))
         .is_some()
+}
+
+/// Renews the carriers and, given the machine that the hints will be lowered for, aligns its
+/// streaming loops. Returns whether it may have changed the module.
+pub fn before_vectorisers(module: &Module, default: HintFormat, machine: Option<Machine>) -> bool {
+    let has_hints = carry(module, default);
+    if let Some(machine) = machine.filter(|it| has_hints && !it.unoptimized) {
+        lower::align_loops(module, &machine);
+    }
+    has_hints
 }
 
 /// Removes the carriers, and says what became of each hint that was lowered, dropped or lost.
@@ -69,9 +78,10 @@ pub fn finish<'ctx>(
     if goal == Goal::Lower {
         lower::vectorise(module, machine);
     }
-    let lost = carrier::unload(module, formats[0]);
+    let manifest = carrier::unload(module, formats[0]);
     let mut decisions = lower::run(module, kind, formats, machine, goal);
-    decisions.extend(lost);
+    decision::locate(&mut decisions, &manifest.arrived);
+    decisions.extend(manifest.lost);
     if goal == Goal::Link {
         let mut instructions = module.get_functions().flat_map(llvm::instructions);
         if let Some(hinted) = instructions.find(|it| it.attachment(kind).is_some()) {

@@ -76,7 +76,7 @@ fn decide_one(pair: &Pair, site: &Site, processor: &Processor) -> Verdict {
 }
 
 impl HintRule {
-    fn is_for(&self, hint: &Hint) -> bool {
+    pub fn is_for(&self, hint: &Hint) -> bool {
         self.key == hint.key
             && (self.value.is_empty()
                 || matches!(&hint.value, HintValue::Word(word) if word == self.value))

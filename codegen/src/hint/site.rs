@@ -13,6 +13,8 @@ use crate::site::Space;
 pub struct Site {
     pub form: Form,
     pub space: Space,
+    /// The pointer is in address space 0.
+    pub flat: bool,
     pub volatile: bool,
     pub atomic: bool,
     /// The size of a scalar or a fixed vector of whole bytes; 0 for anything else.
@@ -96,6 +98,7 @@ impl Site {
         let call = Self {
             form: Form::Call,
             space: space(operand(instruction, address), environment),
+            flat: operand(instruction, address).ty().address_space() == Some(0),
             volatile: false,
             atomic: false,
             bytes: 0,

@@ -52,7 +52,7 @@ pub use module::{
 };
 pub use optimiser::Optimiser;
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};
-pub use pieces::{Effect, split_edges, successors};
+pub use pieces::{Effect, incoming, set_operand, split_edges, successors};
 pub use position::{add_to_list, position, remark_in, take_list};
 pub use subtarget::{Subtarget, data_layout, initialize_targets};
 pub use transform::{

@@ -11,7 +11,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBasicBlockRef;
 
 use super::builder::UNNAMED;
-use super::{Builder, Type, Value};
+use super::{Builder, Opcode, Type, Value};
 
 unsafe extern "C" {
     fn atomcc_split_edges(
@@ -183,4 +183,21 @@ pub fn successors(terminator: InstructionValue<'_>) -> Vec<BasicBlock<'_>> {
         let count = LLVMGetNumSuccessors(raw);
         (0..count).filter_map(|index| BasicBlock::new(LLVMGetSuccessor(raw, index))).collect()
     }
+}
+
+/// A phi's values, each with the block that it comes from, in the order of its operands.
+pub fn incoming(phi: InstructionValue<'_>) -> Vec<(Value<'_>, BasicBlock<'_>)> {
+    assert_eq!(Value::from(phi).opcode(), Some(Opcode::LLVMPHI));
+    let block = |index| {
+        // SAFETY: it is a phi, which has a block for each operand.
+        unsafe { BasicBlock::new(LLVMGetIncomingBlock(phi.as_value_ref(), index)) }
+    };
+    Value::from(phi).operands().zip((0..).map_while(block)).collect()
+}
+
+/// Replaces an operand by a value of the same type.
+pub fn set_operand<'ctx>(of: InstructionValue<'ctx>, index: u32, value: Value<'ctx>) {
+    assert_eq!(Value::from(of).operands().nth(index as usize).map(Value::ty), Some(value.ty()));
+    // SAFETY: both are live, and the operand exists.
+    unsafe { LLVMSetOperand(of.as_value_ref(), index, value.0) }
 }

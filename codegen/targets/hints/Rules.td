@@ -5,6 +5,7 @@ def Loads : Fact<"site.form == Form::Load">;
 def Stores : Fact<"site.form == Form::Store">;
 def Exchanges : Fact<"site.form == Form::CompareExchange">;
 def Updates : Fact<"site.form == Form::Update">;
+def Flat : Fact<"site.flat">;
 def Atomic : Fact<"site.atomic">;
 def OneInstruction : Fact<"site.native">;
 def Predicated : Fact<"site.predicated">;

@@ -8,6 +8,7 @@ class Stream<string effect, list<Need> needs>
     : Hint<"x86.locality", "nontemporal", Streaming, "", effect,
            [NotAtomic, NotVolatile,
             Need<Stores, "x86 has no streaming load for ordinary memory">,
+            Need<Flat, "a segment's base hides the address's alignment">,
             Need<Feature<"sse2">, "it needs SSE2">, FixedSize,
             Need<AllOf<[PowerOfTwo, BytesAtLeast<4>]>,
                  "x86 has no streaming store of this size">] # needs>;

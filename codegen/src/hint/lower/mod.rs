@@ -2,6 +2,7 @@
 
 mod copy;
 mod fence;
+mod peel;
 mod ptx;
 mod stream;
 
@@ -10,6 +11,7 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use self::copy::Transfer;
+pub use self::peel::align_loops;
 pub use self::ptx::vectorise;
 use self::ptx::{Policies, Qualifiers};
 use super::node::{self, Operand, Pair};

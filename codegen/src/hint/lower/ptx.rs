@@ -76,7 +76,8 @@ pub fn vectorise(module: &Module, machine: &Machine) {
     }
     let (hold, mut optimiser) = (Hold::new(module.get_context()), None);
     for function in module.get_functions() {
-        if llvm::instructions(function).any(|it| hold.carries_prefix(it, "nvvm.")) {
+        let mut hints = llvm::instructions(function).flat_map(|it| hold.peek(it).hints);
+        if hints.any(|(_, pair)| pair.key.starts_with("nvvm.")) {
             let setting = |key, own: &String| {
                 let named = function_attribute(function, key).filter(|_| machine.cpu.is_empty());
                 named.unwrap_or_else(|| own.clone())

@@ -4,7 +4,7 @@ use inkwell::values::InstructionValue;
 
 use super::{mark_nontemporal, reinterpret};
 use crate::hint::site::Site;
-use crate::llvm::{Access, Builder, Effect, IntPredicate, Opcode, Shape};
+use crate::llvm::{Access, Builder, Effect, IntPredicate, Opcode, Shape, Value};
 
 /// What `movntps` needs.
 pub const ALIGNMENT: u32 = 16;
@@ -31,7 +31,7 @@ fn from_integer_register<'ctx>(
     store: Access<'ctx>,
     bytes: u64,
 ) -> InstructionValue<'ctx> {
-    if store.ty().shape() != Shape::Pointer {
+    if !matches!(store.ty().shape(), Shape::Integer | Shape::Pointer) {
         let bits = reinterpret(builder, store.value(), builder.integer_type(bytes * 8));
         store.set_value(builder.run_assembly(("", "=r,0"), &[bits.ty()], &[bits], Effect::None)[0]);
     }
@@ -44,11 +44,7 @@ fn copy_for_aligned_address<'ctx>(
     builder: &Builder<'_, 'ctx>,
     store: Access<'ctx>,
 ) -> InstructionValue<'ctx> {
-    let word = builder.integer_type(64);
-    let address = builder.cast(Opcode::LLVMPtrToInt, store.pointer(), word);
-    let excess = builder.binary(Opcode::LLVMAnd, address, word.constant((ALIGNMENT - 1).into()));
-    let is_aligned = builder.compare(IntPredicate::LLVMIntEQ, excess, word.constant(0));
-
+    let is_aligned = is_aligned(builder, store.pointer());
     let done = builder.split(c"stream.done");
     let aligned = builder.new_block_before(done, c"stream.aligned");
     let unaligned = builder.new_block_before(done, c"stream.unaligned");
@@ -62,4 +58,11 @@ fn copy_for_aligned_address<'ctx>(
     store.instruction().erase_from_basic_block();
     streaming.set_alignment(ALIGNMENT).expect("a store has an alignment");
     streaming
+}
+
+pub fn is_aligned<'ctx>(builder: &Builder<'_, 'ctx>, pointer: Value<'ctx>) -> Value<'ctx> {
+    let word = builder.integer_type(64);
+    let address = builder.cast(Opcode::LLVMPtrToInt, pointer, word);
+    let excess = builder.binary(Opcode::LLVMAnd, address, word.constant((ALIGNMENT - 1).into()));
+    builder.compare(IntPredicate::LLVMIntEQ, excess, word.constant(0))
 }
