@@ -131,13 +131,15 @@ def varied(processor: Processor, chance: random.Random) -> Iterator[Case]:
         )
 
 
-def every_processor() -> list[Processor]:
-    """Each processor that llc lists for the five architectures."""
+def every_processor(only: str) -> list[Processor]:
+    """Each processor that llc lists for the five architectures, with `only` in its name."""
     found = []
     for triple in (X86, ARM, RISCV, AMDGPU, NVPTX):
         command = ["llc", f"-mtriple={triple}", "-mcpu=help"]
         listing = subprocess.run(command, input="", capture_output=True, text=True).stderr
         for cpu in re.findall(r"^ +(\S+) +- Select the \1 processor", listing, re.M):
+            if only not in str(Processor(triple, cpu)):
+                continue
             command = ["llc", f"-mtriple={triple}", f"-mcpu={cpu}"]
             probe = Case("add", "i32", space=SPACES.get(triple, [0, 0])[1]).function(0)
             # The lists also hold 32-bit processors, and some that this triple cannot have.

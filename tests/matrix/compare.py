@@ -52,7 +52,7 @@ def main() -> int:
     processors = cases.PROCESSORS + (cases.UNUSUAL if options.varied else [])
     if options.every_processor:
         # ptxas knows only some of LLVM's processors.
-        processors, options.ptxas = cases.every_processor(), None
+        processors, options.ptxas = cases.every_processor(options.only), None
     processors = [it for it in processors if options.only in str(it)]
     with ProcessPoolExecutor() as pool:
         return report(list(pool.map(partial(compare_on, options), processors)))
@@ -110,7 +110,7 @@ def judge(
     failed = theirs.kind in ("error", "crash")
     if remark is None:
         on_gpu = processor.triple in (AMDGPU, NVPTX)
-        return ("refused", "no hardware for the type or alignment") if failed and on_gpu else None
+        return ("refused", "the GPU has no hardware for it") if failed and on_gpu else None
 
     claimed = next(kind for words, kind in KINDS.items() if f"became {words}:" in remark)
     by_integers = re.search(r"(atomic_[su]?|ds_|atom\.[\w.]*)m(ax|in)[._\s]", ours.assembly)

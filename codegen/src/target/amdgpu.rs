@@ -49,6 +49,9 @@ impl MemorySpaces for Amdgpu {
             Space::Region if access.is_atomic() => {
                 Err("atomics on region memory are not supported")
             }
+            Space::Generic if access.is_atomic() && features.has("southern-islands") => {
+                Err("gfx6 has no flat instructions")
+            }
             Space::Private if features.has("globally-addressable-scratch") => {
                 check_gpu_access(Space::Global, access, 64)
             }
