@@ -8,6 +8,7 @@
 #include "Bridge.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/Basic/Version.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -204,9 +205,15 @@ class ModulePlugin : public PluginASTAction {
   }
 };
 
-FrontendPluginRegistry::Add<Plugin> Main("atomcc", "Controls atomics");
-FrontendPluginRegistry::Add<ModulePlugin> Modules("atomcc.modules",
-                                                  "Reads modules' pragmas");
+// In opt and lld there is no Clang, and its symbols, which are weak, are null.
+[[gnu::constructor]] void registerWithClang() {
+  auto *volatile AnyOfClang = &getClangFullVersion;
+  if (!AnyOfClang)
+    return;
+  static FrontendPluginRegistry::Add<Plugin> Main("atomcc", "Controls atomics");
+  static FrontendPluginRegistry::Add<ModulePlugin> Modules(
+      "atomcc.modules", "Reads modules' pragmas");
+}
 
 } // namespace
 } // namespace atomcc

@@ -81,12 +81,6 @@ impl Llvm {
         self.link(&format!("libLLVM-{MAJOR}.so"), "llvm-22-dev");
     }
 
-    /// Links Clang's shared C++ library.
-    pub fn link_clang(&self) {
-        let release: Vec<_> = self.version.split('.').take(2).collect();
-        self.link(&format!("libclang-cpp.so.{}", release.join(".")), "clang-22");
-    }
-
     /// Lets this package's programs and shared libraries find LLVM outside the system's folders.
     pub fn set_run_path(&self) {
         println!("cargo::rustc-link-arg=-Wl,-rpath,{}", self.lib_dir().display());
