@@ -38,7 +38,7 @@ def run(scratch: Path) -> None:
         "clang-22 -fsyntax-only": [*xargs, harness.llvm("clang"), "-fsyntax-only"],
         "atomtool check": [ATOMTOOL, "check", tree],
     }
-    runs = harness.interleave(commands, 5)
+    runs = harness.interleave(commands, 3)
 
     for file in annotated:
         file.write_text(file.read_text().replace("(on)", "(yes)"))
