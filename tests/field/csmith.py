@@ -20,7 +20,9 @@ FLAGS = ["-w", "-fuse-ld=lld", "-I/usr/include/csmith", f"-I{Path(__file__).reso
 FEWEST_BLOCKS = 4
 OUT_OF_FUEL = 77
 
-SWITCHES = ["no_remote_memory", "no_fine_grained_memory", "ignore_denormal_mode", "skip_unchanged"]
+SWITCHES = (
+    "no_remote_memory no_fine_grained_memory ignore_denormal_mode skip_unchanged backoff"
+).split()
 ORDERS = ["RELAXED", "RELAXED", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST"]
 OPERATIONS = ["add", "sub", "and", "or", "xor", "nand", "min", "max"]
 CELLS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
