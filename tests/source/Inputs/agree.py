@@ -37,9 +37,9 @@ def comparable(found, file, lines):
 
 
 def compile_every_branch(file, text):
-    macros = {"-U_", *re.findall(r"RUN:.* (-D\w+)", text)}
+    tested = re.findall(r"^#\s*(?:el)?if\w*\W*(?:defined\W+)?([A-Z]\w*)", text, re.M)
     for language in LANGUAGES[file.suffix][: 2 if "__cplusplus" in text else 1]:
-        for macro in macros if "#if" in text else ["-U_"]:
+        for macro in {"-U_", *(f"-D{name}" for name in tested)}:
             yield from diagnostics.compiler(*language, "-fopenmp", macro, file)
 
 
