@@ -6,6 +6,7 @@ TEST_PACKAGES = clang-format-22 clang-tools-22 git libclang-rt-22-dev libomp-22-
 TEST_PACKAGES += libc++-22-dev libc++abi-22-dev
 TEST_PACKAGES += mlir-22-tools
 TEST_PACKAGES += patch
+TEST_PACKAGES += chromium
 TEST_PACKAGES += gcc-aarch64-linux-gnu gcc-riscv64-linux-gnu libc6-dev-arm64-cross \
 	libc6-dev-riscv64-cross qemu-user
 TEST_PACKAGES += ccache clang-tidy-22 clangd-22 cmake distcc libopenmpi-dev ninja-build sccache
@@ -68,10 +69,18 @@ check-csmith: build
 	@scripts/install-packages csmith libcsmith-dev python3
 	$(WITH_ATOMCC) python3 -B tests/field/csmith.py --failures target/field/csmith
 
+.PHONY: picture
+picture: build
+	@scripts/install-packages chromium python3
+	cd examples && ../target/release/atomtool explain particles.c --format html \
+		--compare sm_80,gfx90a,gfx942,znver4 -- -O2 > ../target/report.html
+	python3 -B tests/explain/Inputs/browser.py target/report.html docs/report.png light
+
 test-tools:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@test -x $(VENV)/bin/mypy || { /usr/bin/python3 -m venv $(VENV) && \
 		$(VENV)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0; }
+	@test -x $(VENV)/bin/jsonschema || $(VENV)/bin/pip install --quiet jsonschema==4.25.1
 	@test -d $(SDK) || scripts/fetch-gpu-sdks $(VENV)/bin/pip $(SDK)
 
 PREFIX ?= $(HOME)/.local

@@ -12,6 +12,7 @@ fn main() {
         llvm.program("clang", "clang-22").display()
     );
     println!("cargo::rustc-env=ATOMCC_BUILT_FOR_VERSION={}", llvm.version);
+    println!("cargo::rustc-env=ATOMCC_LLVM_LIB_DIR={}", llvm.lib_dir().display());
     llvm.set_run_path();
 
     let (workspace, out) = (path("CARGO_MANIFEST_DIR").with_file_name(""), path("OUT_DIR"));

@@ -38,6 +38,7 @@ config.substitutions += [
     ("%clang", f"'{llvm_dir}/clang'"),
     ("%tags", f"'{sys.executable}' '{root}/tests/Inputs/tags.py'"),
     ("%hints", f"'{sys.executable}' '{root}/tests/Inputs/hints.py'"),
+    ("%rows", f"'{sys.executable}' '{root}/tests/explain/Inputs/rows.py'"),
     ("%python", f"'{sys.executable}'"),
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),

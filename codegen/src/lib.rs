@@ -15,6 +15,7 @@ pub mod processor;
 pub mod raise;
 pub mod read;
 mod remark;
+pub mod report;
 pub mod rules;
 pub mod site;
 pub mod space;

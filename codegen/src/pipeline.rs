@@ -13,8 +13,9 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::hint::{self, Goal};
 pub use crate::llvm::PassBuilder;
 use crate::llvm::{self, Invocation, Place};
-use crate::lower::{Options, Remark, Selection, Sink, lower};
+use crate::lower::{Options, Selection};
 use crate::read::Machine;
+use crate::report::Channel;
 use crate::target::Arch;
 use crate::verify::{verify, verify_own_metadata};
 
@@ -37,11 +38,17 @@ thread_local! {
 }
 
 /// Adds the middle-end to a compile's pipeline, at any optimisation level.
-pub fn install(builder: PassBuilder, settings: Settings, report: Box<dyn Fn(&Diagnostic)>) {
+pub fn install(
+    builder: PassBuilder,
+    settings: Settings,
+    channel: Rc<Channel>,
+    report: Box<dyn Fn(&Diagnostic)>,
+) {
     INSTALLED.set(Some(builder));
     let report = Rc::<dyn Fn(&Diagnostic)>::from(report);
-    let report_again = report.clone();
+    let (report_again, at_start) = (report.clone(), channel.clone());
     builder.add(Place::Start, PASS, move |run| {
+        at_start.source_loops(run.module, &machine(run));
         before_optimiser(run, settings.hint_format, |it| it.iter().for_each(&*report))
     });
     builder.add(Place::Midway, PASS, move |run| {
@@ -49,7 +56,10 @@ pub fn install(builder: PassBuilder, settings: Settings, report: Box<dyn Fn(&Dia
         hint::before_vectorisers(run.module, settings.hint_format, lowers.then(|| machine(run)))
     });
     builder.add(Place::End, PASS, move |run| {
-        after_optimiser(run, settings, |it| it.iter().for_each(&*report_again))
+        let changed =
+            after_optimiser(run, settings, &channel, |it| it.iter().for_each(&*report_again));
+        channel.finish(run.module, &machine(run));
+        changed
     });
 }
 
@@ -64,9 +74,10 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
     builder.add(Place::Named, c"atomcc-lower", |run| {
         let (selection, machine) = (Selection::All, machine(run));
         let options = Options { selection, machine, in_place: true, pre_link: false };
+        let channel = &Channel::default();
         hint::carry(run.module, HintFormat::default())
-            | lower_and_report(run.module, &options, |it| report_to_context(run.module, it))
-            | finish_hints(run, HintFormat::default(), Goal::Lower)
+            | lower(run, &options, channel, |it| report_to_context(run.module, it))
+            | finish_hints(run, HintFormat::default(), Goal::Lower, channel)
     });
 
     let is_idle = move || INSTALLED.get() == Some(builder);
@@ -92,7 +103,7 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
             }
         };
         let settings = Settings { lower, pre_link: false, hint_format: HintFormat::default() };
-        after_optimiser(run, settings, |it| report_to_context(run.module, it))
+        after_optimiser(run, settings, &Channel::default(), |it| report_to_context(run.module, it))
     });
 }
 
@@ -105,7 +116,12 @@ fn before_optimiser(run: &Invocation, format: HintFormat, report: impl Fn(&[Diag
         | hint::carry(run.module, format)
 }
 
-fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagnostic])) -> bool {
+fn after_optimiser(
+    run: &Invocation,
+    settings: Settings,
+    channel: &Channel,
+    report: impl Fn(&[Diagnostic]),
+) -> bool {
     let pre_link = settings.pre_link || run.pre_link;
     let selection = match settings.lower {
         LowerMode::None if pre_link => Selection::Restricted,
@@ -124,34 +140,26 @@ fn after_optimiser(run: &Invocation, settings: Settings, report: impl Fn(&[Diagn
         _ => Goal::Lower,
     };
     carrier::unload(run.module)
-        | lower_and_report(run.module, &options, report)
-        | finish_hints(run, settings.hint_format, goal)
+        | lower(run, &options, channel, report)
+        | finish_hints(run, settings.hint_format, goal, channel)
         | ((run.merges_functions || pre_link) && carrier::tell_functions_apart(run.module))
         // A link optimises again, and may have no plugin to protect the options.
         | (pre_link && carrier::load(run.module))
 }
 
-fn finish_hints(run: &Invocation, format: HintFormat, goal: Goal) -> bool {
-    let Some(decisions) = hint::finish(run.module, format, &machine(run), goal) else {
-        return false;
-    };
-    if llvm::remarks_wanted(run.module.get_context(), PASS) {
-        decisions.iter().for_each(|it| it.remark(run.module, PASS));
-    }
-    true
+fn finish_hints(run: &Invocation, format: HintFormat, goal: Goal, channel: &Channel) -> bool {
+    let decisions = hint::finish(run.module, format, &machine(run), goal);
+    decisions.map(|it| channel.hints(run.module, &it)).is_some()
 }
 
-fn lower_and_report(module: &Module, options: &Options, report: impl Fn(&[Diagnostic])) -> bool {
+fn lower(
+    run: &Invocation,
+    options: &Options,
+    channel: &Channel,
+    report: impl Fn(&[Diagnostic]),
+) -> bool {
     let mut findings = Vec::new();
-    let mut emit = |Remark { atomic, kind, text }: Remark| {
-        llvm::remark(atomic, PASS, kind.map_or("unknown", |it| it.name()), text);
-    };
-    let wanted = llvm::remarks_wanted(module.get_context(), PASS);
-    let sink = Sink {
-        diagnostics: &mut |it| findings.push(it),
-        remarks: if wanted { Some(&mut emit) } else { None },
-    };
-    let changed = lower(module, options, sink);
+    let changed = channel.watch_lowering(run.module, options, &mut |it| findings.push(it));
     report(&findings);
     changed
 }

@@ -154,12 +154,20 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
 
 impl Environment<'_> {
     pub fn has(&self, attribute: &str) -> bool {
-        let kind = Attribute::get_named_enum_kind_id(attribute);
-        self.function.get_enum_attribute(AttributeLoc::Function, kind).is_some()
+        has(self.function, attribute)
     }
 
     /// The heat of all the function's code, if its attributes settle that.
     pub fn heat(&self) -> Option<Heat> {
-        ["optsize", "minsize", "cold"].iter().any(|it| self.has(it)).then_some(Heat::Cold)
+        heat_of(self.function)
     }
+}
+
+pub(crate) fn heat_of(function: FunctionValue) -> Option<Heat> {
+    ["optsize", "minsize", "cold"].iter().any(|it| has(function, it)).then_some(Heat::Cold)
+}
+
+fn has(function: FunctionValue, attribute: &str) -> bool {
+    let kind = Attribute::get_named_enum_kind_id(attribute);
+    function.get_enum_attribute(AttributeLoc::Function, kind).is_some()
 }

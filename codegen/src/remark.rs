@@ -10,6 +10,13 @@ use crate::site::{Order, Site, Space};
 
 /// What an atomic that atomcc lowers became, and why.
 pub fn lowered(site: &Site, decision: &Decision, processor: &Processor) -> String {
+    let mut notes = notes(site, decision, processor);
+    notes.extend(suggestion(site, decision, processor));
+    format!("{} became {}: {}", subject(site), noun(decision.kind()), notes.join("; "))
+}
+
+/// Why an atomic is lowered as it is.
+pub fn notes(site: &Site, decision: &Decision, processor: &Processor) -> Vec<String> {
     let mut notes = reasons(site, decision);
     notes.extend(wider_access(decision));
     notes.extend(why_not_skipped(site, decision, processor));
@@ -17,8 +24,7 @@ pub fn lowered(site: &Site, decision: &Decision, processor: &Processor) -> Strin
     if site.heat == Heat::Cold && differs_when_hot(site, decision, processor) {
         notes.push("this is the small form, for cold code or -Os".into());
     }
-    notes.extend(suggestion(site, decision, processor));
-    format!("{} became {}: {}", subject(site), noun(decision.kind()), notes.join("; "))
+    notes
 }
 
 /// What LLVM will do with an atomic that is left to it.

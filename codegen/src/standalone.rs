@@ -91,8 +91,11 @@ impl Unit {
         let (selection, machine) = (Selection::All, self.machine.clone());
         let options = Options { selection, machine, in_place: true, pre_link: false };
         let mut errors = Vec::new();
-        let sink =
-            Sink { diagnostics: &mut |it| errors.push(it), remarks: remarks.map(|it| it as _) };
+        let sink = Sink {
+            diagnostics: &mut |it| errors.push(it),
+            remarks: remarks.map(|it| it as _),
+            rewrites: None,
+        };
         lower(self.module, &options, sink);
         errors
     }

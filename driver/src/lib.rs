@@ -7,7 +7,7 @@ mod cache;
 mod clang;
 mod link;
 pub mod plugin;
-mod response_file;
+pub mod response_file;
 mod warning_log;
 
 use std::env;
@@ -15,6 +15,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, Output, Stdio};
 
 use anyhow::{Context, Result};
@@ -24,6 +25,26 @@ use anyhow::{Context, Result};
 pub enum Language {
     C,
     Cxx,
+}
+
+/// Clang with the plugin, for a program that runs compiles of its own.
+pub struct Driver {
+    clang: PathBuf,
+    plugin: PathBuf,
+}
+
+impl Driver {
+    pub fn find() -> Result<Self> {
+        let plugin = plugin::find()?;
+        Ok(Self { clang: clang::find(&plugin)?, plugin })
+    }
+
+    /// What `atomcc` runs for arguments that lead to no link.
+    pub fn command(&self, language: Language, given: &[OsString]) -> Command {
+        let mut command = Command::new(&self.clang);
+        command.args(arguments::for_clang(language, &self.plugin, given));
+        command
+    }
 }
 
 /// Replaces this process with Clang, unless there is something to add to what Clang prints.

@@ -113,6 +113,7 @@ Session *atomcc_session_new(clang::CompilerInstance *, const Compile *,
                             const Text *Flags, size_t Count);
 void atomcc_session_free(Session *);
 bool atomcc_forbids_ignoring_denormals(Session *);
+bool atomcc_writes_report(Session *);
 
 void atomcc_brace(Session *, Loc, bool Opens);
 void atomcc_pragma(Session *, Span Whole, const PragmaToken *, size_t Count,
@@ -124,7 +125,7 @@ void atomcc_recall(Session *, Loc BlockEnd, Text Note);
 
 bool atomcc_wants_marks(Session *);
 bool atomcc_enter_block(Session *, Loc BlockEnd, Side);
-void atomcc_enter_attribute(Session *, const Text *Words, size_t Count);
+void atomcc_enter_attribute(Session *, Loc, const Text *Words, size_t Count);
 void atomcc_enter_nested_function(Session *);
 void atomcc_leave(Session *);
 uint32_t atomcc_site(Session *, const Construct *, Side);

@@ -139,7 +139,8 @@ bool Marker::walkChildren(Stmt *Node) {
         SmallVector<Text> Words;
         for (auto Option : Atomic->atomicOptions())
           Words.emplace_back(AtomicAttr::ConvertConsumedOptionToStr(Option));
-        atomcc_enter_attribute(S, Words.data(), Words.size());
+        atomcc_enter_attribute(S, raw(A->getLocation()), Words.data(),
+                               Words.size());
         ++Scopes;
       } else if (isa<MustTailAttr>(A)) {
         TailCall = cast<ReturnStmt>(Attributed->getSubStmt())

@@ -177,6 +177,9 @@ class Plugin : public PluginASTAction {
       // Clang's flag also defines a macro that sends HIP down its unsafe path.
       if (atomcc_forbids_ignoring_denormals(S.get()))
         CI.getLangOpts().AtomicIgnoreDenormalMode = false;
+      // As -Rpass does: the IR gets locations, and the output does not.
+      if (atomcc_writes_report(S.get()) && !CI.getCodeGenOpts().getDebugInfo())
+        CI.getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
       compile(CI, getCurrentInput(), S);
     }
     return false; // Nothing is left for Clang to do with this input.

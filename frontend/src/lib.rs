@@ -4,7 +4,9 @@
 #[allow(unsafe_code)]
 mod bridge;
 mod names;
+mod origins;
 mod pragmas;
+mod report;
 mod session;
 mod sites;
 mod unused;

@@ -31,6 +31,8 @@ pub struct Pragmas {
 #[derive(Default)]
 pub struct Block {
     pub atomic: Option<AtomicOptions>,
+    /// The same, pragma by pragma.
+    pub written: Vec<(Loc, AtomicOptions)>,
     /// A setting that the user must hear of if it reaches nothing, and its pragma.
     pub demand: Option<(Loc, &'static str)>,
     pub hints: Vec<NameHint>,
@@ -135,6 +137,7 @@ impl Pragmas {
         match pragma.content {
             Content::Atomic(written) => {
                 let options = block.atomic.unwrap_or_default().overridden_by(written);
+                block.written.push((pragma.whole.begin, written));
                 let earlier = block.demand.filter(|_| written.demand().is_none());
                 let at = earlier.map_or(pragma.whole.begin, |it| it.0);
                 (block.atomic, block.demand) = (Some(options), options.demand().map(|it| (at, it)));

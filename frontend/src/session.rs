@@ -1,23 +1,26 @@
 //! The plugin's state for one translation unit.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use atomcc_codegen::attach::{FrontEnd, Site, SiteKind};
 use atomcc_codegen::pipeline::Settings;
+use atomcc_codegen::report::Channel;
 use atomcc_codegen::{self as codegen, Diagnostic, attach};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::hint::HintFormat;
-use atomcc_pragma::{InForce, LowerMode, ScopeStack, Severity};
+use atomcc_pragma::{AtomicOptions, InForce, LowerMode, ScopeStack, Severity};
 use inkwell::module::Module;
 
 use crate::bridge::{
     Clang, CodeGenerator, Compile, Construct, ConstructKind, Level, Loc, Side, Variable,
 };
-use crate::names;
+use crate::origins::Origins;
 use crate::pragmas::Pragmas;
 use crate::sites::{self, Sites};
 use crate::unused::Usage;
 use crate::wrappers::Wrappers;
+use crate::{names, report};
 
 pub struct Session {
     clang: Clang,
@@ -25,6 +28,8 @@ pub struct Session {
     pub flags: Flags,
     pub pragmas: Pragmas,
     pub scopes: ScopeStack<Loc>,
+    pub channel: Rc<Channel>,
+    origins: Origins,
     sites: Sites,
     usage: Usage,
 }
@@ -57,6 +62,8 @@ impl Session {
             compile,
             pragmas: Pragmas::new(clang),
             scopes: ScopeStack::new(&flags),
+            channel: Rc::new(report::channel(clang, &flags)),
+            origins: Origins::default(),
             sites: Sites::default(),
             usage: Usage::default(),
             flags,
@@ -65,7 +72,15 @@ impl Session {
 
     /// Code that asks for nothing is never even walked.
     pub fn wants_marks(&self) -> bool {
-        self.pragmas.any_seen() || self.flags.annotates || self.lowers_all()
+        self.pragmas.any_seen()
+            || self.flags.annotates
+            || self.lowers_all()
+            || self.flags.report.is_some()
+    }
+
+    pub fn enter_attribute(&mut self, at: Loc, written: AtomicOptions) {
+        self.origins.add_attribute(at, written);
+        self.scopes.enter_attribute(at, written);
     }
 
     /// Enters a compound statement, and tells whether it has cache hints.
@@ -93,6 +108,9 @@ impl Session {
         let kind = sites::kind(construct)?;
         let may_be_atomic = kind != SiteKind::Expression && construct.at != Loc::NOWHERE;
         let number = self.sites.number(self.clang, construct.at, kind, in_force);
+        if self.flags.report.is_some() {
+            self.origins.add_site(number, self.scopes.blocks(), &self.pragmas);
+        }
         if may_be_atomic {
             self.usage.site_in(self.scopes.blocks(), number);
         }
@@ -117,10 +135,11 @@ impl Session {
 
     /// Turns the marks in freshly generated IR into metadata.
     pub fn resolve_marks(&self, module: &Module, generator: CodeGenerator) {
+        let wrappers = Wrappers::new(generator, &self.pragmas, &self.flags.wrapper_folders);
+        self.channel.learn_wrappers(module, |name| wrappers.contains(name));
         if !self.wants_marks() {
             return;
         }
-        let wrappers = Wrappers::new(generator, &self.pragmas, &self.flags.wrapper_folders);
         let outcome = attach::resolve_marks(module, &Answers { session: self, wrappers });
         if !outcome.diagnostics.is_empty() {
             outcome.diagnostics.iter().for_each(self.reporter());
@@ -194,5 +213,19 @@ impl FrontEnd for Answers<'_> {
 
     fn hint_format(&self) -> HintFormat {
         self.session.flags.hint_format
+    }
+
+    fn origins(&self, site: u32, call: Option<(u32, AtomicOptions)>) -> Option<u32> {
+        let Session { clang, flags, origins, channel, .. } = self.session;
+        flags.report.as_ref()?;
+        let own = self.site(site).in_force;
+        let written = call.map_or(own, |(_, passed)| own.under_caller(passed)).written();
+        Some(channel.file(origins.settings(
+            *clang,
+            written,
+            flags.options,
+            site,
+            call.map(|it| it.0),
+        )))
     }
 }

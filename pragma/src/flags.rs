@@ -22,6 +22,10 @@ pub struct Flags {
     /// Folders whose headers hold atomic wrappers.
     pub wrapper_folders: Vec<String>,
     pub hint_format: HintFormat,
+    /// The file that the compile adds its decisions to. The flag has no `-f` spelling.
+    pub report: Option<String>,
+    /// Whether the report has each atomic's IR.
+    pub report_ir: bool,
 }
 
 /// An error or warning about a flag.
@@ -47,6 +51,8 @@ pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<Compla
                 parsed.hint_format =
                     choose(name, word, &formats, &mut complaints).unwrap_or_default();
             }
+            Some(("report", file)) => parsed.report = Some(file.into()),
+            None if flag == "report-ir" => parsed.report_ir = true,
             _ => match clang_flag(flag) {
                 Some(setting) => parsed.options = parsed.options.overridden_by(setting),
                 None => complaints.push((Severity::Error, unknown_flag(flag))),

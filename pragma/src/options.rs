@@ -28,6 +28,16 @@ impl AtomicOptions {
         }
     }
 
+    /// The name and the value of each option that is set.
+    pub fn settings(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let all = KEYS.iter().flat_map(|key| key.values.iter().map(move |&value| (key, value)));
+        all.filter_map(move |(key, value)| {
+            let mut alone = Self::default();
+            key.set(&mut alone, value);
+            (self.overridden_by(alone) == self).then_some((key.name, value))
+        })
+    }
+
     /// Only the settings that are safe on code which the user has never seen.
     #[must_use]
     pub fn without_promises(self) -> Self {

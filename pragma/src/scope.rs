@@ -4,7 +4,7 @@ use crate::flags::Flags;
 use crate::{AtomicOptions, Lowering};
 
 /// The blocks around a point in the source, over the command line. `Block` names one that starts
-/// with a pragma of either kind.
+/// with a pragma of either kind, or has Clang's attribute.
 ///
 /// Each `enter_*` is undone by one [`leave`](Self::leave).
 pub struct ScopeStack<Block> {
@@ -26,9 +26,13 @@ pub struct InForce {
 impl InForce {
     /// The options, or `None` where neither a pragma nor `-fatomic=` applies.
     pub fn options(self) -> Option<AtomicOptions> {
-        let written = self.attributes.overridden_by(self.pragmas.unwrap_or_default());
-        (self.flag_given || self.pragmas.is_some())
-            .then(|| self.command_line.overridden_by(written))
+        (self.flag_given || self.pragmas.is_some()).then(|| self.written())
+    }
+
+    /// The options that anyone wrote, Clang's own flags and attribute included.
+    pub fn written(self) -> AtomicOptions {
+        let in_source = self.attributes.overridden_by(self.pragmas.unwrap_or_default());
+        self.command_line.overridden_by(in_source)
     }
 
     /// What a call from here passes to a wrapper. The command line is there already.
@@ -78,11 +82,11 @@ impl<Block: Copy> ScopeStack<Block> {
     }
 
     /// Enters a block under `[[clang::atomic]]`, which by itself leaves the code to Clang.
-    pub fn enter_attribute(&mut self, written: AtomicOptions) {
+    pub fn enter_attribute(&mut self, block: Block, written: AtomicOptions) {
         let mut inner = self.in_force();
         let layer = inner.pragmas.as_mut().unwrap_or(&mut inner.attributes);
         *layer = layer.overridden_by(written);
-        self.frames.push((inner, None));
+        self.frames.push((inner, Some(block)));
     }
 
     /// Enters a lambda or a local class, which a pragma reaches and an attribute alone does not.
@@ -99,7 +103,7 @@ impl<Block: Copy> ScopeStack<Block> {
         self.frames.last().map_or(self.command_line, |frame| frame.0)
     }
 
-    /// The blocks with pragmas around this point, outermost first.
+    /// The blocks with pragmas or attributes around this point, outermost first.
     pub fn blocks(&self) -> impl Iterator<Item = Block> {
         self.frames.iter().filter_map(|frame| frame.1)
     }
@@ -117,7 +121,7 @@ mod tests {
     fn the_inner_block_wins_until_it_ends() {
         let mut stack = ScopeStack::new(&Flags::default());
         stack.enter_pragmas((), Some(remote(true)));
-        stack.enter_attribute(remote(false));
+        stack.enter_attribute((), remote(false));
         assert_eq!(stack.in_force().options(), Some(remote(false)));
         stack.leave();
         assert_eq!(stack.in_force().options(), Some(remote(true)));
@@ -129,7 +133,7 @@ mod tests {
     fn an_attribute_reaches_a_lambda_only_inside_a_pragma() {
         let flags = Flags { options: remote(true), annotates: true, ..Default::default() };
         let mut stack = ScopeStack::new(&flags);
-        stack.enter_attribute(remote(false));
+        stack.enter_attribute((), remote(false));
         stack.enter_nested_function();
         assert_eq!(stack.in_force().options(), Some(remote(true)));
         stack.leave();
@@ -141,7 +145,7 @@ mod tests {
     #[test]
     fn a_caller_beats_a_wrappers_attribute_but_not_its_pragma() {
         let mut wrapper = ScopeStack::new(&Flags::default());
-        wrapper.enter_attribute(remote(false));
+        wrapper.enter_attribute((), remote(false));
         assert_eq!(wrapper.in_force().under_caller(remote(true)).options(), Some(remote(true)));
         wrapper.enter_pragmas((), Some(remote(false)));
         assert_eq!(wrapper.in_force().under_caller(remote(true)).options(), Some(remote(false)));

@@ -11,7 +11,7 @@ use super::provenance::is_intrinsic;
 use super::{Form, FrontEnd, MarkedSite, Outcome, SiteKind, nvvm};
 use crate::llvm::{self, Access, AccessKind, Call, Value};
 use crate::raise::{self, Exchange};
-use crate::{hint, metadata, pipeline};
+use crate::{hint, metadata, pipeline, report};
 
 const OUT_OF_REACH: &str = "the block's options cannot reach this atomic: it is inline assembly";
 
@@ -134,14 +134,16 @@ impl<'ctx> Editor<'_, 'ctx> {
         let user = passed.map_or(number, |it| it.call);
         let options =
             passed.map_or(site.in_force, |it| site.in_force.under_caller(it.options)).options();
+        let origins = self.front_end.origins(number, passed.map(|it| (it.call, it.options)));
+        report::set_origins(atomic, origins);
         if options.is_none() && !is_hinted && !self.front_end.lowers_all() {
             return atomic;
         }
         if let Some(update) = nvvm::to_update(self.module, atomic, is_unsigned) {
             (atomic, form) = (update, Form::Builtin(None));
         }
-        let site =
-            MarkedSite { form, options, location: self.front_end.site(user).location.clone() };
+        let location = self.front_end.site(user).location.clone();
+        let site = MarkedSite { form, options, location, origins };
         match Access::of(atomic).map(Access::kind) {
             Some(AccessKind::Update) => tag(atomic, &site),
             _ if raise::is_exchange(atomic) => {
@@ -189,4 +191,5 @@ pub(crate) fn tag(atomic: InstructionValue, site: &MarkedSite) {
     if let Some(location) = &site.location {
         metadata::set_location(atomic, location);
     }
+    report::set_origins(atomic, site.origins);
 }

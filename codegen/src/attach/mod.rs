@@ -5,7 +5,7 @@
 
 mod edit;
 mod marks;
-mod nvvm;
+pub(crate) mod nvvm;
 mod plan;
 mod provenance;
 
@@ -31,6 +31,9 @@ pub trait FrontEnd {
     /// Whether atomics that are not annotated will be lowered too.
     fn lowers_all(&self) -> bool;
     fn hint_format(&self) -> HintFormat;
+    /// For a report: the number under which the origins of a site's options are filed. `call` is the
+    /// user's call, with the options that came from there.
+    fn origins(&self, site: u32, call: Option<(u32, AtomicOptions)>) -> Option<u32>;
 }
 
 /// A marked piece of source.
@@ -80,6 +83,8 @@ pub struct MarkedSite {
     pub options: Option<AtomicOptions>,
     /// The user's line, not a wrapper's.
     pub location: Option<Location>,
+    /// See [`FrontEnd::origins`].
+    pub origins: Option<u32>,
 }
 
 /// What became of the sites.

@@ -3,18 +3,22 @@
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use crate::llvm::{Builder, Call, InstructionExt, Ordered, Ordering, RmwOp, Shape};
+use crate::llvm::{Builder, Call, InstructionExt, Ordered, Ordering, RmwOp, Shape, Value};
 use crate::{Scope, metadata};
 
 /// What the names of those calls start with. The rest is `OPERATION.gen.TYPE.SCOPE`.
 pub const PREFIX: &str = "llvm.nvvm.atomic.";
 
-/// Puts the `atomicrmw` that such a call means in its place. A compare-and-swap stays a call.
-pub fn to_update<'ctx>(
-    module: &Module<'ctx>,
-    call: InstructionValue<'ctx>,
-    is_unsigned: bool,
-) -> Option<InstructionValue<'ctx>> {
+/// The update that such a call means.
+pub struct Meaning<'ctx> {
+    pub operation: RmwOp,
+    pub pointer: Value<'ctx>,
+    pub operand: Value<'ctx>,
+    pub scope: Scope,
+}
+
+/// `None` for a compare-and-swap, and for any other instruction.
+pub fn meaning(call: InstructionValue<'_>, is_unsigned: bool) -> Option<Meaning<'_>> {
     use RmwOp::*;
     let name = call.callee()?;
     let words: Vec<_> = name.strip_prefix(PREFIX)?.split('.').collect();
@@ -35,7 +39,16 @@ pub fn to_update<'ctx>(
         _ => return None,
     };
     let scope = if words.contains(&"cta") { Scope::Workgroup } else { Scope::System };
+    Some(Meaning { operation, pointer, operand, scope })
+}
 
+/// Puts the `atomicrmw` that such a call means in its place. A compare-and-swap stays a call.
+pub fn to_update<'ctx>(
+    module: &Module<'ctx>,
+    call: InstructionValue<'ctx>,
+    is_unsigned: bool,
+) -> Option<InstructionValue<'ctx>> {
+    let Meaning { operation, pointer, operand, scope } = meaning(call, is_unsigned)?;
     let builder = Builder::new(module);
     builder.move_before(call);
     let at = Ordered {

@@ -1,10 +1,8 @@
 //! What became of a hint.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::CStr;
 use std::fmt;
 
-use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use super::node::Pair;
@@ -26,7 +24,7 @@ pub struct Decision<'ctx> {
     pub applied: bool,
     /// What the access became, or why the hint is dropped.
     pub reason: &'static str,
-    pub(super) position: Option<Metadata<'ctx>>,
+    pub(crate) position: Option<Metadata<'ctx>>,
 }
 
 impl<'ctx> Decision<'ctx> {
@@ -74,17 +72,6 @@ impl<'ctx> Decision<'ctx> {
             applied: false,
             reason: "the optimiser removed the access, or merged it with one that lacks the hint",
             position: at,
-        }
-    }
-
-    /// Emits the decision as an optimisation remark of `pass`.
-    pub fn remark(&self, module: &Module<'ctx>, pass: &CStr) {
-        // A remark needs a function with a body, and the optimiser may have removed this one's.
-        let mut hosts =
-            module.get_function(&self.function).into_iter().chain(module.get_functions());
-        if let Some(host) = hosts.find(|it| it.get_first_basic_block().is_some()) {
-            let name = if self.applied { c"hint-applied" } else { c"hint-dropped" };
-            llvm::remark_in(host, self.position, pass, name, &self.to_string());
         }
     }
 }

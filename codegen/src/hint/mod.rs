@@ -91,7 +91,9 @@ pub fn finish<'ctx>(
     // Unrolling and inlining make many accesses of one in the source.
     let mut seen = HashSet::new();
     decisions.retain(|it| {
-        it.location.is_none() || seen.insert(Decision { position: None, ..it.clone() })
+        let frames = it.position.into_iter().flat_map(|at| llvm::frames(module.get_context(), at));
+        let calls: Vec<_> = frames.map(|frame| (frame.line, frame.column)).collect();
+        it.location.is_none() || seen.insert((Decision { position: None, ..it.clone() }, calls))
     });
     Some(decisions)
 }

@@ -11,6 +11,7 @@ mod call;
 mod constant;
 mod effect;
 mod flags;
+mod frame;
 mod function;
 mod graph;
 mod instruction;
@@ -32,6 +33,7 @@ pub use analysis::{BlockProfile, block_profiles};
 pub use builder::{Builder, Ordered};
 pub use call::Call;
 pub use flags::{add_flag, flag_names};
+pub use frame::{Frame, SourceFunction, frames, source_function};
 pub use function::{erase_unused, parameters, private_copy};
 pub use graph::{
     LoopNest, NaturalLoop, block_instructions, destination_for, destinations, phi_inputs,

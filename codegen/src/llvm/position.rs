@@ -46,7 +46,7 @@ impl Metadata<'_> {
         }
     }
 
-    fn location(self) -> Option<LLVMMetadataRef> {
+    pub(super) fn location(self) -> Option<LLVMMetadataRef> {
         // SAFETY: the value is live, and unwrapped only if it is not null.
         unsafe {
             let node = (!self.0.is_null()).then(|| LLVMValueAsMetadata(self.0))?;
@@ -61,9 +61,10 @@ pub fn remark_in(
     function: FunctionValue,
     at: Option<Metadata>,
     pass: &CStr,
-    name: &CStr,
+    name: &str,
     text: &str,
 ) {
+    let name = c_string(name);
     assert!(function.get_first_basic_block().is_some());
     let (at, text) = (at.and_then(Metadata::location).unwrap_or(ptr::null_mut()), c_string(text));
     // SAFETY: the function is live and has an entry block, and the strings outlive the call.

@@ -8,9 +8,11 @@ mod inherit;
 mod operation;
 
 use std::collections::HashMap;
+use std::iter;
 use std::rc::Rc;
 
 use atomcc_pragma::Lowering;
+use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
@@ -52,9 +54,19 @@ pub struct Options {
 pub struct Remark<'a, 'ctx> {
     /// Still as it was in the input.
     pub atomic: InstructionValue<'ctx>,
-    /// `None` for an atomic that LLVM cannot compile, or that atomcc has no rules for.
-    pub kind: Option<Kind>,
+    /// `None` for an atomic that atomcc has no rules for.
+    pub ruling: Option<Ruling<'a>>,
     pub text: &'a str,
+}
+
+/// What the rules were asked about an atomic, and their answer.
+#[derive(Clone, Copy)]
+pub struct Ruling<'a> {
+    pub site: &'a Site,
+    pub processor: &'a Processor,
+    pub verdict: &'a Result<Decision, Refusal>,
+    /// The atomic is left to LLVM, and the verdict is what LLVM will do.
+    pub is_left: bool,
 }
 
 impl Remark<'_, '_> {
@@ -72,6 +84,14 @@ pub struct Sink<'a> {
     pub diagnostics: &'a mut dyn FnMut(Diagnostic),
     /// `None` saves the work of wording them.
     pub remarks: Option<&'a mut dyn FnMut(Remark)>,
+    pub rewrites: Option<&'a mut dyn FnMut(Rewrite)>,
+}
+
+/// The code that stands in the place of an atomic.
+pub struct Rewrite<'ctx> {
+    /// It may be erased, and serves as a name only.
+    pub atomic: InstructionValue<'ctx>,
+    pub code: Vec<InstructionValue<'ctx>>,
 }
 
 /// Lowers a module's atomics, and returns whether it changed the module. An atomic that cannot be
@@ -136,9 +156,14 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         let changed = !plans.is_empty();
         let emitter = Emitter::new(&self.builder, &self.heritage, &environment, self.options);
         while let Some((update, plan)) = plans.pop() {
+            let atomic = update.instruction();
+            let gap = Gap::around(atomic);
             match plan {
                 Some(plan) => plan.carry_out(update, &emitter),
-                None => update.instruction().replace_with(update.ty().poison()),
+                None => atomic.replace_with(update.ty().poison()),
+            }
+            if let Some(rewrites) = &mut self.sink.rewrites {
+                rewrites(Rewrite { atomic, code: gap.contents() });
             }
         }
         changed
@@ -185,9 +210,8 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         let waits = processor.arch.target().can_lower_at_link()
             && self.waits_for_link(atomic, &site, decision);
         let later = if waits { "; left for the link to lower" } else { "" };
-        self.remark(atomic, Some(decision.kind()), || {
-            remark::lowered(&site, decision, processor) + later
-        });
+        let ruling = Ruling { site: &site, processor, verdict: &verdict, is_left: false };
+        self.remark(atomic, Some(ruling), || remark::lowered(&site, decision, processor) + later);
         self.respell_permissions(update, environment);
         if waits {
             // The link need not be told of `-fatomic-lower=all`.
@@ -251,9 +275,9 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
                 if site.unoptimized {
                     site.space = declared_space(update.pointer(), target);
                 }
-                let prediction = predict(&site, processor);
-                let kind = prediction.as_ref().ok().map(Decision::kind);
-                self.remark(atomic, kind, || remark::left(&site, &prediction, processor));
+                let verdict = &predict(&site, processor);
+                let ruling = Ruling { site: &site, processor, verdict, is_left: true };
+                self.remark(atomic, Some(ruling), || remark::left(&site, verdict, processor));
             }
             Err(why) => self.remark(atomic, None, || left_because(update, &why)),
         }
@@ -276,9 +300,14 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         (self.sink.diagnostics)(Diagnostic::error(at, message));
     }
 
-    fn remark(&mut self, atomic: InstructionValue, kind: Option<Kind>, text: impl Fn() -> String) {
+    fn remark(
+        &mut self,
+        atomic: InstructionValue,
+        ruling: Option<Ruling>,
+        text: impl Fn() -> String,
+    ) {
         if let Some(remarks) = &mut self.sink.remarks {
-            remarks(Remark { atomic, kind, text: &text() });
+            remarks(Remark { atomic, ruling, text: &text() });
         }
     }
 }
@@ -306,6 +335,28 @@ impl Plan {
         if let (true, Ok(decision)) = (self.rebuild, &*self.verdict) {
             emitter.replace(update, self.site.scope, decision);
         }
+    }
+}
+
+/// An instruction's place, which outlives the instruction.
+struct Gap<'ctx> {
+    block: Option<BasicBlock<'ctx>>,
+    before: Option<InstructionValue<'ctx>>,
+    after: Option<InstructionValue<'ctx>>,
+}
+
+impl<'ctx> Gap<'ctx> {
+    fn around(it: InstructionValue<'ctx>) -> Self {
+        let (before, after) = (it.get_previous_instruction(), it.get_next_instruction());
+        Self { block: it.get_parent(), before, after }
+    }
+
+    /// What is there now. New blocks lie between the two halves of the block that was split.
+    fn contents(&self) -> Vec<InstructionValue<'ctx>> {
+        let blocks = iter::successors(self.block, |it| it.get_next_basic_block());
+        let mut code = blocks.flat_map(llvm::block_instructions);
+        self.before.and_then(|before| code.find(|&it| it == before));
+        code.take_while(|&it| Some(it) != self.after).collect()
     }
 }
 

@@ -13,10 +13,11 @@ mod plan;
 mod reason;
 mod retry;
 mod rewrite;
+mod survey;
 mod term;
 mod update;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use atomcc_pragma::Lowering;
 use inkwell::module::Module;
@@ -24,25 +25,17 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use self::expose::{Exposed, Exposer};
 use self::reason::Reason;
+pub use self::survey::{SourceLoop, source_loops};
+use crate::Diagnostic;
 use crate::attach::{self, Form, MarkedSite};
 use crate::llvm::{self, Access, AccessKind, InstructionExt, LoopNest, Metadata};
-use crate::metadata::{self, Tag, Tags};
+use crate::metadata::{self, Tag};
 use crate::site::Op;
-use crate::{Diagnostic, Location, pipeline};
 
 /// A compare-and-exchange of a marked site.
 pub struct Exchange<'ctx> {
     pub instruction: InstructionValue<'ctx>,
     pub site: MarkedSite,
-}
-
-/// A CAS loop that the source or a header spells out, and that is still a loop.
-#[derive(Clone, Debug)]
-pub struct SourceLoop<'ctx> {
-    /// Its `cmpxchg`, or the library call that stands for one.
-    pub exchange: InstructionValue<'ctx>,
-    pub location: Option<Location>,
-    pub reason: String,
 }
 
 /// Whether an instruction is a `cmpxchg` or the library call for one.
@@ -91,48 +84,11 @@ pub(crate) fn run<'ctx>(
             record(exchange, site, reason);
             // Clang writes one `cmpxchg` for each ordering when that is not a constant.
             if reported.insert((exchange.function(), site.location.clone(), reason)) {
-                errors.extend(report(exchange, site, reason));
+                errors.extend(refuse(exchange, site, reason));
             }
         }
     }
     errors
-}
-
-/// The source's CAS loops in IR of any stage before lowering, annotated or not, in order.
-pub fn source_loops<'ctx>(module: &Module<'ctx>) -> Vec<SourceLoop<'ctx>> {
-    let tags = Tags::of(module.get_context());
-    let recorded = |exchange| {
-        let (_, node) = tags.on(exchange).find(|&(tag, _)| tag == Tag::SourceLoop)?;
-        node.operands()?.first()?.as_string()
-    };
-    let all = module.get_functions().flat_map(llvm::instructions).filter(|&it| is_exchange(it));
-    let all: Vec<_> = all.map(|it| (it, recorded(it))).collect();
-    let unjudged: Vec<_> = all.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
-
-    let mut search = Search::new(module, &unjudged);
-    let functions = search.exposer.functions_with_loops();
-    let verdicts = functions.into_iter().flat_map(|it| search.trial(it));
-    let verdicts: HashMap<_, _> =
-        verdicts.map(|(of, verdict)| (unjudged[of[0]], verdict)).collect();
-    search.finish();
-
-    let judged = |exchange| match *verdicts.get(&exchange)? {
-        Ok(op) => Some(format!("in an annotated block it would become one atomic {op}")),
-        Err(reason) => Some(reason.to_string()),
-    };
-    let mut listed = HashSet::new();
-    let describe = |(exchange, recorded): (InstructionValue<'ctx>, Option<String>)| {
-        let location = metadata::location(exchange);
-        let reason = match recorded {
-            // A loop may have an exchange for each ordering, and unrolling makes more.
-            Some(reason) => {
-                listed.insert((exchange.function(), location.clone())).then_some(reason)
-            }
-            None => judged(exchange),
-        };
-        Some(SourceLoop { exchange, location, reason: reason? })
-    };
-    all.into_iter().filter_map(describe).collect()
 }
 
 /// The numbers of a loop's exchanges, and the operation that it is or the reason that it is none.
@@ -218,59 +174,12 @@ fn record(exchange: InstructionValue, site: &MarkedSite, reason: Reason) {
     }
 }
 
-fn report(exchange: InstructionValue, site: &MarkedSite, reason: Reason) -> Option<Diagnostic> {
+fn refuse(exchange: InstructionValue, site: &MarkedSite, reason: Reason) -> Option<Diagnostic> {
     let wants_native = site.options.is_some_and(|it| it.lowering == Some(Lowering::Native));
     if wants_native && reason != Reason::NotAnUpdate {
         let message =
             format!("lowering(native) cannot be met: this CAS loop stays a loop: {reason}");
         return Some(Diagnostic::error(exchange, message));
     }
-    if llvm::remarks_wanted(exchange.context(), pipeline::PASS) {
-        let text = format!("this CAS loop stays a loop: {reason}");
-        llvm::remark(exchange, pipeline::PASS, "source-loop", &text);
-    }
     None
-}
-
-#[cfg(test)]
-mod tests {
-    use inkwell::context::Context;
-
-    use super::*;
-
-    /// Checks the reasons for a loop with this update, and that looking changes nothing.
-    fn check(update: &str, exit: &str, attachment: &str, expected: &[&str]) {
-        let text = format!(
-            "define void @f(ptr %p, float %v, i1 %done) {{
-             entry:
-               br label %again
-             again:
-               %old = phi i32 [ 0, %entry ], [ %found, %again ]
-               %number = bitcast i32 %old to float
-               %result = {update} float %number, %v
-               %new = bitcast float %result to i32
-               %pair = cmpxchg ptr %p, i32 %old, i32 %new monotonic monotonic {attachment}
-               %found = extractvalue {{ i32, i1 }} %pair, 0
-               %succeeded = extractvalue {{ i32, i1 }} %pair, 1
-               br i1 {exit}, label %end, label %again
-             end:
-               ret void
-             }}"
-        );
-        let context = Context::create();
-        let module = llvm::parse_module(&context, "test", text.as_bytes()).unwrap();
-        let before = module.to_string();
-        let reasons: Vec<_> = source_loops(&module).into_iter().map(|it| it.reason).collect();
-        assert_eq!(reasons, expected);
-        assert_eq!(module.to_string(), before);
-    }
-
-    #[test]
-    fn lists_source_loops_with_their_reasons() {
-        let raisable = "in an annotated block it would become one atomic fadd";
-        check("fadd", "%succeeded", "", &[raisable]);
-        check("fmul", "%succeeded", "", &[&Reason::OtherOperation.to_string()]);
-        check("fmul", "%succeeded", r#", !atomcc.source.loop !{!"as recorded"}"#, &["as recorded"]);
-        check("fadd", "%done", "", &[]);
-    }
 }

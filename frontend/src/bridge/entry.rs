@@ -37,6 +37,11 @@ extern "C" fn atomcc_forbids_ignoring_denormals(session: &Session) -> bool {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn atomcc_writes_report(session: &Session) -> bool {
+    session.flags.report.is_some()
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn atomcc_brace(session: &mut Session, at: Loc, opens: bool) {
     let placement = &mut session.pragmas.placement;
     if opens { placement.open_brace(at) } else { placement.close_brace(at) }
@@ -92,13 +97,14 @@ extern "C" fn atomcc_enter_block(session: &mut Session, block_end: Loc, side: Si
 #[unsafe(no_mangle)]
 unsafe extern "C" fn atomcc_enter_attribute(
     session: &mut Session,
+    at: Loc,
     words: *const Text,
     count: usize,
 ) {
     // SAFETY: the shim passes an array and its length.
     let words = unsafe { array(words, count) };
     let settings = words.iter().filter_map(|word| AtomicOptions::from_clang_word(&word.read()));
-    session.scopes.enter_attribute(settings.fold(Default::default(), AtomicOptions::overridden_by));
+    session.enter_attribute(at, settings.fold(Default::default(), AtomicOptions::overridden_by));
 }
 
 #[unsafe(no_mangle)]
@@ -146,5 +152,10 @@ unsafe extern "C" fn atomcc_annotate_ir(session: &Session, module: LLVMModuleRef
 unsafe extern "C" fn atomcc_add_passes(session: &Session, pass_builder: *mut c_void) {
     // SAFETY: the shim passes a live `llvm::PassBuilder`.
     let builder = unsafe { pipeline::PassBuilder::new(pass_builder) };
-    pipeline::install(builder, session.settings(), Box::new(session.reporter()));
+    pipeline::install(
+        builder,
+        session.settings(),
+        session.channel.clone(),
+        Box::new(session.reporter()),
+    );
 }

@@ -155,4 +155,5 @@ void no_retry(Cell *p, float v, int n) {
     SWAP(p, old, old + v);
 }
 
+// expected-remark@+1 {{in an annotated block it would become one atomic fadd}}
 void not_annotated(Cell *p, float v) { *p += v; }

@@ -1,6 +1,7 @@
 //! `atomtool`: inspects and lowers atomics outside a compile.
 
 mod check;
+mod explain;
 mod input;
 mod ir;
 mod manual;
@@ -23,6 +24,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say what each atomic and cache hint became, why, and what would change that
+    Explain(explain::Explain),
     /// Check a module's atomic metadata, accesses, scopes and casts
     Verify(ir::Verify),
     /// Verify a module, lower every atomicrmw, and print the IR
@@ -42,6 +45,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Explain(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Lower(command) => command.run(),
         Command::Rules(command) => command.run(),

@@ -1,0 +1,149 @@
+//! From an instruction to the lines that the user wrote for it.
+//!
+//! Debug locations are the one thing that follows code through inlining and changes none of it.
+//! A wrapper that was inlined is a frame to skip. One that was not is left by way of its callers.
+
+use std::collections::{HashMap, HashSet};
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::record::Place;
+use crate::cost::Heat;
+use crate::llvm::{self, BlockProfile, Frame, InstructionExt, Metadata, SourceFunction, Value};
+use crate::{Location, metadata, read};
+
+/// Some code that was decided on.
+#[derive(Clone)]
+pub struct Code<'ctx> {
+    pub function: FunctionValue<'ctx>,
+    pub position: Option<Metadata<'ctx>>,
+    /// From `!atomcc.location`, or else from `position`.
+    pub location: Option<Location>,
+    pub profile: BlockProfile,
+}
+
+/// A line of the user's that runs it.
+pub struct Use<'ctx> {
+    /// With `position`, where its remark goes.
+    pub host: FunctionValue<'ctx>,
+    pub position: Option<Metadata<'ctx>>,
+    pub place: Place,
+    pub heat: Heat,
+    pub frequency: f64,
+}
+
+/// Serves one pass over a module.
+pub struct Locator<'a, 'ctx> {
+    /// `None` where no front end has said, as in a link.
+    wrappers: Option<&'a HashSet<SourceFunction>>,
+    /// `None` saves finding them: a remark does not say how hot its code is.
+    profiles: Option<HashMap<BasicBlock<'ctx>, BlockProfile>>,
+}
+
+impl<'a, 'ctx> Locator<'a, 'ctx> {
+    pub fn new(wrappers: Option<&'a HashSet<SourceFunction>>, measures: bool) -> Self {
+        Self { wrappers, profiles: measures.then(HashMap::new) }
+    }
+
+    pub fn code(&mut self, instruction: InstructionValue<'ctx>) -> Code<'ctx> {
+        Code {
+            function: instruction.function(),
+            position: llvm::position(instruction),
+            location: metadata::location(instruction),
+            profile: self.profile(instruction).unwrap_or_default(),
+        }
+    }
+
+    /// Never empty: code that only wrappers lead to stands for itself.
+    pub fn uses(&mut self, code: &Code<'ctx>) -> Vec<Use<'ctx>> {
+        let is_users = |wrappers: Option<&HashSet<_>>, frame: &Frame| match wrappers {
+            Some(wrappers) => !wrappers.contains(&frame.function),
+            None => code.location.as_ref().is_none_or(|it| it.line == frame.line),
+        };
+        let (mut uses, mut met) = (Vec::new(), HashSet::from([code.function]));
+        let mut pending = vec![(code.clone(), None)];
+        while let Some((at, called)) = pending.pop() {
+            let frames = frames(&at);
+            if let Some(index) = frames.iter().position(|it| is_users(self.wrappers, it)) {
+                let inlined = index.checked_sub(1).map(|it| frames[it].function.name.clone());
+                uses.push(describe(&at, Some(&frames[index]), inlined.or(called)));
+                continue;
+            }
+            let own = llvm::source_function(at.function);
+            let is_wrapper = match (self.wrappers, &own) {
+                (Some(wrappers), Some(own)) => wrappers.contains(own),
+                (Some(_), None) => true,
+                (None, _) => !frames.is_empty(),
+            };
+            if !is_wrapper {
+                uses.push(describe(&at, None, called));
+                continue;
+            }
+            let name = own.map(|it| it.name);
+            let calls = Value::from(at.function).users().filter_map(Value::as_instruction);
+            for call in calls.filter(|&it| llvm::called_function(it) == Some(at.function)) {
+                let mut caller = self.code(call);
+                caller.profile.frequency *= at.profile.frequency;
+                let is_in_wrapper =
+                    !self::frames(&caller).iter().any(|it| is_users(self.wrappers, it));
+                if !is_in_wrapper || met.insert(caller.function) {
+                    pending.push((caller, name.clone()));
+                }
+            }
+        }
+        if uses.is_empty() {
+            uses.push(describe(code, frames(code).first(), None));
+        }
+        uses.sort_by(|one, other| one.place.cmp(&other.place));
+        uses
+    }
+
+    fn profile(&mut self, instruction: InstructionValue<'ctx>) -> Option<BlockProfile> {
+        let (profiles, block) = (self.profiles.as_mut()?, instruction.get_parent()?);
+        if !profiles.contains_key(&block) {
+            let blocks = instruction.function().get_basic_blocks();
+            profiles.extend(blocks.iter().copied().zip(llvm::block_profiles(&blocks)));
+        }
+        profiles.get(&block).copied()
+    }
+}
+
+fn frames<'ctx>(code: &Code<'ctx>) -> Vec<Frame<'ctx>> {
+    let context = code.function.get_type().get_context();
+    code.position.map_or(Vec::new(), |it| llvm::frames(context, it))
+}
+
+fn describe<'ctx>(
+    code: &Code<'ctx>,
+    frame: Option<&Frame<'ctx>>,
+    wrapper: Option<String>,
+) -> Use<'ctx> {
+    let function =
+        frame.map(|it| it.function.clone()).or_else(|| llvm::source_function(code.function));
+    let mut function = function.unwrap_or_default();
+    if function.name.is_empty() {
+        function.name = code.function.get_name().to_string_lossy().into_owned();
+    }
+    let Location { file, line, column } = match (frame, &code.location) {
+        (Some(&Frame { ref file, line: line @ 1.., column, .. }), _) => {
+            Location { file: file.clone(), line, column }
+        }
+        (None, Some(location)) => location.clone(),
+        _ => Location { file: function.file, line: function.line, column: 0 },
+    };
+    Use {
+        host: code.function,
+        position: frame.map(|it| it.position),
+        place: Place {
+            file,
+            line,
+            column,
+            function: function.name,
+            wrapper,
+            target: String::new(),
+        },
+        heat: read::heat_of(code.function).unwrap_or(code.profile.into()),
+        frequency: (code.profile.frequency * 1e4).round() / 1e4,
+    }
+}

@@ -1,0 +1,234 @@
+//! Runs the compiles, as far as their last decision.
+//!
+//! Clang plans each command line (`-###`). Of its jobs only the compiler proper runs, once for each
+//! side and architecture, and with no output but the plugin's report. So nothing needs an assembler
+//! or a linker, and nothing is written outside a temporary folder.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::num::NonZero;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+use atomcc::{Driver, Language, response_file};
+use atomcc_codegen::report::record::Compile;
+use indicatif::{ProgressBar, ProgressFinish};
+
+/// One command line.
+#[derive(Clone)]
+pub struct Unit {
+    pub folder: PathBuf,
+    pub file: PathBuf,
+    pub language: Language,
+    pub arguments: Vec<OsString>,
+    /// The column of a comparison that it is for.
+    pub processor: Option<String>,
+}
+
+/// What a unit's compiles decided, and what stopped them.
+#[derive(Default)]
+pub struct Outcome {
+    pub compiles: Vec<Compile>,
+    pub failure: Option<String>,
+}
+
+pub struct Compiler {
+    driver: Driver,
+    lists_ir: bool,
+}
+
+/// Options to take out of a command line.
+pub struct Unwanted {
+    pub flags: &'static [&'static str],
+    /// Each with the argument after it.
+    pub pairs: &'static [&'static str],
+    pub prefixes: &'static [&'static str],
+}
+
+/// What would keep Clang's driver from planning one plain compile for each side.
+const OTHER_GOALS: Unwanted = Unwanted {
+    flags: &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###"],
+    pairs: &["-o"],
+    prefixes: &["-save-temps", "--save-temps", "-fembed-bitcode"],
+};
+
+/// What a compiler job makes.
+const ACTIONS: &[&str] =
+    &["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-emit-pch", "-emit-module-interface"];
+
+/// The files that a compiler job writes beside its output, or gets from jobs that are not run.
+const SIDE_FILES: Unwanted = Unwanted {
+    flags: &["-fcolor-diagnostics", "-gno-column-info", "-discard-value-names"],
+    pairs: &[
+        "-dependency-file",
+        "-dependency-dot",
+        "-diagnostic-log-file",
+        "-fcuda-include-gpubinary",
+        "-header-include-file",
+        "-module-dependency-dir",
+        "-opt-record-file",
+        "-serialize-diagnostic-file",
+        "-split-dwarf-output",
+        "-stack-usage-file",
+    ],
+    prefixes: &[
+        "-coverage-data-file=",
+        "-coverage-notes-file=",
+        "-fembed-offload-object=",
+        "-fmodule-output=",
+        "-fmodules-cache-path=",
+        "-fthin-link-bitcode=",
+        "-ftime-trace",
+        "-stats-file=",
+        // These would hide where the source is.
+        "-fdebug-compilation-dir=",
+        "-fdebug-prefix-map=",
+        "-ffile-compilation-dir=",
+        "-fmacro-prefix-map=",
+    ],
+};
+
+/// What would leave decisions to a later step.
+const POSTPONING: Unwanted = Unwanted {
+    flags: &["-disable-llvm-passes", "-flto", "-ffat-lto-objects"],
+    pairs: &["-o"],
+    prefixes: &["-flto="],
+};
+
+impl Unit {
+    /// `-x` applies to the files after it, so a file that was named alone stays last.
+    pub fn add_arguments(&mut self, more: &[OsString], before_file: bool) {
+        let end = self.arguments.iter().position(|it| it == "--").unwrap_or(self.arguments.len());
+        let at = if before_file { 0 } else { end };
+        self.arguments.splice(at..at, response_file::flatten(more).unwrap_or_else(|| more.into()));
+    }
+}
+
+impl Compiler {
+    pub fn find(lists_ir: bool) -> Result<Self> {
+        Ok(Self { driver: Driver::find()?, lists_ir })
+    }
+
+    /// On every core, with a progress bar on a terminal.
+    pub fn compile_all(&self, units: &[Unit]) -> Vec<Outcome> {
+        let bar = ProgressBar::new(units.len() as u64).with_finish(ProgressFinish::AndClear);
+        let outcomes: Vec<_> = units.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(unit) = units.get(index) else { return };
+                outcomes[index].get_or_init(|| {
+                    let mut compiles = Vec::new();
+                    let failure = self.compile(unit, &mut compiles).err();
+                    Outcome { compiles, failure: failure.map(|it| format!("{it:#}")) }
+                });
+                bar.inc(1);
+            }
+        };
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        thread::scope(|scope| (0..cores.min(units.len())).for_each(|_| _ = scope.spawn(work)));
+        outcomes.into_iter().map(|it| it.into_inner().unwrap_or_default()).collect()
+    }
+
+    fn compile(&self, unit: &Unit, compiles: &mut Vec<Compile>) -> Result<()> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let run = |command: &mut Command| run(command, &unit.folder, scratch.path());
+        let mut arguments: Vec<OsString> = vec!["-###".into(), "-c".into(), "-w".into()];
+        arguments.extend(OTHER_GOALS.remove_from(&unit.arguments));
+        let plan = run(&mut self.driver.command(unit.language, &arguments))?;
+        let lines = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));
+        let jobs: Vec<_> = lines.map(response_file::split).collect();
+        ensure!(!jobs.is_empty(), "Clang does not take it for a source file");
+
+        let report = scratch.path().join("report");
+        let outputs: Vec<_> = jobs.iter().filter_map(|job| value_of(job, "-o")).collect();
+        let reads_source = |job: &&Vec<OsString>| {
+            job.get(1).is_some_and(|it| it == "-cc1")
+                && job.iter().any(|it| ACTIONS.iter().any(|action| it == action))
+                && job.last().is_some_and(|input| !outputs.contains(&input))
+        };
+        for job in jobs.iter().filter(reads_source) {
+            let mut words = SIDE_FILES.remove_from(&without_cmake_pch(job));
+            words.push(joined("-fmodules-cache-path=", &scratch.path().join("modules")));
+            // OpenMP's device side reads the host's IR, which is a temporary file.
+            let output = value_of(job, "-o").filter(|it| Path::new(it).starts_with(scratch.path()));
+            if output.is_some()
+                && jobs.iter().any(|it| value_of(it, "-fopenmp-host-ir-file-path") == output)
+            {
+                run(Command::new(&words[0]).args(&words[1..]))?;
+            }
+            let mut words = POSTPONING.remove_from(&words);
+            words.retain(|it| !ACTIONS.iter().any(|action| it == action));
+            let mut command = Command::new(&words[0]);
+            command.args(&words[1..]).arg("-emit-llvm-only");
+            command.arg("-plugin-arg-atomcc").arg(joined("report=", &report));
+            if self.lists_ir {
+                command.args(["-plugin-arg-atomcc", "report-ir"]);
+            }
+            run(&mut command)?;
+            let written = fs::read(&report).context("the plugin wrote no report")?;
+            compiles
+                .push(serde_json::from_slice(&written).context("cannot read the plugin's report")?);
+            fs::remove_file(&report)?;
+        }
+        Ok(())
+    }
+}
+
+impl Unwanted {
+    pub fn remove_from(&self, words: &[OsString]) -> Vec<OsString> {
+        let (mut kept, mut words) = (Vec::new(), words.iter());
+        while let Some(word) = words.next() {
+            let is_in = |names: &[&str]| names.iter().any(|it| word == it);
+            if word.as_bytes().starts_with(b"-X") || word == "-mllvm" {
+                kept.extend([word].into_iter().chain(words.next()).cloned());
+            } else if is_in(self.pairs) {
+                words.next();
+            } else if !is_in(self.flags)
+                && !self.prefixes.iter().any(|it| word.as_bytes().starts_with(it.as_bytes()))
+            {
+                kept.push(word.clone());
+            }
+        }
+        kept
+    }
+}
+
+/// CMake names a precompiled header and then its source. The first may not be built, or not by us.
+fn without_cmake_pch(job: &[OsString]) -> Vec<OsString> {
+    let source = value_of(job, "-include-pch").map(|it| Path::new(it).with_extension(""));
+    let has_source =
+        job.windows(2).any(|it| it[0] == "-include" && source.as_deref() == Some(it[1].as_ref()));
+    let pairs: &[_] = if has_source { &["-include-pch"] } else { &[] };
+    Unwanted { flags: &[], pairs, prefixes: &[] }.remove_from(job)
+}
+
+/// Gives what the command printed on standard error, which is also the error if it fails.
+fn run(command: &mut Command, folder: &Path, scratch: &Path) -> Result<Vec<u8>> {
+    command.current_dir(folder).env("TMPDIR", scratch).stdin(Stdio::null());
+    let done =
+        command.output().with_context(|| format!("cannot run Clang in {}", folder.display()))?;
+    if !done.status.success() {
+        let printed = String::from_utf8_lossy(&done.stderr);
+        // A plan starts with Clang's version, and goes on with its jobs.
+        let is_plan = command.get_args().any(|it| it == "-###");
+        let lines = printed.lines().filter(|it| !is_plan || it.contains("error: "));
+        let message = lines.collect::<Vec<_>>().join("\n");
+        bail!("it does not compile ({})\n{message}", done.status);
+    }
+    Ok(done.stderr)
+}
+
+pub fn value_of<'a>(words: &'a [OsString], option: &str) -> Option<&'a OsString> {
+    words.windows(2).rev().find(|it| it[0] == option).map(|it| &it[1])
+}
+
+fn joined(option: &str, path: &Path) -> OsString {
+    [option.as_ref(), path.as_os_str()].join(OsStr::new(""))
+}

@@ -1,0 +1,66 @@
+//! Reads compile_commands.json with libclang, so that it means what it means to clangd.
+
+#![allow(unsafe_code)]
+
+use std::env;
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use atomcc::Language;
+use clang_sys::*;
+
+use super::compile::Unit;
+
+/// Must be called before any thread is started.
+pub fn read(folder: &Path) -> Result<Vec<Unit>> {
+    let file = folder.join("compile_commands.json");
+    ensure!(file.is_file(), "cannot find {}", file.display());
+    // SAFETY: the program has one thread. The variable spares a search for every Clang there is.
+    unsafe { env::set_var("LIBCLANG_PATH", env!("ATOMCC_LLVM_LIB_DIR")) };
+    load().map_err(|why| anyhow!(why)).context("cannot load libclang")?;
+
+    let name = CString::new(folder.as_os_str().as_bytes())?;
+    let mut error = CXCompilationDatabase_NoError;
+    // SAFETY: the library is loaded; each handle is read before it is disposed of, and each index is
+    // below its count.
+    let units = unsafe {
+        let database = clang_CompilationDatabase_fromDirectory(name.as_ptr(), &mut error);
+        ensure!(error == CXCompilationDatabase_NoError, "cannot read {}", file.display());
+        let commands = clang_CompilationDatabase_getAllCompileCommands(database);
+        let unit = |index| {
+            let command = clang_CompileCommands_getCommand(commands, index);
+            let count = clang_CompileCommand_getNumArgs(command);
+            let mut words = (0..count).map(|it| take(clang_CompileCommand_getArg(command, it)));
+            // libclang gives any compiler whose name ends in `++` its driver mode.
+            let is_cxx = words.next().is_some_and(|it| it.as_bytes().ends_with(b"atomcxx"));
+            Unit {
+                folder: folder.join(take(clang_CompileCommand_getDirectory(command))),
+                file: PathBuf::from(take(clang_CompileCommand_getFilename(command))),
+                language: if is_cxx { Language::Cxx } else { Language::C },
+                arguments: words.collect(),
+                processor: None,
+            }
+        };
+        let units: Vec<_> = (0..clang_CompileCommands_getSize(commands)).map(unit).collect();
+        clang_CompileCommands_dispose(commands);
+        clang_CompilationDatabase_dispose(database);
+        units
+    };
+    ensure!(!units.is_empty(), "{} lists no file", file.display());
+    Ok(units)
+}
+
+/// # Safety
+/// libclang is loaded, and `string` is one of its own that nothing else disposes of.
+unsafe fn take(string: CXString) -> OsString {
+    // SAFETY: the caller's promise; the bytes are copied first.
+    unsafe {
+        let start = clang_getCString(string);
+        let bytes = if start.is_null() { &[] } else { CStr::from_ptr(start).to_bytes() };
+        let copy = OsStr::from_bytes(bytes).into();
+        clang_disposeString(string);
+        copy
+    }
+}

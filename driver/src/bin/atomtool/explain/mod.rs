@@ -1,0 +1,114 @@
+//! `atomtool explain`: compiles, and shows the decisions that the compiles made.
+
+mod compare;
+mod compile;
+mod database;
+mod html;
+mod report;
+mod sarif;
+mod sources;
+mod text;
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use atomcc::Language;
+use clap::{Args, ValueEnum};
+
+use self::compare::Processor;
+use self::compile::{Compiler, Unit};
+use self::report::Report;
+use crate::output;
+
+#[derive(Args)]
+pub struct Explain {
+    /// Source files
+    #[arg(value_name = "FILE", required_unless_present = "project")]
+    files: Vec<PathBuf>,
+    /// Explain every file of the compile_commands.json in this folder
+    #[arg(short, value_name = "BUILD_DIR", conflicts_with = "files")]
+    project: Option<PathBuf>,
+    /// What to write to standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Compile for each of these processors, as in gfx90a,gfx942,sm_80
+    #[arg(long, value_name = "CPU", value_delimiter = ',', value_parser = Processor::named)]
+    compare: Vec<Processor>,
+    /// Exit with 1 if the program has any of these
+    #[arg(long, value_enum)]
+    deny: Option<Denied>,
+    /// Arguments for atomcc; with -p, they follow each file's own
+    #[arg(last = true, value_name = "CLANG_ARGS")]
+    arguments: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Html,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Denied {
+    /// CAS loops, those in the source included
+    Cas,
+}
+
+impl Explain {
+    pub fn run(self) -> Result<ExitCode> {
+        let here = env::current_dir().context("cannot find the current folder")?;
+        let compiler = Compiler::find(self.format == Format::Html)?;
+        let mut units = match &self.project {
+            Some(folder) => database::read(folder)?,
+            None => (self.files.iter())
+                .map(|file| Unit {
+                    folder: here.clone(),
+                    file: file.clone(),
+                    language: Language::C,
+                    // A name that starts with a hyphen is no option.
+                    arguments: vec![PathBuf::from(".").join(file).into()],
+                    processor: None,
+                })
+                .collect(),
+        };
+        for unit in &mut units {
+            unit.add_arguments(&self.arguments, self.project.is_none());
+        }
+        if !self.compare.is_empty() {
+            units = units
+                .iter()
+                .flat_map(|unit| self.compare.iter().map(|it| it.retarget(unit)))
+                .collect();
+        }
+
+        let outcomes = compiler.compile_all(&units);
+        let report = Report::gather(&here, units.iter().zip(outcomes));
+        let denies = self.deny == Some(Denied::Cas);
+        let coloured =
+            io::stdout().is_terminal() && env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let shown = match self.format {
+            Format::Text if self.compare.is_empty() => text::render(&report, coloured),
+            Format::Text => text::render_comparison(&report, coloured),
+            Format::Json => format!("{:#}\n", report.to_json()),
+            Format::Sarif => format!("{:#}\n", sarif::render(&report, denies)),
+            Format::Html => html::render(&report),
+        };
+        output::print(shown.as_bytes())?;
+
+        let mut errors: Vec<_> = report.failures.iter().map(ToString::to_string).collect();
+        let loops = report.atomics.iter().filter(|it| denies && it.has_cas_loop());
+        errors.extend(
+            loops.map(|it| {
+                format!("{}: {} (--deny cas)", text::place(&it.place), text::headline(it))
+            }),
+        );
+        errors.iter().for_each(|it| output::report(&format!("atomtool: error: {it}\n")));
+        Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
