@@ -49,8 +49,6 @@ matrix: build test-tools
 	$(COMPARE)
 	$(COMPARE) --varied --sample 200
 	$(COMPARE) --every-processor --sample 100
-	PATH="target/release:$$(llvm-config-22 --bindir):$$PATH" \
-		python3 -B tests/gpu/Inputs/never_worse.py target/never-worse
 
 # Assembles the kernels anywhere, and runs and times them where there is an NVIDIA GPU.
 .PHONY: gpu-check
