@@ -25,12 +25,13 @@ static void update(long begin, long end) {
 static void update(long begin, long end) {
   for (long i = begin; i < end; i++)
     for (int pauses = 32;; pauses *= pauses < 1024 ? 2 : 1) {
-      REAL seen, sum;
+      REAL value = values[i], seen, sum;
       __atomic_load(&total, &seen, __ATOMIC_RELAXED);
-      sum = seen + values[i];
+      sum = seen + value;
       if (__atomic_compare_exchange(&total, &seen, &sum, 0, __ATOMIC_RELAXED,
                                     __ATOMIC_RELAXED))
         break;
+#pragma GCC unroll 1
       for (int left = pauses; left; left--)
 #ifdef __x86_64__
         __builtin_ia32_pause();
