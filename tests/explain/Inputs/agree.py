@@ -75,7 +75,9 @@ def kind(case, code):
     if case[:2] == ("max", "float") and by_integers:
         return "native"  # Its loop for NaNs is in the code too.
     # A CAS that is built of LL/SC compares what it loaded.
-    compares = re.search(r"_cas|\tcas|\tclrex|\tlr\.\w+\t.*\n(\tand\t.*\n)?\tbne\t", code)
+    compares = re.search(
+        r"64_cas|\tcas[ablhp]*\t|\tclrex|\tlr\.\w+\t.*\n(\tand\t.*\n)?\tbne\t", code
+    )
     return classify("cmpxchg" if compares else "", code)
 
 
