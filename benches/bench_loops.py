@@ -36,6 +36,13 @@ LOOPS = [
         "float add per element", "sum.c", "backoff(on)", 1.3, ["REAL=float", "WAITING"], [BY_HAND]
     ),
     Loop("graph relaxation", "relax.c", "skip_unchanged(on)"),
+    Loop("double sum", "sum.c", "combine(on)", goal=15),
+    Loop("conditional counter", "count.c", "combine(on)", goal=10),
+    Loop("image histogram", "histogram.c", "combine(on)", goal=8),
+    Loop("charge deposition", "deposit.c", "combine(on)"),
+    Loop("scatter, 1,024 bins", "scatter.c", "combine(on)", defines=["BINS=1024"], rewrites=[]),
+    Loop("scatter, 16,384 bins", "scatter.c", "combine(on)", defines=["BINS=16384"], rewrites=[]),
+    Loop("scatter, a million bins", "scatter.c", "combine(on)", rewrites=[]),
 ]
 
 

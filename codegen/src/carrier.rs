@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use atomcc_pragma::Lowering;
+use atomcc_pragma::{Combine, Lowering};
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -90,11 +90,14 @@ fn updates<'ctx>(module: &Module<'ctx>, tags: &Tags) -> impl Iterator<Item = Acc
 
 /// An atomic's tags, each as its name and its operands in one string.
 fn cargo(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, String)> {
-    // A location keeps two atomics from merging, which is worth it only where an error may need it.
-    let may_fail = tags.options(atomic).lowering == Some(Lowering::Native);
+    // A location keeps two atomics from merging. That is worth it where an error may need it, and
+    // where merging would turn two cells into one computed address.
+    let options = tags.options(atomic);
+    let apart = options.lowering == Some(Lowering::Native) || options.combine.is_some();
     let value = |tag, node: Metadata| match tag {
-        Tag::Location => Some(parse_location(node).filter(|_| may_fail)?.to_string()),
+        Tag::Location => Some(parse_location(node).filter(|_| apart)?.to_string()),
         Tag::Lowering => node.operands()?.first()?.as_string(),
+        Tag::Combine => options.combine?.source_loop().map(|it| it.to_string()).or(Some("".into())),
         _ => Some(String::new()),
     };
     tags.on(atomic).filter_map(|(tag, node)| Some((tag.name(), value(tag, node)?))).collect()
@@ -113,6 +116,10 @@ fn restore<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
             metadata::set_location(atomic, &Location { file: parts.next()?.into(), line, column });
         }
         Some(Tag::Lowering) => Tag::Lowering.set(atomic, Some(&[value])),
+        Some(Tag::Combine) => {
+            let source_loop = value.as_string()?.parse();
+            metadata::set_combine(atomic, source_loop.map_or(Combine::On, Combine::InLoop));
+        }
         Some(tag) => tag.set(atomic, Some(&[])),
         None if name == PINNED => update.set_volatile(false),
         None => return None,

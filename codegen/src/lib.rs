@@ -2,6 +2,7 @@
 
 pub mod attach;
 mod carrier;
+pub mod combine;
 pub mod cost;
 pub mod decide;
 mod diagnostic;

@@ -1,6 +1,6 @@
 //! The metadata that carries atomic options on an `atomicrmw`.
 
-use atomcc_pragma::{AtomicOptions, Lowering};
+use atomcc_pragma::{AtomicOptions, Combine, Lowering};
 use inkwell::context::ContextRef;
 use inkwell::values::InstructionValue;
 
@@ -21,6 +21,8 @@ pub enum Tag {
     SkipUnchanged,
     Backoff,
     Lowering,
+    /// Until the `combine` pass: the source loop that the update may be gathered over, if any.
+    Combine,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
     AmdgpuNoRemoteMemory,
@@ -31,7 +33,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -41,6 +43,7 @@ impl Tag {
         Self::SkipUnchanged,
         Self::Backoff,
         Self::Lowering,
+        Self::Combine,
         Self::SourceLoop,
         Self::AmdgpuNoRemoteMemory,
         Self::AmdgpuNoFineGrainedMemory,
@@ -62,6 +65,7 @@ impl Tag {
             Self::SkipUnchanged => "atomcc.skip.unchanged",
             Self::Backoff => "atomcc.backoff",
             Self::Lowering => "atomcc.lowering",
+            Self::Combine => "atomcc.combine",
             Self::SourceLoop => "atomcc.source.loop",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
             Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
@@ -119,6 +123,11 @@ impl Tags {
         self.0.iter().any(|(tag, _)| tag.is_ours())
     }
 
+    /// Whether any instruction can have this tag.
+    pub fn knows(&self, tag: Tag) -> bool {
+        self.0.iter().any(|it| it.0 == tag)
+    }
+
     /// The tags on an instruction, each with its node.
     pub fn on<'ctx>(
         &self,
@@ -144,6 +153,7 @@ impl Tags {
                 Tag::KeepDenormals => options.ignore_denormal_mode = Some(false),
                 Tag::SkipUnchanged => options.skip_unchanged = Some(true),
                 Tag::Backoff => options.backoff = Some(true),
+                Tag::Combine => options.combine = parse_combine(node),
                 Tag::Lowering => options.lowering = parse_lowering(node),
                 _ => {}
             }
@@ -185,6 +195,9 @@ pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
         if target.is_some_and(|target| target.ignores_denormals_by_default()) {
             Tag::KeepDenormals.switch(atomic, !on);
         }
+    }
+    if let Some(combine) = options.combine {
+        set_combine(atomic, combine);
     }
     match options.lowering {
         None => {}
@@ -239,6 +252,19 @@ pub fn mark_nvvm_builtin(atomic: InstructionValue) {
     {
         update.set_ordering(Ordering::LLVMAtomicOrderingMonotonic);
         restore_scope(atomic, Scope::Device);
+    }
+}
+
+pub(crate) fn set_combine(atomic: InstructionValue, combine: Combine) {
+    let number = combine.source_loop().map(|it| Metadata::integer(atomic.context(), it));
+    Tag::Combine.set(atomic, (combine != Combine::Off).then_some(number.as_slice()));
+}
+
+pub(crate) fn parse_combine(node: Metadata) -> Option<Combine> {
+    match node.operands()?[..] {
+        [] => Some(Combine::On),
+        [number] => Some(Combine::InLoop(number.as_integer()?.try_into().ok()?)),
+        _ => None,
     }
 }
 

@@ -8,7 +8,6 @@ use atomcc_pragma::LowerMode;
 use atomcc_pragma::hint::HintFormat;
 use inkwell::module::Module;
 
-use crate::carrier;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::hint::{self, Goal};
 pub use crate::llvm::PassBuilder;
@@ -18,6 +17,7 @@ use crate::read::Machine;
 use crate::report::Channel;
 use crate::target::Arch;
 use crate::verify::{verify, verify_own_metadata};
+use crate::{carrier, combine};
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
 pub(crate) const PASS: &CStr = c"atomcc";
@@ -53,7 +53,12 @@ pub fn install(
     });
     builder.add(Place::Midway, PASS, move |run| {
         let lowers = settings.lower != LowerMode::None && !settings.pre_link;
-        hint::before_vectorisers(run.module, settings.hint_format, lowers.then(|| machine(run)))
+        (settings.lower != LowerMode::None && combine(run))
+            | hint::before_vectorisers(
+                run.module,
+                settings.hint_format,
+                lowers.then(|| machine(run)),
+            )
     });
     builder.add(Place::End, PASS, move |run| {
         let changed =
@@ -71,6 +76,7 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
         report_to_context(run.module, &findings);
         false
     });
+    builder.add(Place::Named, c"atomcc-combine", combine);
     builder.add(Place::Named, c"atomcc-lower", |run| {
         let (selection, machine) = (Selection::All, machine(run));
         let options = Options { selection, machine, in_place: true, pre_link: false };
@@ -87,7 +93,9 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
     });
     builder.add(Place::Midway, PASS, move |run| {
         let machine = (llvm::lower_mode_option() != "none").then(|| machine(run));
-        !is_idle() && hint::before_vectorisers(run.module, HintFormat::default(), machine)
+        !is_idle()
+            && (machine.is_some() && combine(run))
+                | hint::before_vectorisers(run.module, HintFormat::default(), machine)
     });
     builder.add(Place::End, PASS, move |run| {
         let lower = match llvm::lower_mode_option().as_str() {
@@ -114,6 +122,13 @@ fn before_optimiser(run: &Invocation, format: HintFormat, report: impl Fn(&[Diag
     (run.merges_functions && carrier::tell_functions_apart(run.module))
         | carrier::load(run.module)
         | hint::carry(run.module, format)
+}
+
+fn combine(run: &Invocation) -> bool {
+    combine::combine(run.module, &machine(run), &mut |decision| {
+        let name = if decision.outcome.is_ok() { "combined" } else { "not-combined" };
+        llvm::remark(decision.atomic, PASS, name, &decision.to_string());
+    })
 }
 
 fn after_optimiser(

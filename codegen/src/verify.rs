@@ -5,7 +5,7 @@ use inkwell::values::InstructionValue;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::llvm::{self, Access, AccessKind, InstructionExt, Metadata, Opcode, Ordering, Value};
-use crate::metadata::{Tag, Tags, parse_location, parse_lowering};
+use crate::metadata::{Tag, Tags, parse_combine, parse_location, parse_lowering};
 use crate::origin::{declared_space, is_constant_global, real_space};
 use crate::read::{Environment, Machine, Reader};
 use crate::site::{Op, Ty};
@@ -113,6 +113,7 @@ fn malformation(tag: Tag, node: Metadata) -> Option<&'static str> {
             let is_text = |it: Vec<Metadata>| it.len() == 1 && it[0].as_string().is_some();
             (!node.operands().is_some_and(is_text)).then_some("must be !{!\"reason\"}")
         }
+        Tag::Combine => parse_combine(node).is_none().then_some("must be !{} or !{i32 loop}"),
         Tag::Location => {
             parse_location(node).is_none().then_some("must be !{!\"file\", i32 line, i32 column}")
         }

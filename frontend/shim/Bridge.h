@@ -126,6 +126,8 @@ void atomcc_recall(Session *, Loc BlockEnd, Text Note);
 bool atomcc_wants_marks(Session *);
 bool atomcc_enter_block(Session *, Loc BlockEnd, Side);
 void atomcc_enter_attribute(Session *, Loc, const Text *Words, size_t Count);
+bool atomcc_covers_loop(Session *, Loc BodyEnd);
+uint32_t atomcc_enter_loop(Session *, Loc, Loc BodyEnd);
 void atomcc_enter_nested_function(Session *);
 void atomcc_leave(Session *);
 uint32_t atomcc_site(Session *, const Construct *, Side);

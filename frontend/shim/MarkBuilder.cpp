@@ -18,6 +18,12 @@ Stmt *MarkBuilder::bracket(Stmt *Node, uint32_t Site, bool KeepsValue) {
                               Node->getEndLoc());
 }
 
+Stmt *MarkBuilder::precede(Stmt *Node, uint32_t Site) {
+  SourceLocation At = Node->getBeginLoc();
+  return CompoundStmt::Create(Context, {call(Site, Begin, At), Node}, {}, At,
+                              Node->getEndLoc());
+}
+
 Expr *MarkBuilder::name(Expr *Use, uint32_t Site) {
   SourceLocation At = Use->getExprLoc();
   auto *Once = new (Context)

@@ -35,6 +35,7 @@ void Marker::mark(FunctionDecl *F) {
       !Done.insert(F).second)
     return;
   llvm::SaveAndRestore InFunction(Where, sideOf(F, Where));
+  llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, F->getBody());
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(F))
     for (CXXCtorInitializer *Initializer : Constructor->inits())
       walk(slotOf(*Initializer));
@@ -71,6 +72,10 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
   // A node can be shared, and so be met again with its marks on.
   Stmt *Node = Slot;
   if (!Node || Done.contains(Node))
+    return false;
+  llvm::SaveAndRestore PastHead(LoopBody,
+                                Node == LoopBody ? nullptr : LoopBody);
+  if (walkLoop(Slot))
     return false;
   auto *E = dyn_cast<Expr>(Node);
   // Nothing may come between a tail call and its return.
@@ -114,6 +119,8 @@ bool Marker::walkChildren(Stmt *Node) {
     return false;
   }
   if (auto *Region = dyn_cast<CapturedStmt>(Node)) {
+    llvm::SaveAndRestore<const Stmt *> InBody(JumpScope,
+                                              Region->getCapturedStmt());
     // The region's statement is stored after the captures, and is no child.
     walk(*reinterpret_cast<Stmt **>(Region->capture_init_end()));
     Regions.push_back(Region);
@@ -149,6 +156,7 @@ bool Marker::walkChildren(Stmt *Node) {
       }
   } else if (auto *Closure = dyn_cast<BlockExpr>(Node)) {
     atomcc_enter_nested_function(S);
+    llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, Closure->getBody());
     walkChildren(Closure->getBody());
     ++Scopes;
   } else if (auto *Declarations = dyn_cast<DeclStmt>(Node)) {

@@ -18,6 +18,7 @@ public:
 
   clang::Stmt *bracket(clang::Stmt *Node, uint32_t Site,
                        bool KeepsValue = true);
+  clang::Stmt *precede(clang::Stmt *Node, uint32_t Site);
   clang::Expr *name(clang::Expr *Use, uint32_t Site);
 
 private:
@@ -56,6 +57,8 @@ private:
   /// These two tell whether a hinted name in there still lacks its expression.
   bool walk(clang::Stmt *&Slot, Role = Whole);
   bool walkChildren(clang::Stmt *Node);
+  /// Tells whether Slot is the head of a loop, and then has walked it.
+  bool walkLoop(clang::Stmt *&Slot);
   void walkClass(clang::CXXRecordDecl *Class);
   void walkNested(clang::FunctionDecl *F);
 
@@ -74,6 +77,11 @@ private:
   const clang::Expr *TailCall = nullptr;
   /// The statement whose value the innermost statement expression has.
   const clang::Expr *Result = nullptr;
+  /// The body of the function, block or OpenMP region: no jump leaves it.
+  const clang::Stmt *JumpScope = nullptr;
+  /// Up to this node, the walk is in loops that CodeGen takes as part of an
+  /// attribute or a directive.
+  const clang::Stmt *LoopBody = nullptr;
   unsigned NamesMarked = 0;
   llvm::DenseSet<const void *> Done;
   std::vector<Change> Changes;

@@ -9,7 +9,7 @@ use atomcc_codegen::report::Channel;
 use atomcc_codegen::{self as codegen, Diagnostic, attach};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::hint::HintFormat;
-use atomcc_pragma::{AtomicOptions, InForce, LowerMode, ScopeStack, Severity};
+use atomcc_pragma::{AtomicOptions, Combine, InForce, LowerMode, ScopeStack, Severity};
 use inkwell::module::Module;
 
 use crate::bridge::{
@@ -32,6 +32,8 @@ pub struct Session {
     origins: Origins,
     sites: Sites,
     usage: Usage,
+    /// The number of each covered loop whose body the walk has yet to enter, by that body's end.
+    loop_bodies: HashMap<Loc, u32>,
 }
 
 impl Session {
@@ -66,6 +68,7 @@ impl Session {
             origins: Origins::default(),
             sites: Sites::default(),
             usage: Usage::default(),
+            loop_bodies: HashMap::new(),
             flags,
         })
     }
@@ -90,8 +93,27 @@ impl Session {
             return false;
         };
         self.scopes.enter_pragmas(end, block.atomic);
+        if let Some(number) = self.loop_bodies.remove(&end) {
+            self.scopes.cover_loop(number);
+        }
         self.usage.walked(end, side);
         !block.hints.is_empty()
+    }
+
+    /// Whether a loop here, with a body that ends there, is the outermost that a `combine` covers.
+    pub fn covers_loop(&self, body_end: Loc) -> bool {
+        let here = self.scopes.in_force().passed_on().unwrap_or_default();
+        let written = self.pragmas.of_block(body_end).and_then(|it| it.atomic).unwrap_or_default();
+        [here, here.overridden_by(written)].iter().any(|it| it.combine == Some(Combine::On))
+    }
+
+    /// Enters such a loop, and gives the number to mark it with.
+    pub fn enter_loop(&mut self, at: Loc, body_end: Loc) -> u32 {
+        let number = self.sites.number(self.clang, at, SiteKind::Loop, InForce::default());
+        self.scopes.enter_plain_block();
+        self.scopes.cover_loop(number);
+        self.loop_bodies.insert(body_end, number);
+        number
     }
 
     /// The number to mark `construct` with, if it needs one.

@@ -8,6 +8,7 @@ pub struct AtomicOptions {
     pub ignore_denormal_mode: Option<bool>,
     pub skip_unchanged: Option<bool>,
     pub backoff: Option<bool>,
+    pub combine: Option<Combine>,
     pub lowering: Option<Lowering>,
     /// About the function, not its atomics: it is an atomic wrapper.
     pub inherit: Option<bool>,
@@ -23,6 +24,10 @@ impl AtomicOptions {
             ignore_denormal_mode: inner.ignore_denormal_mode.or(self.ignore_denormal_mode),
             skip_unchanged: inner.skip_unchanged.or(self.skip_unchanged),
             backoff: inner.backoff.or(self.backoff),
+            combine: match (self.combine, inner.combine) {
+                (Some(Combine::InLoop(_)), Some(Combine::On)) => self.combine,
+                (outer, inner) => inner.or(outer),
+            },
             lowering: inner.lowering.or(self.lowering),
             inherit: inner.inherit.or(self.inherit),
         }
@@ -114,6 +119,13 @@ const KEYS: &[Key] = &[
         store: |options, value| options.backoff = Some(value == "on"),
     },
     Key {
+        name: "combine",
+        values: SWITCH,
+        store: |options, value| {
+            options.combine = Some(if value == "on" { Combine::On } else { Combine::Off });
+        },
+    },
+    Key {
         name: "lowering",
         values: &["auto", "native", "cas"],
         store: |options, value| {
@@ -132,7 +144,7 @@ const KEYS: &[Key] = &[
 ];
 
 /// The options that are about one block or function, and so not for `-fatomic=`.
-pub(crate) const PRAGMA_ONLY: &[&str] = &["inherit"];
+pub(crate) const PRAGMA_ONLY: &[&str] = &["combine", "inherit"];
 
 impl Key {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -150,6 +162,22 @@ impl Key {
             (self.store)(options, value);
         }
         valid
+    }
+}
+
+/// The value of the `combine` option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Combine {
+    Off,
+    /// On, but in no loop that it covers.
+    On,
+    /// On, with the number of the outermost loop around this point that it covers.
+    InLoop(u32),
+}
+
+impl Combine {
+    pub fn source_loop(self) -> Option<u32> {
+        if let Self::InLoop(number) = self { Some(number) } else { None }
     }
 }
 

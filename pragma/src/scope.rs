@@ -1,7 +1,7 @@
 //! Which options are in force as a walk enters and leaves blocks.
 
 use crate::flags::Flags;
-use crate::{AtomicOptions, Lowering};
+use crate::{AtomicOptions, Combine, Lowering};
 
 /// The blocks around a point in the source, over the command line. `Block` names one that starts
 /// with a pragma of either kind, or has Clang's attribute.
@@ -56,6 +56,10 @@ impl InForce {
     pub fn under_caller(self, passed: AtomicOptions) -> Self {
         Self { pragmas: Some(passed.overridden_by(self.pragmas.unwrap_or_default())), ..self }
     }
+
+    fn combine(&mut self) -> Option<&mut Combine> {
+        self.pragmas.as_mut()?.combine.as_mut()
+    }
 }
 
 impl<Block: Copy> ScopeStack<Block> {
@@ -91,8 +95,20 @@ impl<Block: Copy> ScopeStack<Block> {
 
     /// Enters a lambda or a local class, which a pragma reaches and an attribute alone does not.
     pub fn enter_nested_function(&mut self) {
-        let outer = self.in_force();
+        let mut outer = self.in_force();
+        // It may be called from anywhere, so the loops around its text mean nothing.
+        if let Some(combine @ Combine::InLoop(_)) = outer.combine() {
+            *combine = Combine::On;
+        }
         self.frames.push((if outer.pragmas.is_some() { outer } else { self.command_line }, None));
+    }
+
+    /// Says that the innermost frame is a loop, or a loop's body. If `combine` is on there and covers
+    /// no outer loop, it covers this one.
+    pub fn cover_loop(&mut self, number: u32) {
+        if let Some(combine @ Combine::On) = self.frames.last_mut().and_then(|it| it.0.combine()) {
+            *combine = Combine::InLoop(number);
+        }
     }
 
     pub fn leave(&mut self) {

@@ -3,7 +3,7 @@
 //! The front end brackets the code of a site with `mark(site, 0)` and `mark(site, 1)`. No jump can
 //! enter an expression, so whatever lies on a path from the one to the other is that site's,
 //! however control enters or leaves the blocks around it. A hinted name has a single
-//! `mark(site, 2, address)`, between the marks of its expression.
+//! `mark(site, 2, address)`, between the marks of its expression, and a loop only its first mark.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,6 +12,7 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::{FrontEnd, SiteKind};
+use crate::combine;
 use crate::llvm::{self, Call, InstructionExt, Value};
 
 /// The name of the function that a mark calls.
@@ -59,6 +60,9 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
     for (&call, &(site, mark)) in &marks.calls {
         marked.emitted.insert(site);
         marked.functions.insert(call.function());
+        if front_end.site(site).kind == SiteKind::Loop {
+            combine::mark_loop_entry(module, call, site);
+        }
         if !matches!(mark, Mark::End) {
             continue;
         }

@@ -50,6 +50,8 @@ pub enum SiteKind {
     Atomic { form: Form, is_unsigned: bool },
     /// A call in a pragma's block, or inline assembly.
     Call,
+    /// The way into a loop that `combine` covers.
+    Loop,
     /// An expression that uses hinted names, up to the accesses made through them.
     Expression,
     /// One use of a hinted name, with the hints of each pragma that names it, outermost first.

@@ -201,28 +201,29 @@ impl<'a, 'ctx> Builder<'a, 'ctx> {
         let index =
             Type::new(unsafe { atomcc_index_type(self.module.as_mut_ptr(), pointer.ty().0) });
         let operands = [pointer, index.constant(-bytes)];
-        self.call_intrinsic("llvm.ptrmask", &mut [pointer.ty().0, index.0], operands)
+        self.call_intrinsic("llvm.ptrmask", &mut [pointer.ty().0, index.0], &operands)
     }
 
     /// Calls an intrinsic that is overloaded on the one type of its two operands.
     pub fn intrinsic(&self, name: &str, left: Value<'ctx>, right: Value<'ctx>) -> Value<'ctx> {
-        self.call_intrinsic(name, &mut [left.ty().0], [left, right])
+        self.call_intrinsic(name, &mut [left.ty().0], &[left, right])
     }
 
-    fn call_intrinsic(
+    pub(super) fn call_intrinsic(
         &self,
         name: &str,
         types: &mut [LLVMTypeRef],
-        operands: [Value<'ctx>; 2],
+        operands: &[Value<'ctx>],
     ) -> Value<'ctx> {
-        let (module, mut operands) = (self.module.as_mut_ptr(), operands.map(|it| it.0));
+        let (module, count) = (self.module.as_mut_ptr(), operands.len() as u32);
+        let mut operands: Vec<_> = operands.iter().map(|it| it.0).collect();
         // SAFETY: all are live, the intrinsic exists, and each array comes with its length.
         unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
             assert_ne!(id, 0, "no intrinsic {name}");
             let callee = LLVMGetIntrinsicDeclaration(module, id, types.as_mut_ptr(), types.len());
             let (signature, operands) = (LLVMGlobalGetValueType(callee), operands.as_mut_ptr());
-            Value::new(LLVMBuildCall2(self.raw, signature, callee, operands, 2, UNNAMED))
+            Value::new(LLVMBuildCall2(self.raw, signature, callee, operands, count, UNNAMED))
         }
     }
 

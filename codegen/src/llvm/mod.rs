@@ -15,6 +15,7 @@ mod frame;
 mod function;
 mod graph;
 mod instruction;
+mod loops;
 mod memory;
 mod metadata;
 mod module;
@@ -22,6 +23,7 @@ mod optimiser;
 mod passes;
 mod pieces;
 mod position;
+mod structured;
 mod subtarget;
 mod transform;
 mod value;
@@ -44,6 +46,7 @@ pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as RmwOp, LLVMIntPredicate as IntPredicate,
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
+pub use loops::{Analyses, Effects, Loop, Overlap, Runs};
 pub use memory::{
     address_operands, argument_alignment, assembly_of, call_has, call_writes, is_call,
     is_must_tail, is_unchanging_parameter, touches_memory,
@@ -56,6 +59,7 @@ pub use optimiser::Optimiser;
 pub use passes::{Invocation, PassBuilder, Place, lower_mode_option};
 pub use pieces::{Effect, incoming, set_operand, split_edges, successors};
 pub use position::{add_to_list, position, remark_in, take_list};
+pub use structured::{Odds, Variable};
 pub use subtarget::{Subtarget, data_layout, initialize_targets};
 pub use transform::{
     called_function, copy_all_metadata, enum_attribute, fold_integers, inline_call, is_pure,

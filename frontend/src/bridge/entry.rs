@@ -108,6 +108,16 @@ unsafe extern "C" fn atomcc_enter_attribute(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn atomcc_covers_loop(session: &mut Session, body_end: Loc) -> bool {
+    session.covers_loop(body_end)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn atomcc_enter_loop(session: &mut Session, at: Loc, body_end: Loc) -> u32 {
+    session.enter_loop(at, body_end)
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn atomcc_enter_nested_function(session: &mut Session) {
     session.scopes.enter_nested_function();
 }

@@ -1,0 +1,196 @@
+//! Gathers updates to computed addresses in a direct-mapped table on the stack.
+//!
+//! One number, the credit, says whether the table is open. While it is not positive, updates are
+//! atomics and each earns one, so a short loop never touches the table. While it is, a hit earns one
+//! and a miss costs more. When the misses have used it up, the table is drained and stays shut for
+//! longer than the last time; it then opens with more credit, to fill more of its slots.
+
+use super::rewrite::Store;
+use super::update::Update;
+use crate::llvm::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntSGT, LLVMIntSLE};
+use crate::llvm::Opcode::{LLVMAdd, LLVMLShr, LLVMMul, LLVMPtrToInt, LLVMTrunc, LLVMZExt};
+use crate::llvm::{Builder, IntPredicate, Odds, Opcode, Value, Variable};
+
+/// Bounds the stack that a function takes. Loops that do not nest share a table.
+pub const PER_FUNCTION: usize = 2;
+
+/// A loop of no more trips than this would end as soon as its table had opened.
+pub const TOO_FEW_TRIPS: u32 = 2 * FIRST_PAUSE as u32;
+
+const SLOT_BITS: i64 = 10;
+const SLOTS: i64 = 1 << SLOT_BITS;
+
+/// So many atomics take more than ten times as long as clearing the table.
+const FIRST_PAUSE: i64 = 256;
+const PAUSE_GROWTH: i64 = 4;
+const LONGEST_PAUSE: i64 = 256 * SLOTS;
+
+/// The table stays open while two updates in three hit.
+const MISS_PENALTY: i64 = 2;
+const MOST_CREDIT: i64 = 4 * SLOTS;
+
+/// 2^64 over the golden ratio. Its multiples spread a run of cells evenly, whatever their stride.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+pub struct Table<'a, 'ctx> {
+    builder: &'a Builder<'a, 'ctx>,
+    /// Stands for all the table's updates.
+    model: &'a Update<'ctx>,
+    /// The first of an array with the address in each slot, or null.
+    addresses: Variable<'ctx>,
+    totals: Variable<'ctx>,
+    /// The slots in use, so that draining takes time in proportion to them.
+    filled: Variable<'ctx>,
+    filled_count: Variable<'ctx>,
+    credit: Variable<'ctx>,
+    /// How many updates the table was last shut for.
+    pause: Variable<'ctx>,
+}
+
+impl<'a, 'ctx> Table<'a, 'ctx> {
+    /// Room for an address and a total of 8 bytes, and a slot's number of 2, in each slot.
+    pub fn allocate(builder: &Builder<'_, 'ctx>) -> Value<'ctx> {
+        builder.variable(builder.integer_type(64).array(SLOTS as u64 * 18 / 8), c"table").address
+    }
+
+    /// Builds a shut one.
+    pub fn new(
+        builder: &'a Builder<'a, 'ctx>,
+        model: &'a Update<'ctx>,
+        memory: Value<'ctx>,
+    ) -> Self {
+        let word = builder.integer_type(64);
+        let array = |index: i64, ty| {
+            let words = Variable { address: memory, ty: word };
+            Variable { ty, ..builder.element(words, word.constant(index * SLOTS)) }
+        };
+        let table = Self {
+            builder,
+            model,
+            addresses: array(0, model.access.pointer().ty()),
+            totals: array(1, model.access.ty()),
+            filled: array(2, builder.integer_type(16)),
+            filled_count: builder.variable(word, c"filled"),
+            credit: builder.variable(word, c"credit"),
+            pause: builder.variable(word, c"pause"),
+        };
+        builder.set(table.filled_count, word.null());
+        table.shut_for(word.constant(FIRST_PAUSE));
+        table
+    }
+
+    fn shut_for(&self, pause: Value<'ctx>) {
+        self.builder.set(self.pause, pause);
+        self.builder.set(self.credit, self.compute(LLVMMul, pause, -1));
+    }
+
+    fn update_directly(&self, update: &Update<'ctx>) {
+        let builder = self.builder;
+        builder.copy(update.instruction(), &[update.access.pointer(), update.access.value()]);
+        self.count(self.credit, 1);
+        builder.when(self.is(self.credit, LLVMIntSGT, 0), Odds::Rarely, || {
+            builder.clear(self.addresses, 8 * SLOTS);
+            builder.set(self.credit, self.compute(LLVMLShr, builder.get(self.pause), 1));
+        });
+    }
+
+    fn look_up(&self, update: &Update<'ctx>) {
+        let builder = self.builder;
+        let (address, term) = (update.access.pointer(), update.term(builder));
+        let cell_bytes = update.site.ty.bits() / 8;
+        let bits = builder.cast(LLVMPtrToInt, address, self.credit.ty);
+        let hash = self.compute(LLVMMul, bits, (GOLDEN / cell_bytes) as i64);
+        let slot = self.compute(LLVMLShr, hash, 64 - SLOT_BITS);
+        let (tenant, total) =
+            (builder.element(self.addresses, slot), builder.element(self.totals, slot));
+
+        let hit = || {
+            builder.set(total, update.join(builder, builder.get(total), term));
+            self.count(self.credit, 1);
+        };
+        let miss = || {
+            self.make_room(slot);
+            builder.set(tenant, address);
+            builder.set(total, term);
+            self.pay_for_miss();
+        };
+        builder.either(
+            builder.compare(LLVMIntNE, builder.get(tenant), address),
+            Odds::Rarely,
+            miss,
+            hit,
+        );
+    }
+
+    fn make_room(&self, slot: Value<'ctx>) {
+        let builder = self.builder;
+        let tenant = builder.get(builder.element(self.addresses, slot));
+        let enlist = || {
+            let next = builder.element(self.filled, builder.get(self.filled_count));
+            builder.set(next, builder.cast(LLVMTrunc, slot, next.ty));
+            self.count(self.filled_count, 1);
+        };
+        let is_free = builder.compare(LLVMIntEQ, tenant, tenant.ty().null());
+        builder.either(is_free, Odds::Even, enlist, || self.apply(slot));
+    }
+
+    fn pay_for_miss(&self) {
+        let builder = self.builder;
+        builder.set(self.credit, self.at_most(builder.get(self.credit), MOST_CREDIT));
+        self.count(self.credit, -MISS_PENALTY);
+        builder.when(self.is(self.credit, LLVMIntSLE, 0), Odds::Rarely, || {
+            self.drain();
+            let longer = self.compute(LLVMMul, builder.get(self.pause), PAUSE_GROWTH);
+            self.shut_for(self.at_most(longer, LONGEST_PAUSE));
+        });
+    }
+
+    fn drain(&self) {
+        let builder = self.builder;
+        let drain_one = || {
+            self.count(self.filled_count, -1);
+            let slot = builder.get(builder.element(self.filled, builder.get(self.filled_count)));
+            self.apply(builder.cast(LLVMZExt, slot, self.credit.ty));
+        };
+        builder.repeat_while(|| self.is(self.filled_count, LLVMIntNE, 0), drain_one);
+    }
+
+    fn apply(&self, slot: Value<'ctx>) {
+        let at = |array| self.builder.get(self.builder.element(array, slot));
+        self.model.apply(self.builder, at(self.addresses), at(self.totals));
+    }
+
+    fn count(&self, counter: Variable<'ctx>, step: i64) {
+        self.builder.set(counter, self.compute(LLVMAdd, self.builder.get(counter), step));
+    }
+
+    fn is(&self, counter: Variable<'ctx>, how: IntPredicate, than: i64) -> Value<'ctx> {
+        self.builder.compare(how, self.builder.get(counter), counter.ty.constant(than))
+    }
+
+    fn at_most(&self, value: Value<'ctx>, most: i64) -> Value<'ctx> {
+        self.builder.call("llvm.smin", &[value.ty()], &[value, value.ty().constant(most)])
+    }
+
+    fn compute(&self, opcode: Opcode, left: Value<'ctx>, right: i64) -> Value<'ctx> {
+        self.builder.binary(opcode, left, left.ty().constant(right))
+    }
+}
+
+impl<'ctx> Store<'ctx> for Table<'_, 'ctx> {
+    fn gather(&self, update: &Update<'ctx>) {
+        let is_open = self.is(self.credit, LLVMIntSGT, 0);
+        self.builder.either(
+            is_open,
+            Odds::Even,
+            || self.look_up(update),
+            || self.update_directly(update),
+        );
+    }
+
+    /// Shuts the table, so that updates between frequent barriers stay direct.
+    fn flush(&self) {
+        self.drain();
+        self.shut_for(self.builder.get(self.pause));
+    }
+}
