@@ -14,6 +14,7 @@ class ASTConsumer;
 class CodeGenerator;
 class CompilerInstance;
 class Decl;
+class FunctionDecl;
 class ValueDecl;
 } // namespace clang
 
@@ -153,6 +154,9 @@ void atomcc_clang_look_up(Names *, Text Name, Variable *);
 void atomcc_clang_list_names(Names *, void *Out,
                              void (*Add)(void *, const Variable *));
 }
+
+/// The end of a function's outermost block, which may be a try block.
+clang::SourceLocation bodyEnd(const clang::FunctionDecl *);
 
 Variable describe(const clang::ValueDecl *);
 

@@ -89,7 +89,7 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
   if (!F || !F->getBody(F))
     return false;
   const SourceManager &Sources = F->getASTContext().getSourceManager();
-  SourceLocation End = F->getBody()->getEndLoc();
+  SourceLocation End = bodyEnd(F);
   PresumedLoc Place = Sources.getPresumedLoc(End);
   *Out = {StringRef(Place.isValid() ? Place.getFilename() : ""), raw(End),
           F->isInlined() || F->isTemplateInstantiation(),

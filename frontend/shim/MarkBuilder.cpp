@@ -44,7 +44,10 @@ Expr *MarkBuilder::sequence(Expr *Original, ArrayRef<Expr *> Parts,
       OpaqueValueExpr(Original->getExprLoc(), Original->getType(),
                       Original->getValueKind(), OK_Ordinary, Original);
   Written->setIsUnique(true);
-  return PseudoObjectExpr::Create(Context, Written, Parts, Result);
+  // Coverage mapping looks only at the children of this one.
+  auto *Outer = new (Context)
+      ParenExpr(Original->getBeginLoc(), Original->getEndLoc(), Written);
+  return PseudoObjectExpr::Create(Context, Outer, Parts, Result);
 }
 
 Expr *MarkBuilder::call(uint32_t Site, Phase When, SourceLocation At,

@@ -54,6 +54,7 @@ void Marker::undo() {
   Regions.clear();
   Changes.clear();
   Done.clear();
+  WithNames.clear();
 }
 
 void Marker::replace(Stmt *&Slot, Stmt *Marked) {
@@ -68,10 +69,25 @@ static bool leadsToMemory(const Expr *E) {
          Type->isArrayType() || Type->isPlaceholderType();
 }
 
+/// The variable or member whose address a node is.
+static const ValueDecl *variableNamedBy(const Stmt *Node) {
+  const ValueDecl *Named = nullptr;
+  if (const auto *E = dyn_cast<DeclRefExpr>(Node); E && !E->isNonOdrUse())
+    Named = E->getDecl();
+  else if (const auto *E = dyn_cast<MemberExpr>(Node); E && !E->isNonOdrUse())
+    if (isa<CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
+      Named = E->getMemberDecl();
+  // A global register variable has no address.
+  if (const auto *V = dyn_cast_or_null<VarDecl>(Named))
+    return V->getStorageClass() == SC_Register && V->hasGlobalStorage()
+               ? nullptr
+               : V;
+  return isa_and_nonnull<FieldDecl, BindingDecl>(Named) ? Named : nullptr;
+}
+
 bool Marker::walk(Stmt *&Slot, Role Is) {
-  // A node can be shared, and so be met again with its marks on.
   Stmt *Node = Slot;
-  if (!Node || Done.contains(Node))
+  if (!Node)
     return false;
   llvm::SaveAndRestore PastHead(LoopBody,
                                 Node == LoopBody ? nullptr : LoopBody);
@@ -85,7 +101,10 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
   }
 
   bool HasNames = true;
-  if (uint32_t Name = nameSiteOf(Node)) {
+  if (Done.contains(Node)) {
+    // A node can be shared, and so be met again with its marks on.
+    HasNames = WithNames.contains(Node);
+  } else if (uint32_t Name = nameSiteOf(Node)) {
     replace(Slot, Build.name(E, Name));
     ++NamesMarked;
   } else {
@@ -98,8 +117,12 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
     if (Site)
       replace(Slot, Build.bracket(Node, Site));
   }
-  if (!HasNames || (E && Is == Operand && leadsToMemory(E)))
-    return HasNames;
+  if (!HasNames)
+    return false;
+  if (E && Is == Operand && leadsToMemory(E)) {
+    WithNames.insert(Slot);
+    return true;
+  }
   SourceLocation At = E ? E->getExprLoc() : Node->getBeginLoc();
   // A struct assignment's value would cost a copy.
   bool KeepsValue =
@@ -134,6 +157,8 @@ bool Marker::walkChildren(Stmt *Node) {
   // Of the parts of a co_await, only the awaiter is the user's.
   if (isa<CoroutineSuspendExpr>(Node))
     return walk(*std::next(Node->child_begin()));
+  if (auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Node))
+    return walkChildren(Coroutine->getBody());
 
   llvm::SaveAndRestore Hinted(InHintedBlock);
   unsigned Scopes = 0;
@@ -141,19 +166,29 @@ bool Marker::walkChildren(Stmt *Node) {
     InHintedBlock |= atomcc_enter_block(S, raw(Block->getRBracLoc()), Where);
     ++Scopes;
   } else if (auto *Attributed = dyn_cast<AttributedStmt>(Node)) {
-    for (const Attr *A : Attributed->getAttrs())
-      if (const auto *Atomic = dyn_cast<AtomicAttr>(A)) {
-        SmallVector<Text> Words;
-        for (auto Option : Atomic->atomicOptions())
-          Words.emplace_back(AtomicAttr::ConvertConsumedOptionToStr(Option));
-        atomcc_enter_attribute(S, raw(A->getLocation()), Words.data(),
-                               Words.size());
-        ++Scopes;
-      } else if (isa<MustTailAttr>(A)) {
-        TailCall = cast<ReturnStmt>(Attributed->getSubStmt())
-                       ->getRetValue()
-                       ->IgnoreParens();
-      }
+    // Of several, Clang heeds the last.
+    auto Attributes = llvm::reverse(Attributed->getAttrs());
+    auto Last = llvm::find_if(Attributes, llvm::IsaPred<AtomicAttr>);
+    if (Last != Attributes.end()) {
+      SmallVector<Text> Words;
+      for (auto Option : cast<AtomicAttr>(*Last)->atomicOptions())
+        Words.emplace_back(AtomicAttr::ConvertConsumedOptionToStr(Option));
+      atomcc_enter_attribute(S, raw((*Last)->getLocation()), Words.data(),
+                             Words.size());
+      ++Scopes;
+    }
+    if (llvm::any_of(Attributes, llvm::IsaPred<MustTailAttr>))
+      TailCall = cast<ReturnStmt>(Attributed->getSubStmt())
+                     ->getRetValue()
+                     ->IgnoreParens();
+  } else if (auto *Loop = dyn_cast<CXXForRangeStmt>(Node)) {
+    // A loop over a hinted name reaches the memory by variables of its own.
+    if (const ValueDecl *Range =
+            variableNamedBy(Loop->getRangeInit()->IgnoreParens())) {
+      Ranges[Loop->getBeginStmt()->getSingleDecl()] = Range;
+      if (Loop->getLoopVariable()->getType()->isReferenceType())
+        Ranges[Loop->getLoopVariable()] = Range;
+    }
   } else if (auto *Closure = dyn_cast<BlockExpr>(Node)) {
     atomcc_enter_nested_function(S);
     llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, Closure->getBody());
@@ -180,6 +215,12 @@ bool Marker::walkChildren(Stmt *Node) {
   bool HasNames = false;
   for (Stmt *&Child : Node->children())
     HasNames |= walk(Child, Is);
+  // `omp tile` and the like make new loops around the same body.
+  if (auto *Nest = dyn_cast<OMPCanonicalLoopNestTransformationDirective>(Node))
+    walkChildren(Nest->getTransformedStmt());
+  else if (auto *Sequence =
+               dyn_cast<OMPCanonicalLoopSequenceTransformationDirective>(Node))
+    walkChildren(Sequence->getTransformedStmt());
   while (Scopes--)
     atomcc_leave(S);
   return HasNames;
@@ -194,6 +235,8 @@ void Marker::walkClass(CXXRecordDecl *Class) {
         walkNested(Instance);
     else if (auto *Inner = dyn_cast<CXXRecordDecl>(Member))
       walkClass(Inner);
+    else if (auto *Field = dyn_cast<FieldDecl>(Member))
+      walkChildren(Field->getInClassInitializer());
   }
 }
 
@@ -260,19 +303,16 @@ uint32_t Marker::siteOf(const Stmt *Node) {
 uint32_t Marker::nameSiteOf(const Stmt *Node) {
   if (!InHintedBlock)
     return 0;
-  const ValueDecl *Named = nullptr;
-  if (const auto *E = dyn_cast<DeclRefExpr>(Node); E && !E->isNonOdrUse())
-    Named = E->getDecl();
-  else if (const auto *E = dyn_cast<MemberExpr>(Node); E && !E->isNonOdrUse())
-    if (isa<CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
-      Named = E->getMemberDecl();
-  if (!isa_and_nonnull<VarDecl, FieldDecl, BindingDecl>(Named))
+  const ValueDecl *Named = variableNamedBy(Node);
+  if (!Named)
     return 0;
-  // A global register variable has no address.
-  if (const auto *V = dyn_cast<VarDecl>(Named))
-    if (V->getStorageClass() == SC_Register && V->hasGlobalStorage())
-      return 0;
   Variable V = describe(Named);
+  if (const ValueDecl *Range = Ranges.lookup(Named)) {
+    V.Declared = describe(Range).Declared;
+    // A reference to an element stands for that memory, as an array does.
+    if (!Named->isImplicit())
+      V.Type = TypeKind::Array;
+  }
   return atomcc_name_site(S, &V, raw(cast<Expr>(Node)->getExprLoc()));
 }
 

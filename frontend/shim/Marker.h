@@ -83,7 +83,9 @@ private:
   /// attribute or a directive.
   const clang::Stmt *LoopBody = nullptr;
   unsigned NamesMarked = 0;
-  llvm::DenseSet<const void *> Done;
+  llvm::DenseSet<const void *> Done, WithNames;
+  /// The variables of range-based loops, each with what its loop runs over.
+  llvm::DenseMap<const clang::Decl *, const clang::ValueDecl *> Ranges;
   std::vector<Change> Changes;
   std::vector<clang::CapturedStmt *> Regions;
 };

@@ -43,7 +43,7 @@ public:
 
   bool dataTraverseStmtPre(Stmt *Visited) override {
     if (isa<CompoundStmt>(Visited)) {
-      bool IsBody = Function && Function->getEndLoc() == Visited->getEndLoc();
+      bool IsBody = Function && bodyEnd(Function) == Visited->getEndLoc();
       atomcc_node_ends_at(S, raw(Visited->getEndLoc()),
                           IsBody ? Node::FunctionBody : Node::Block, this);
     } else if (isa<Expr>(Visited)) {
@@ -121,6 +121,13 @@ private:
   std::vector<NamedDecl *> Locals;
   SmallVector<size_t> Scopes;
 };
+
+SourceLocation bodyEnd(const FunctionDecl *F) {
+  const Stmt *Body = F->getBody();
+  if (const auto *Try = dyn_cast_or_null<CXXTryStmt>(Body))
+    Body = Try->getTryBlock();
+  return Body ? Body->getEndLoc() : SourceLocation();
+}
 
 void findBraces(CompilerInstance &CI, Session *S, Decl *D) {
   Names(CI.getSema(), S).TraverseDecl(D);

@@ -65,6 +65,8 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
             function.get_first_basic_block().is_some()
                 && !matches!(function.get_linkage(), WeakAny | LinkOnceAny)
                 && self.front_end.is_wrapper(&function.get_name().to_string_lossy())
+                // A copy would jump to the original's labels, if a static table has their addresses.
+                && !llvm::instructions(function).any(|it| Value::from(it).opcode() == Some(Opcode::LLVMIndirectBr))
         });
         is_wrapper.then(|| (function, call.arguments()))
     }
@@ -133,14 +135,28 @@ impl<'ctx> Tracer<'_, 'ctx> {
             return vec![Root::Object(value)];
         }
         let first_operand = || value.operands().take(1).flat_map(|it| self.trace(it)).collect();
+        let is_integer = value.ty().shape() == llvm::Shape::Integer;
         match (value.origin(), value.opcode()) {
+            // Headers round an address down to its word as an integer. The rest is an offset.
+            (Origin::Argument { .. } | Origin::Unknown, None) if is_integer => vec![],
+            (_, Some(LLVMAdd | LLVMSub | LLVMMul | LLVMUDiv | LLVMSDiv | LLVMShl | LLVMLShr))
+            | (
+                _,
+                Some(
+                    LLVMAnd | LLVMOr | LLVMXor | LLVMSExt | LLVMZExt | LLVMIntToPtr | LLVMPtrToInt,
+                ),
+            ) => union(value.operands().map(|it| self.trace(it))),
             (Origin::Stack | Origin::Argument { .. }, _) => vec![Root::Object(value)],
-            (Origin::LoadedFrom(address), _) => self.held_at(address, is_in_view(address)),
+            (Origin::LoadedFrom(address), _) => match is_in_view(address) {
+                // What another class points to is its own business.
+                false if address.indexed_struct().is_some() && self.holder(address).is_none() => {
+                    vec![Root::Unknown]
+                }
+                is_in_view => self.held_at(address, is_in_view),
+            },
             (Origin::Derived(sources), _) => unless_open(&self.open_phis, value, || {
                 union(sources.into_iter().map(|it| self.trace(it)))
             }),
-            // Headers round an address down to its word as an integer.
-            (_, Some(LLVMIntToPtr | LLVMPtrToInt | LLVMAnd | LLVMAdd | LLVMSub)) => first_operand(),
             (_, Some(LLVMExtractValue)) => first_operand(),
             _ if value.is_nothing() => vec![],
             _ => match value.as_instruction() {

@@ -11,6 +11,9 @@ void attribute_inside(int *p) {
   [[clang::atomic(no_remote_memory)]] {
     ADD; // CHECK: [[@LINE]]: amdgpu.no.remote.memory
   }
+  [[clang::atomic(no_remote_memory)]] [[clang::atomic(no_fine_grained_memory)]] {
+    ADD; // CHECK-NEXT: [[@LINE]]: amdgpu.no.fine.grained.memory
+  }
   ADD; // CHECK-NEXT: [[@LINE]]: none
 }
 

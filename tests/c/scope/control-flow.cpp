@@ -66,10 +66,25 @@ Task coroutine(int *p) {
   co_return ADD; // CHECK-DAG: [[@LINE]]: no.fine.grained.memory
 }
 
+struct Moved {
+  Moved() = default;
+  Moved(Moved &&other) : value(other.value) {}
+  int value = 7;
+};
+
+void coroutine_parameters() {
+#pragma clang atomic no_remote_memory(on)
+  struct Local {
+    int member = 1 + ADD; // CHECK-DAG: [[@LINE]]: no.remote.memory
+  } local;
+  [](Moved moved) -> Task { co_return cells[3] = moved.value; }(Moved());
+}
+
 int main(int count, char **) {
   exceptions(count > 0);
   Task task = coroutine(cells);
   task.handle.resume();
   task.handle.resume();
-  return total != expected;
+  coroutine_parameters();
+  return total != expected || cells[3] != 7;
 }

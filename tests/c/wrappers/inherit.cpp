@@ -23,6 +23,20 @@ inline void opts_out(int *p) {
 #pragma clang atomic inherit(off)
   ADD(p, 6);
 }
+struct Owner { int *data, *count; };
+inline void members(Owner &owner, Owner by_value) { Owner copy = owner; ADD(copy.count, 16); ADD(by_value.count, 17); }
+inline void integers(int *p, long i) {
+  ADD((int *)(i + (long)&statistics), 18);
+  ADD((int *)(((long)p & 60) + (long)&statistics), 19);
+  ADD((int *)(i * 4 + (unsigned long)p / 4 * 4), 20);
+}
+inline void computed_goto(int *p, bool which) {
+  static void *labels[] = {&&add, &&done};
+  goto *labels[which];
+add:
+  ADD(p, 21);
+done:;
+}
 struct Guard { Guard(int &cell) : old(ADD(&cell, 7)) {} int old; };
 
 //--- library/library.h
@@ -48,7 +62,7 @@ struct Counter {
   }
 };
 
-void caller(int *p, Counter &counter, bool which, int depth) {
+void caller(int *p, Counter &counter, Owner &owner, bool which, int depth) {
 #pragma clang atomic no_remote_memory(on)
   counted(*p);
   // CHECK-DAG: 1: amdgpu.no.remote.memory
@@ -57,6 +71,14 @@ void caller(int *p, Counter &counter, bool which, int depth) {
   either(p, which); // CHECK-DAG: 4: none
   rounded((char *)p); // CHECK-DAG: 5: amdgpu.no.remote.memory
   opts_out(p); // CHECK-DAG: 6: none
+  members(owner, owner);
+  // CHECK-DAG: 16: none
+  // CHECK-DAG: 17: none
+  integers(p, depth);
+  // CHECK-DAG: 18: none
+  // CHECK-DAG: 19: none
+  // CHECK-DAG: 20: amdgpu.no.remote.memory
+  computed_goto(p, which); // CHECK-DAG: 21: none
   Guard guard(*p); // CHECK-DAG: 7: amdgpu.no.remote.memory
   library_add(p);
   // LISTED-DAG: 8: amdgpu.no.remote.memory
@@ -91,6 +113,12 @@ void inner(bool test) {
   [] {
 #pragma clang atomic inherit(on)
   }();
+}
+
+void function_try_block() try {
+#pragma clang atomic inherit(on)
+} catch (...) {
+#pragma clang atomic inherit(on) // expected-error {{outermost block}}
 }
 
 //--- idle.cpp

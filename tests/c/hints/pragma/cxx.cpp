@@ -59,6 +59,17 @@ void views(std::span<const float> in, std::span<float> out, int *counter, long n
   std::atomic_ref(*counter).fetch_add(1); // CHECK: [[@LINE]]: atomicrmw.0 t.k=out
 }
 
+float table[64];
+void ranges(std::span<float> span) {
+#pragma clang cache_hint load(table) store(span) t.k(6)
+  for (float value : table) // CHECK: [[@LINE]]: load.0 t.k=6
+    use(value);
+  for (float &element : span) {
+    use(0);
+    element = 1; // CHECK: [[@LINE]]: store.0 t.k=6
+  }
+}
+
 constexpr int first(const int *p) {
 #pragma clang cache_hint load(p) t.k(5)
   return p[0];
