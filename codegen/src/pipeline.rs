@@ -8,6 +8,7 @@ use atomcc_pragma::LowerMode;
 use atomcc_pragma::hint::HintFormat;
 use inkwell::module::Module;
 
+use crate::carrier;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::hint::{self, Goal};
 pub use crate::llvm::PassBuilder;
@@ -17,7 +18,6 @@ use crate::read::Machine;
 use crate::report::Channel;
 use crate::target::Arch;
 use crate::verify::{verify, verify_own_metadata};
-use crate::{carrier, combine};
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
 pub(crate) const PASS: &CStr = c"atomcc";
@@ -46,14 +46,14 @@ pub fn install(
 ) {
     INSTALLED.set(Some(builder));
     let report = Rc::<dyn Fn(&Diagnostic)>::from(report);
-    let (report_again, at_start) = (report.clone(), channel.clone());
+    let (report_again, at_start, midway) = (report.clone(), channel.clone(), channel.clone());
     builder.add(Place::Start, PASS, move |run| {
         at_start.source_loops(run.module, &machine(run));
         before_optimiser(run, settings.hint_format, |it| it.iter().for_each(&*report))
     });
     builder.add(Place::Midway, PASS, move |run| {
         let lowers = settings.lower != LowerMode::None && !settings.pre_link;
-        (settings.lower != LowerMode::None && combine(run))
+        (settings.lower != LowerMode::None && midway.watch_combining(run.module, &machine(run)))
             | hint::before_vectorisers(
                 run.module,
                 settings.hint_format,
@@ -125,10 +125,7 @@ fn before_optimiser(run: &Invocation, format: HintFormat, report: impl Fn(&[Diag
 }
 
 fn combine(run: &Invocation) -> bool {
-    combine::combine(run.module, &machine(run), &mut |decision| {
-        let name = if decision.outcome.is_ok() { "combined" } else { "not-combined" };
-        llvm::remark(decision.atomic, PASS, name, &decision.to_string());
-    })
+    Channel::default().watch_combining(run.module, &machine(run))
 }
 
 fn after_optimiser(

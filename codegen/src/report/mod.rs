@@ -2,6 +2,7 @@
 //! a remark, and keeps a record for `atomtool explain`. With no listener it does nothing.
 
 mod advice;
+mod combining;
 mod describe;
 mod locate;
 pub mod record;
@@ -15,6 +16,7 @@ use atomcc_pragma::flags::Flags;
 use inkwell::module::Module;
 use inkwell::values::{AsValueRef, InstructionValue};
 
+use self::combining::{COMBINING, Combining};
 use self::locate::{Code, Locator, Use};
 use self::record::{Atomic, Compile, Ir, Lowering, Origin, Setting};
 use crate::attach::nvvm;
@@ -42,6 +44,7 @@ struct Recorder {
     /// Printing an instruction takes a pass over its function, so it is done only on request.
     lists_ir: bool,
     origins: RefCell<Vec<Vec<Setting>>>,
+    combinings: RefCell<Vec<Combining>>,
     compile: RefCell<Compile>,
     deliver: Box<dyn Fn(&Compile)>,
 }
@@ -49,19 +52,34 @@ struct Recorder {
 /// Says where an atomic's options are from. The optimiser ignores this metadata.
 pub(crate) fn set_origins(atomic: InstructionValue, number: Option<u32>) {
     if let Some(number) = number {
-        let context = atomic.context();
-        let node = Metadata::node(context, &[Metadata::integer(context, number)]);
-        atomic.attach(context.get_kind_id(ORIGINS), Some(node));
+        set_number(atomic, ORIGINS, number);
     }
+}
+
+fn set_number(on: InstructionValue, kind: &str, number: u32) {
+    let context = on.context();
+    let node = Metadata::node(context, &[Metadata::integer(context, number)]);
+    on.attach(context.get_kind_id(kind), Some(node));
+}
+
+fn number_on(instruction: InstructionValue, kind: &str) -> Option<usize> {
+    let node = instruction.attachment(instruction.context().get_kind_id(kind))?;
+    Some(node.operands()?.first()?.as_integer()? as usize)
 }
 
 impl Channel {
     /// A channel that hands its records to `deliver` when the compile has decided everything.
     pub fn recording(flags: &Flags, deliver: impl Fn(&Compile) + 'static) -> Self {
-        let (origins, compile) = Default::default();
+        let (origins, combinings, compile) = Default::default();
         let (command_line, lists_ir) = (flags.options, flags.report_ir);
-        let recorder =
-            Recorder { command_line, lists_ir, origins, compile, deliver: Box::new(deliver) };
+        let recorder = Recorder {
+            command_line,
+            lists_ir,
+            origins,
+            combinings,
+            compile,
+            deliver: Box::new(deliver),
+        };
         Self { recorder: Some(recorder), ..Self::default() }
     }
 
@@ -129,8 +147,12 @@ impl Channel {
             let Some((uses, ty)) = uses.get(&address(remark.atomic)) else { return };
             let kind = remark.ruling.and_then(|it| Some(it.verdict.as_ref().ok()?.kind()));
             self.say(uses, kind.map_or("unknown", |it| it.name()), remark.text);
-            let made = self.record(uses, remark.atomic, |it| describe::update(&remark, *ty, it));
-            entries.borrow_mut().insert(address(remark.atomic), made);
+            let Some(recorder) = &self.recorder else { return };
+            let described = describe::update(&remark, *ty, recorder.written(remark.atomic));
+            if let Some(described) = recorder.after_combining(remark.atomic, described) {
+                let made = self.record(uses, remark.atomic, |_| described);
+                entries.borrow_mut().insert(address(remark.atomic), made);
+            }
         };
         let mut rewrites = |Rewrite { atomic, code }: Rewrite| {
             let made = entries.borrow_mut().remove(&address(atomic));
@@ -181,8 +203,12 @@ impl Channel {
     /// Delivers the records, and leaves nothing of them in the module.
     pub(crate) fn finish(&self, module: &Module, machine: &Machine) {
         let Some(recorder) = &self.recorder else { return };
-        let kind = module.get_context().get_kind_id(ORIGINS);
-        module.get_functions().flat_map(llvm::instructions).for_each(|it| it.attach(kind, None));
+        for kind in [ORIGINS, COMBINING].map(|it| module.get_context().get_kind_id(it)) {
+            module
+                .get_functions()
+                .flat_map(llvm::instructions)
+                .for_each(|it| it.attach(kind, None));
+        }
 
         let triple = llvm::triple(module);
         let target = match machine.cpu.as_str() {
@@ -191,6 +217,7 @@ impl Channel {
         };
         let mut compile =
             Compile { version: record::VERSION, target: target.into(), ..recorder.compile.take() };
+        combining::share_totals(&mut compile.atomics);
         let atomics = compile.atomics.iter_mut().map(|it| &mut it.place);
         for place in atomics.chain(compile.hints.iter_mut().map(|it| &mut it.place)) {
             place.target = target.into();
@@ -284,9 +311,8 @@ impl Channel {
 impl Recorder {
     /// An atomic with no number was made by Clang or the optimiser, or came as IR.
     fn written(&self, atomic: InstructionValue) -> Vec<Setting> {
-        let number = atomic.attachment(atomic.context().get_kind_id(ORIGINS));
-        let number = number.and_then(|it| it.operands()?.first()?.as_integer());
-        let filed = number.and_then(|it| self.origins.borrow().get(it as usize).cloned());
+        let filed =
+            number_on(atomic, ORIGINS).and_then(|it| self.origins.borrow().get(it).cloned());
         filed.unwrap_or_else(|| {
             let tags = metadata::Tags::of(atomic.context());
             let tagged = tags.options(atomic);

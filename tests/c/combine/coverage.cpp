@@ -34,7 +34,7 @@ static void once(int *p) {
 static void unrolled(int *p) {
   COMBINE
   for (int i = 0; i < 2; i++)
-    ADD(p, i + 1); // expected-remark 4 {{is not combined: the optimiser has left no loop around it}}
+    ADD(p, i + 1); // expected-remark {{is not combined: the optimiser has left no loop around it}}
 }
 
 void callers(int *p, int *q, long n) {

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync --hide-scrollbars --remote-debugging-pipe""".split()
+--disable-component-update --disable-sync --disable-lcd-text --hide-scrollbars --remote-debugging-pipe""".split()
 
 
 class Page:
@@ -39,7 +39,7 @@ class Page:
             self.events.append(reply)
         return reply["result"]
 
-    def open(self, path, width=1240, height=760):
+    def open(self, path, width=1240, height=790):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size)
         self.events.clear()

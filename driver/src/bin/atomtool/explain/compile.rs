@@ -63,7 +63,7 @@ const ACTIONS: &[&str] =
 
 /// The files that a compiler job writes beside its output, or gets from jobs that are not run.
 const SIDE_FILES: Unwanted = Unwanted {
-    flags: &["-fcolor-diagnostics", "-gno-column-info", "-discard-value-names"],
+    flags: &["-fcolor-diagnostics", "-gno-column-info"],
     pairs: &[
         "-dependency-file",
         "-dependency-dot",
@@ -165,6 +165,8 @@ impl Compiler {
             }
             let mut words = POSTPONING.remove_from(&words);
             words.retain(|it| !ACTIONS.iter().any(|action| it == action));
+            // Names make IR easier to read.
+            words.retain(|it| !self.lists_ir || it != "-discard-value-names");
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).arg("-emit-llvm-only");
             command.arg("-plugin-arg-atomcc").arg(joined("report=", &report));

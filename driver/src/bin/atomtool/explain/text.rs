@@ -102,7 +102,8 @@ pub fn place(place: &Place) -> String {
 
 pub fn headline(atomic: &Atomic) -> String {
     let Atomic { op, ty, lowering, place, .. } = atomic;
-    format!("atomic {op} {ty} is {} on {}", noun(*lowering), place.target)
+    let total = atomic.applied_as.map_or(String::new(), |it| format!(", then {},", noun(it)));
+    format!("atomic {op} {ty} is {}{total} on {}", noun(*lowering), place.target)
 }
 
 pub fn hint_headline(Hint { key, value, access, applied, place, .. }: &Hint) -> String {
