@@ -22,8 +22,8 @@ const SLOTS: i64 = 1 << SLOT_BITS;
 
 /// So many atomics take more than ten times as long as clearing the table.
 const FIRST_PAUSE: i64 = 256;
-const PAUSE_GROWTH: i64 = 4;
-const LONGEST_PAUSE: i64 = 256 * SLOTS;
+const PAUSE_GROWTH: i64 = 8;
+const LONGEST_PAUSE: i64 = 1024 * SLOTS;
 
 /// The table stays open while two updates in three hit.
 const MISS_PENALTY: i64 = 2;
