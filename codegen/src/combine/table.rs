@@ -1,13 +1,13 @@
 //! Gathers updates to computed addresses in a direct-mapped table on the stack.
 //!
-//! One number, the credit, says whether the table is open. While it is not positive, updates are
-//! atomics and each earns one, so a short loop never touches the table. While it is, a hit earns one
-//! and a miss costs more. When the misses have used it up, the table is drained and stays shut for
-//! longer than the last time; it then opens with more credit, to fill more of its slots.
+//! One number, the credit, says whether the table is open. Each update earns one. While the credit is
+//! negative, updates are atomics, so a short loop never touches the table. Once it is open, a miss
+//! costs credit. When the misses have used that up, the table is drained and stays shut for longer
+//! than the last time; it then opens with more credit, to fill more of its slots.
 
 use super::rewrite::Store;
 use super::update::Update;
-use crate::llvm::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntSGT, LLVMIntSLE};
+use crate::llvm::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntSLE, LLVMIntSLT};
 use crate::llvm::Opcode::{LLVMAdd, LLVMLShr, LLVMMul, LLVMPtrToInt, LLVMTrunc, LLVMZExt};
 use crate::llvm::{Builder, IntPredicate, Odds, Opcode, Value, Variable};
 
@@ -26,7 +26,7 @@ const PAUSE_GROWTH: i64 = 8;
 const LONGEST_PAUSE: i64 = 1024 * SLOTS;
 
 /// The table stays open while two updates in three hit.
-const MISS_PENALTY: i64 = 2;
+const MISS_PENALTY: i64 = 3;
 const MOST_CREDIT: i64 = 4 * SLOTS;
 
 /// 2^64 over the golden ratio. Its multiples spread a run of cells evenly, whatever their stride.
@@ -84,14 +84,9 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
         self.builder.set(self.credit, self.compute(LLVMMul, pause, -1));
     }
 
-    fn update_directly(&self, update: &Update<'ctx>) {
-        let builder = self.builder;
-        builder.copy(update.instruction(), &[update.access.pointer(), update.access.value()]);
-        self.count(self.credit, 1);
-        builder.when(self.is(self.credit, LLVMIntSGT, 0), Odds::Rarely, || {
-            builder.clear(self.addresses, 8 * SLOTS);
-            builder.set(self.credit, self.compute(LLVMLShr, builder.get(self.pause), 1));
-        });
+    fn open(&self) {
+        self.builder.clear(self.addresses, 8 * SLOTS);
+        self.builder.set(self.credit, self.compute(LLVMLShr, self.builder.get(self.pause), 1));
     }
 
     fn look_up(&self, update: &Update<'ctx>) {
@@ -104,10 +99,7 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
         let (tenant, total) =
             (builder.element(self.addresses, slot), builder.element(self.totals, slot));
 
-        let hit = || {
-            builder.set(total, update.join(builder, builder.get(total), term));
-            self.count(self.credit, 1);
-        };
+        let hit = || builder.set(total, update.join(builder, builder.get(total), term));
         let miss = || {
             self.make_room(slot);
             builder.set(tenant, address);
@@ -179,13 +171,16 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
 
 impl<'ctx> Store<'ctx> for Table<'_, 'ctx> {
     fn gather(&self, update: &Update<'ctx>) {
-        let is_open = self.is(self.credit, LLVMIntSGT, 0);
-        self.builder.either(
-            is_open,
-            Odds::Even,
-            || self.look_up(update),
-            || self.update_directly(update),
-        );
+        let builder = self.builder;
+        let operands = [update.access.pointer(), update.access.value()];
+        let direct = || _ = builder.copy(update.instruction(), &operands);
+        let through_table = || {
+            builder.when(self.is(self.credit, LLVMIntEQ, 0), Odds::Rarely, || self.open());
+            self.look_up(update);
+        };
+        // Each instruction beside a direct atomic leaves room for fewer cache misses at a time.
+        self.count(self.credit, 1);
+        builder.either(self.is(self.credit, LLVMIntSLT, 0), Odds::Even, direct, through_table);
     }
 
     /// Shuts the table, so that updates between frequent barriers stay direct.
