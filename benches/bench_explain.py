@@ -13,9 +13,9 @@ def run(scratch: Path) -> None:
     lua = next(harness.crate_source("lua-src").glob("lua-5.4.*"))
     project = Path(shutil.copytree(lua, scratch / "project"))
     shutil.copy(ROOT / "examples/particles.c", project)
-    sources = sorted(project.glob("*.c"))
+    sources = [project / "particles.c", *sorted(project.glob("l[a-m]*.c"))]
     rows = [compare(project, sources, level) for level in ("-O2", "-O0")]
-    title = f"Explaining Lua and one file of atomics, {len(sources)} files"
+    title = f"Explaining part of Lua and one file of atomics, {len(sources)} files"
     harness.print_table(title, ["Flags", "clang-22, in parallel", "explain -p", "Time"], rows)
 
 

@@ -4,14 +4,15 @@
 //! side and architecture, and with no output but the plugin's report. So nothing needs an assembler
 //! or a linker, and nothing is written outside a temporary folder.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -40,7 +41,11 @@ pub struct Outcome {
 pub struct Compiler {
     driver: Driver,
     lists_ir: bool,
+    /// The one job of each command line met so far, by what its files share.
+    plans: Mutex<HashMap<Vec<OsString>, Job>>,
 }
+
+type Job = Vec<OsString>;
 
 /// Options to take out of a command line.
 pub struct Unwanted {
@@ -52,8 +57,8 @@ pub struct Unwanted {
 
 /// What would keep Clang's driver from planning one plain compile for each side.
 const OTHER_GOALS: Unwanted = Unwanted {
-    flags: &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###"],
-    pairs: &["-o"],
+    flags: &["-c", "-S", "-E", "-M", "-MM", "-MD", "-MMD", "-fsyntax-only", "-emit-llvm", "-###"],
+    pairs: &["-o", "-MF", "-MQ", "-MT"],
     prefixes: &["-save-temps", "--save-temps", "-fembed-bitcode"],
 };
 
@@ -111,7 +116,7 @@ impl Unit {
 
 impl Compiler {
     pub fn find(lists_ir: bool) -> Result<Self> {
-        Ok(Self { driver: Driver::find()?, lists_ir })
+        Ok(Self { driver: Driver::find()?, lists_ir, plans: Mutex::default() })
     }
 
     /// On every core, with a progress bar on a terminal.
@@ -136,14 +141,43 @@ impl Compiler {
         outcomes.into_iter().map(|it| it.into_inner().unwrap_or_default()).collect()
     }
 
+    /// Planning takes as long as a small compile, so files with the same flags share a plan.
+    fn plan(&self, unit: &Unit, scratch: &Path) -> Result<Vec<Job>> {
+        let mut arguments: Vec<OsString> = vec!["-###".into(), "-c".into(), "-w".into()];
+        arguments.extend(OTHER_GOALS.remove_from(&unit.arguments));
+        let source = unit.folder.join(&unit.file).canonicalize().ok();
+        let shared = arguments.split_last().and_then(|(input, flags)| {
+            (unit.folder.join(input).canonicalize().ok()? == source?).then_some(())?;
+            let language = if unit.language == Language::C { "c" } else { "c++" };
+            let kind = [unit.folder.as_os_str(), language.as_ref(), Path::new(input).extension()?];
+            Some((input, [&kind.map(OsString::from), flags].concat()))
+        });
+        let known = |key| self.plans.lock().ok()?.get(key).cloned();
+        if let Some((input, key)) = &shared
+            && let Some(mut job) = known(key)
+        {
+            job.pop();
+            // A profile knows static functions by this name.
+            let name = Path::new(input).file_name().unwrap_or_default();
+            job.extend(["-main-file-name".into(), name.into(), (*input).clone()]);
+            return Ok(vec![job]);
+        }
+        let plan = run(&mut self.driver.command(unit.language, &arguments), &unit.folder, scratch)?;
+        let lines = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));
+        let jobs: Vec<_> = lines.map(response_file::split).collect();
+        if let (Some((input, key)), [job]) = (shared, &jobs[..])
+            && job.last() == Some(input)
+            && let Ok(mut plans) = self.plans.lock()
+        {
+            plans.insert(key, job.clone());
+        }
+        Ok(jobs)
+    }
+
     fn compile(&self, unit: &Unit, compiles: &mut Vec<Compile>) -> Result<()> {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let run = |command: &mut Command| run(command, &unit.folder, scratch.path());
-        let mut arguments: Vec<OsString> = vec!["-###".into(), "-c".into(), "-w".into()];
-        arguments.extend(OTHER_GOALS.remove_from(&unit.arguments));
-        let plan = run(&mut self.driver.command(unit.language, &arguments))?;
-        let lines = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));
-        let jobs: Vec<_> = lines.map(response_file::split).collect();
+        let jobs = self.plan(unit, scratch.path())?;
         ensure!(!jobs.is_empty(), "Clang does not take it for a source file");
 
         let report = scratch.path().join("report");
