@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync --disable-lcd-text --hide-scrollbars --remote-debugging-pipe""".split()
+--disable-component-update --disable-sync --disable-lcd-text --hide-scrollbars
+--remote-debugging-pipe""".split()
 
 
 class Page:
