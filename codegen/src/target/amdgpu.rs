@@ -104,6 +104,10 @@ impl Target for Amdgpu {
         }
     }
 
+    fn default_cpu(&self) -> &'static str {
+        "generic-hsa"
+    }
+
     fn merges_lanes(&self) -> bool {
         true
     }
