@@ -14,6 +14,8 @@ pub enum Braces {
     FunctionBody,
     /// `({ ... })`.
     StatementExpression,
+    /// A `catch` clause's.
+    Handler,
     /// Another compound statement: a lambda's, a `try`'s, or one that follows a macro.
     OtherBlock,
     /// Those of a struct, a namespace, an initializer or the like.
@@ -55,6 +57,7 @@ fn kind(tree: &Tree, node: Node, around: &[Node]) -> Option<Braces> {
             "if_statement" | "else_clause" | "switch_statement" | "while_statement"
             | "do_statement" | "for_statement" | "for_range_loop",
         ) if has_clean_head() => Braces::Statement,
+        ("compound_statement", "catch_clause") => Braces::Handler,
         ("compound_statement", _) => Braces::OtherBlock,
         (
             "declaration_list" | "field_declaration_list" | "enumerator_list" | "requirement_seq",

@@ -46,7 +46,12 @@ pub fn check(source: &Source) -> Result<Vec<Message>, Error> {
                 let help = "move it to just after the '{' of a function or of a block within one";
                 messages.push(Message { help: Some(help), ..message });
             }
-            (Place::BlockStart(Braces::Statement | Braces::StatementExpression), Ours::Atomic) => {
+            (
+                Place::BlockStart(
+                    Braces::Statement | Braces::StatementExpression | Braces::Handler,
+                ),
+                Ours::Atomic,
+            ) => {
                 messages.extend(pragma.pragma().and_then(misplaced_inherit));
             }
             _ => {}
