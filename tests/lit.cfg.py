@@ -21,7 +21,7 @@ sdk = root / "target/sdk"
 config.name = "atomcc"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".c", ".cpp", ".cu", ".hip", ".ll", ".mlir", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "harness"]
 config.test_source_root = str(root / "tests")
 config.test_exec_root = str(bin_dir / "lit")
 config.environment["PATH"] = os.pathsep.join([str(bin_dir), str(llvm_dir), os.environ["PATH"]])

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use atomcc_tests::{bin_dir, llvm};
 use libtest_mimic::{Arguments, Failed, Trial};
 
-/// The same as in lit.cfg.py.
+// These two are the same as in lit.cfg.py.
 const SUFFIXES: &[&str] = &["c", "cpp", "cu", "hip", "ll", "mlir", "test"];
+const EXCLUDES: &[&str] = &["Inputs", "harness"];
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -30,7 +31,7 @@ fn collect(root: &Path, folder: &Path, trials: &mut Vec<Trial>) {
         let name = folder.strip_prefix(root).expect("it is under the root").display().to_string();
         trials.push(Trial::test(name, move || lit(&files)));
     }
-    for folder in folders.iter().filter(|it| !it.ends_with("Inputs")) {
+    for folder in folders.iter().filter(|it| !EXCLUDES.iter().any(|name| it.ends_with(name))) {
         collect(root, folder, trials);
     }
 }
