@@ -11,12 +11,22 @@ def run(scratch: Path) -> None:
     empty = scratch / "empty.c"
     empty.touch()
     sqlite = harness.crate_source("libsqlite3-sys") / "sqlite3/sqlite3.c"
+    mimalloc = harness.crate_source("libmimalloc-sys") / "c_src/mimalloc/v2"
+    same_each_time = ["-w", '-D__TIME__=""']
+    allocator: Command = [
+        "-O2",
+        *same_each_time,
+        "-I",
+        mimalloc / "include",
+        mimalloc / "src/static.c",
+    ]
     rows = [
         beside_clang(scratch, "empty file", ["-O2", empty], rounds=200, goal=1.25),
-        beside_clang(scratch, "SQLite -O0", ["-O0", sqlite], rounds=15, goal=1.05),
+        beside_clang(scratch, "SQLite -O0", ["-O0", sqlite], rounds=11, goal=1.05),
         beside_clang(scratch, "SQLite -O2", ["-O2", sqlite], rounds=3, goal=1.05),
+        beside_clang(scratch, "mimalloc -O2", allocator, rounds=9, goal=1.05),
     ]
-    header = ["Input", "clang-22", "atomcc", "Time", "Peak MB", "Memory"]
+    header = ["Input", "clang-22", "atomcc", "With -fatomic-lower=all", "Peak MB", "Memory"]
     harness.print_table("Compiling code that asks for nothing", header, rows)
     rows = [growth(scratch, per_function) for per_function in (10, 10_000)]
     header = ["Blocks in a function", "1,000 blocks", "10,000 blocks", "Growth"]
@@ -28,13 +38,14 @@ def beside_clang(scratch: Path, name: str, flags: Command, rounds: int, goal: fl
     commands: dict[str, Command] = {
         "stock": [harness.llvm("clang"), "-c", *flags, "-o", stock_object],
         "ours": [ATOMCC, "-c", *flags, "-o", our_object],
+        "all": [ATOMCC, "-fatomic-lower=all", "-c", *flags, "-o", scratch / "all.o"],
     }
-    stock, ours = harness.interleave(commands, rounds).values()
+    stock, ours, lowering = harness.interleave(commands, rounds).values()
     harness.require(filecmp.cmp(stock_object, our_object, False), f"{name}: the objects differ")
     return [
         name,
-        *(show_times(run.seconds for run in runs) for runs in (stock, ours)),
-        at_most(median_seconds(ours) / median_seconds(stock), goal),
+        show_times(run.seconds for run in stock),
+        *(at_most(median_seconds(runs) / median_seconds(stock), goal) for runs in (ours, lowering)),
         f"{peak_megabytes(stock):.0f}, {peak_megabytes(ours):.0f}",
         at_most(peak_megabytes(ours) / peak_megabytes(stock), 1.1),
     ]
