@@ -136,11 +136,13 @@ impl<'ctx> Editor<'_, 'ctx> {
             passed.map_or(site.in_force, |it| site.in_force.under_caller(it.options)).options();
         let origins = self.front_end.origins(number, passed.map(|it| (it.call, it.options)));
         report::set_origins(atomic, origins);
-        if options.is_none() && !is_hinted && !self.front_end.lowers_all() {
-            return atomic;
-        }
-        if let Some(update) = nvvm::to_update(self.module, atomic, is_unsigned) {
+        let is_lowered = options.is_some() || self.front_end.lowers_all();
+        if (is_lowered || is_hinted)
+            && let Some(update) = nvvm::to_update(self.module, atomic, is_unsigned)
+        {
             (atomic, form) = (update, Form::Builtin(None));
+        } else if !is_lowered {
+            return atomic;
         }
         let location = self.front_end.site(user).location.clone();
         let site = MarkedSite { form, options, location, origins };

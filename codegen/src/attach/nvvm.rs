@@ -4,6 +4,7 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use crate::llvm::{Builder, Call, InstructionExt, Ordered, Ordering, RmwOp, Shape, Value};
+use crate::metadata::Tag;
 use crate::{Scope, metadata};
 
 /// What the names of those calls start with. The rest is `OPERATION.gen.TYPE.SCOPE`.
@@ -60,6 +61,8 @@ pub fn to_update<'ctx>(
     };
     let update = builder.update(at, operation, operand);
     metadata::restore_scope(update, scope);
+    // The backend would drop that scope, so the update is ours to lower, whatever its options.
+    Tag::Annotated.set(update, Some(&[]));
     call.replace_with(update.into());
     Some(update)
 }
