@@ -26,6 +26,8 @@ pub(crate) const PASS: &CStr = c"atomcc";
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub lower: LowerMode,
+    /// The output is IR text, for a reader rather than a backend.
+    pub prints_ir: bool,
     /// This is the compile step of `-flto`.
     pub pre_link: bool,
     /// The format of cache hints, in a module that does not declare one.
@@ -110,7 +112,12 @@ pub(crate) fn register_plugin(builder: PassBuilder) {
                 return false;
             }
         };
-        let settings = Settings { lower, pre_link: false, hint_format: HintFormat::default() };
+        let settings = Settings {
+            lower,
+            prints_ir: false,
+            pre_link: false,
+            hint_format: HintFormat::default(),
+        };
         after_optimiser(run, settings, &Channel::default(), |it| report_to_context(run.module, it))
     });
 }
@@ -136,8 +143,8 @@ fn after_optimiser(
 ) -> bool {
     let pre_link = settings.pre_link || run.pre_link;
     let selection = match settings.lower {
-        LowerMode::None if pre_link => Selection::Restricted,
-        LowerMode::None => Selection::Nothing,
+        LowerMode::None if settings.prints_ir && !pre_link => Selection::Nothing,
+        LowerMode::None => Selection::Required,
         LowerMode::Annotated => Selection::Annotated,
         LowerMode::All => Selection::All,
     };

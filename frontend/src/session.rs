@@ -187,6 +187,7 @@ impl Session {
         let default = if self.compile.prints_ir { LowerMode::None } else { LowerMode::Annotated };
         Settings {
             lower: self.flags.lower.unwrap_or(default),
+            prints_ir: self.compile.prints_ir,
             pre_link: self.compile.precedes_lto,
             hint_format: self.flags.hint_format,
         }

@@ -34,8 +34,9 @@ use crate::site::{Op, Site};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
     Nothing,
-    /// Those with a restriction, which a later link would drop.
-    Restricted,
+    /// The annotated ones that LLVM must not be left with: it would drop their restriction, or get
+    /// them wrong.
+    Required,
     Annotated,
     All,
 }
@@ -100,7 +101,7 @@ pub fn lower(module: &Module, options: &Options, sink: Sink) -> bool {
     let reader = Reader::new(module, &options.machine);
     let has_work = match options.selection {
         Selection::Nothing => false,
-        Selection::Restricted | Selection::Annotated => reader.tags.any_ours(),
+        Selection::Required | Selection::Annotated => reader.tags.any_ours(),
         Selection::All => true,
     };
     if !has_work && sink.remarks.is_none() {
@@ -144,7 +145,7 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         let mut heats = None;
         let mut plans = Vec::new();
         for (index, &update) in updates.iter().enumerate() {
-            if !self.selects(update) {
+            if !self.selects(update, &environment) {
                 self.leave(update, &environment);
                 continue;
             }
@@ -169,14 +170,23 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         changed
     }
 
-    fn selects(&self, update: Access) -> bool {
+    fn selects(&self, update: Access<'ctx>, environment: &Environment<'ctx>) -> bool {
         let (tags, atomic) = (&self.reader.tags, update.instruction());
         match self.options.selection {
             Selection::Nothing => false,
-            Selection::Restricted => tags.on(atomic).any(|(tag, _)| tag.is_restriction()),
+            Selection::Required => {
+                tags.on(atomic).any(|(tag, _)| tag.is_restriction())
+                    || tags.is_annotated(atomic) && !self.backend_is_right(update, environment)
+            }
             Selection::Annotated => tags.is_annotated(atomic),
             Selection::All => true,
         }
+    }
+
+    fn backend_is_right(&self, update: Access<'ctx>, environment: &Environment<'ctx>) -> bool {
+        let site = self.reader.site(update, environment, |_| true).ok();
+        let decision = site.and_then(|it| predict(&it, &environment.processor).ok());
+        decision.is_some_and(|it| it.chain().all(|it| it.fault.is_none()))
     }
 
     /// Decides and reports. `None` after an error.
@@ -289,7 +299,7 @@ impl<'ctx> Pass<'_, '_, 'ctx> {
         let atomic = update.instruction();
         let restricted =
             self.reader.tags.options(atomic).lowering.is_some_and(|it| it != Lowering::Auto);
-        if restricted && self.selects(update) {
+        if restricted && self.options.selection != Selection::Nothing {
             self.error(atomic, format!("the lowering option cannot be met: {why}"));
         } else {
             self.remark(atomic, None, || left_because(update, &why));
