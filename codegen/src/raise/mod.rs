@@ -26,6 +26,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use self::expose::{Exposed, Exposer};
 use self::reason::Reason;
 pub use self::survey::{SourceLoop, source_loops};
+use self::term::Escapes;
 use crate::Diagnostic;
 use crate::attach::{self, Form, MarkedSite};
 use crate::llvm::{self, Access, AccessKind, InstructionExt, LoopNest, Metadata};
@@ -125,6 +126,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         let kind = self.kind;
         let exposed = self.exposer.expose(function, |it| number(it, kind).is_some());
         let (nest, mut verdicts) = (LoopNest::of(function), vec![]);
+        let escapes = &mut Escapes::default();
         for body in nest.loops() {
             let numbered = |it| Some((it, number(it, kind)?));
             let (exchanges, numbers): (Vec<_>, Vec<_>) =
@@ -132,7 +134,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
             if !retry::is_retried(body, &exchanges) {
                 continue;
             }
-            let verdict = plan::plan(self.module, body, &exchanges).map(|plan| {
+            let verdict = plan::plan(self.module, body, &exchanges, escapes).map(|plan| {
                 for (&number, update) in numbers.iter().zip(rewrite::rewrite(self.module, &plan)) {
                     Tag::SourceLoop.set(update, None);
                     raised(number, update);

@@ -12,9 +12,10 @@ use inkwell::values::InstructionValue;
 use super::attempt::{Attempt, attempts};
 use super::reason::Reason;
 use super::retry;
-use super::term::{self, Terms, is_ordered, source};
+use super::term::{self, Escapes, Terms, is_ordered, source};
 use super::update::Update;
 use crate::llvm::{self, Access, InstructionExt, NaturalLoop, Ordering, Value};
+use crate::target::Arch;
 
 const LARGEST_LOOP: usize = 2000;
 
@@ -48,6 +49,7 @@ pub fn plan<'ctx>(
     module: &Module<'ctx>,
     body: &NaturalLoop<'ctx>,
     exchanges: &[InstructionValue<'ctx>],
+    escapes: &mut Escapes<'ctx>,
 ) -> Result<Plan<'ctx>, Reason> {
     let accesses: Option<Vec<_>> = exchanges.iter().map(|&it| Access::of(it)).collect();
     let accesses = accesses.ok_or(Reason::LibraryCall)?;
@@ -55,7 +57,7 @@ pub fn plan<'ctx>(
         return Err(Reason::Tangled);
     }
     let first = accesses[0];
-    let mut terms = Terms::new(body, first.pointer());
+    let mut terms = Terms::new(body, first.pointer(), escapes);
     if !accesses.iter().any(|&it| retry::is_update(body, it, |a, b| terms.same(a, b))) {
         return Err(Reason::NotAnUpdate);
     }
@@ -72,7 +74,7 @@ pub fn plan<'ctx>(
         return Err(Reason::Tangled);
     }
     let attempts = attempts(&mut terms, exchanges, guess)?;
-    let mut judge = Judge { module, terms, guess, desired };
+    let mut judge = Judge { module, terms, escapes, guess, desired };
     let update = judge.update()?;
     for attempt in &attempts {
         judge.check_attempt(attempt, &update)?;
@@ -80,6 +82,9 @@ pub fn plan<'ctx>(
 
     if llvm::enum_attribute(exchanges[0].function(), "sanitize_thread").is_some() {
         return Err(Reason::ThreadSanitizer);
+    }
+    if Arch::of(&llvm::triple(module)).is_none() {
+        return Err(Reason::NoRules);
     }
 
     let successes: Vec<_> = attempts.iter().filter(|it| it.succeeds()).collect();
@@ -94,6 +99,7 @@ pub fn plan<'ctx>(
 struct Judge<'a, 'ctx> {
     module: &'a Module<'ctx>,
     terms: Terms<'a, 'ctx>,
+    escapes: &'a mut Escapes<'ctx>,
     guess: Value<'ctx>,
     desired: Value<'ctx>,
 }
@@ -230,7 +236,7 @@ impl<'ctx> Judge<'_, 'ctx> {
         // An acquire also orders the loads between it and the update.
         let later = self.terms.lead_in.iter().copied().take_while(|&it| it != load.instruction());
         let mut between = later.chain(self.terms.body.instructions());
-        let is_shared_load = |it| it != load.instruction() && term::is_shared_load(it);
+        let is_shared_load = |it| it != load.instruction() && self.escapes.is_shared_load(it);
         (!is_ordered(load) || exchanges.iter().all(covers) && !between.any(is_shared_load))
             .then_some(load.instruction())
     }

@@ -17,11 +17,13 @@ pub enum Reason {
     OtherOperation,
     OtherType,
     ExcessPrecision,
+    Fused,
     AttemptsDiffer,
     LeavesOtherValue,
     GoesOn,
     Tangled,
     ThreadSanitizer,
+    NoRules,
 }
 
 impl fmt::Display for Reason {
@@ -46,6 +48,11 @@ impl fmt::Display for Reason {
             }
             Self::OtherType => "its value is not a _Float16, a float or a double",
             Self::ExcessPrecision => "it computes in a wider type, which rounds differently",
+            Self::Fused => {
+                "its multiply-add may be fused, which rounds differently; compute the product in \
+                 a statement of its own"
+            }
+            Self::NoRules => "atomcc has no rules for the target",
             Self::AttemptsDiffer => "its address or operand can change between attempts",
             Self::LeavesOtherValue => {
                 "later code uses a value of the loop that is neither the old one nor the new"

@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::{Search, is_exchange, number, plan, retry};
+use super::{Escapes, Search, is_exchange, number, plan, retry};
 use crate::llvm::{self, BlockProfile, InstructionExt, LoopNest, Metadata};
 use crate::metadata::{Tag, Tags};
 use crate::site::{Op, Ty};
@@ -41,7 +41,7 @@ pub fn source_loops<'ctx>(module: &Module<'ctx>) -> Vec<SourceLoop<'ctx>> {
         llvm::with_scratch_copy(function, |copy| {
             let _pinned = search.exposer.expose(copy, |it| number(it, kind).is_some());
             let nest = LoopNest::of(copy);
-            let mut entries = Vec::new();
+            let (mut entries, mut escapes) = (Vec::new(), Escapes::default());
             let first = loops.len();
             for body in nest.loops() {
                 let numbered = |it| Some((it, number(it, kind)?));
@@ -50,7 +50,7 @@ pub fn source_loops<'ctx>(module: &Module<'ctx>) -> Vec<SourceLoop<'ctx>> {
                 if !retry::is_retried(body, &inside) {
                     continue;
                 }
-                let verdict = plan::plan(module, body, &inside)
+                let verdict = plan::plan(module, body, &inside, &mut escapes)
                     .map(|plan| (plan.update.op, Ty::of(plan.update.ty, module)));
                 let reason = match verdict {
                     Ok((op, _)) => format!("in an annotated block it would become one atomic {op}"),

@@ -40,7 +40,11 @@ enum Node<'ctx> {
 }
 
 impl<'a, 'ctx> Terms<'a, 'ctx> {
-    pub fn new(body: &'a NaturalLoop<'ctx>, cell: Value<'ctx>) -> Self {
+    pub fn new(
+        body: &'a NaturalLoop<'ctx>,
+        cell: Value<'ctx>,
+        escapes: &mut Escapes<'ctx>,
+    ) -> Self {
         let is_quiet = |&it: &InstructionValue| {
             let is_jump = Value::from(it).opcode() == Some(Opcode::LLVMBr);
             is_jump || llvm::is_pure(it) || is_marker(it) || load(it.into()).is_some()
@@ -50,7 +54,7 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         // What is loaded before an acquire may have changed after it.
         let acquire = lead_in.iter().position(|&it| load(it.into()).is_some_and(is_ordered));
         let mut earlier = acquire.map_or(0..0, |at| at + 1..lead_in.len());
-        if let Some(stale) = earlier.find(|&at| is_shared_load(lead_in[at])) {
+        if let Some(stale) = earlier.find(|&at| escapes.is_shared_load(lead_in[at])) {
             lead_in.truncate(stale);
         }
         let mut terms = Self {
@@ -165,12 +169,20 @@ pub fn is_ordered(load: Access) -> bool {
     matches!(load.ordering(), LLVMAtomicOrderingAcquire | LLVMAtomicOrderingSequentiallyConsistent)
 }
 
-/// Whether an instruction loads from memory that another thread could write.
-pub fn is_shared_load(instruction: InstructionValue) -> bool {
-    load(instruction.into()).map(Access::pointer).is_some_and(|pointer| {
-        let slot = update::operand_of(Opcode::LLVMAddrSpaceCast, pointer).unwrap_or(pointer);
-        !matches!(slot.origin(), Origin::Stack) || escapes(slot)
-    })
+/// Which of a function's stack slots escape. Every loop may use a slot, so its uses are walked once;
+/// raising a loop lets none escape.
+#[derive(Default)]
+pub struct Escapes<'ctx>(HashMap<Value<'ctx>, bool>);
+
+impl<'ctx> Escapes<'ctx> {
+    /// Whether an instruction loads from memory that another thread could write.
+    pub fn is_shared_load(&mut self, instruction: InstructionValue<'ctx>) -> bool {
+        load(instruction.into()).map(Access::pointer).is_some_and(|pointer| {
+            let slot = update::operand_of(Opcode::LLVMAddrSpaceCast, pointer).unwrap_or(pointer);
+            !matches!(slot.origin(), Origin::Stack)
+                || *self.0.entry(slot).or_insert_with(|| escapes(slot))
+        })
+    }
 }
 
 fn escapes(pointer: Value) -> bool {

@@ -5,7 +5,7 @@ use inkwell::values::InstructionValue;
 
 use super::reason::Reason;
 use super::term::source;
-use crate::llvm::{InstructionExt, Opcode, Shape, Type, Value};
+use crate::llvm::{InstructionExt, Opcode, Shape, Type, Value, function_attribute};
 use crate::site::{Op, Ty};
 use crate::target::Arch;
 
@@ -14,7 +14,7 @@ use crate::target::Arch;
 pub struct Update<'ctx> {
     pub op: Op,
     pub ty: Type<'ctx>,
-    /// The operand is the product of these: two of `llvm.fmuladd`, which may round it, or else one.
+    /// The operand is the product of these: two of an `llvm.fmuladd` that is not fused, or one.
     pub factors: Vec<Value<'ctx>>,
 }
 
@@ -29,8 +29,11 @@ impl<'ctx> Update<'ctx> {
             }
             None => Self::read(new, |it| source(it) == old)?,
         };
-        let is_supported = matches!(Ty::of(ty, module), Ty::F16 | Ty::F32 | Ty::F64);
-        if is_supported { Ok(update) } else { Err(Reason::OtherType) }
+        if !matches!(Ty::of(ty, module), Ty::F16 | Ty::F32 | Ty::F64) {
+            return Err(Reason::OtherType);
+        }
+        let is_fused = update.factors.len() > 1 && new.as_instruction().is_none_or(may_be_fused);
+        if is_fused { Err(Reason::Fused) } else { Ok(update) }
     }
 
     fn read(new: Value<'ctx>, is_old: impl Fn(Value<'ctx>) -> bool) -> Result<Self, Reason> {
@@ -68,6 +71,13 @@ impl<'ctx> Update<'ctx> {
         let narrow = narrow.filter(|it| it.ty() == ty).ok_or(Reason::ExcessPrecision)?;
         Ok(Self { op: self.op, ty, factors: vec![narrow] })
     }
+}
+
+/// Whether the processor may have an instruction for an `llvm.fmuladd`. Clang lists every feature
+/// of an x86 function, and the prefix covers FMA4 too.
+fn may_be_fused(call: InstructionValue) -> bool {
+    let features = function_attribute(call.function(), "target-features");
+    Arch::of(&call.triple()) != Some(Arch::X86) || features.is_none_or(|it| it.contains("+fma"))
 }
 
 /// The minimum or maximum that a call computes.

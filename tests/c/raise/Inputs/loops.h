@@ -17,7 +17,7 @@ static inline T from_bits(Bits bits) {
 LOOP(add_operator) return *(_Atomic T *)p += v; }
 LOOP(subtract_operator) return *(_Atomic T *)p -= v; }
 LOOP(add_double_constant) return *(_Atomic T *)p += 0.5; }
-LOOP(add_product) return *(_Atomic T *)p += v * 4; }
+LOOP(add_product) T product = v * 4; return *(_Atomic T *)p += product; }
 
 LOOP(add_generic)
   T old, new;
