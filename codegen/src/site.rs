@@ -261,6 +261,7 @@ impl Ty {
             (Shape::WideFloat, 128) => Self::F128,
             (Shape::Vector(element), 32) if element.shape() == Shape::Half => Self::V2F16,
             (Shape::Vector(element), 32) if element.shape() == Shape::BFloat => Self::V2BF16,
+            (Shape::Vector(element), 128) if element.bits(module) == 128 => Self::F128,
             (Shape::Vector(_), 16) => Self::Vec16,
             (Shape::Vector(_), 32) => Self::Vec32,
             (Shape::Vector(_), 64) => Self::Vec64,

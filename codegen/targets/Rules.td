@@ -169,8 +169,8 @@ class PlainAccess<Cost cost>
 }
 
 class QuadExtremum
-    : Fault<[FMaximum, FMinimum], [F128], [Cas, Libcall],
-            "crashes on the arithmetic for this type">;
+    : Fault<[FMaximum, FMinimum], [F128, Huge], [Cas, Libcall],
+            "crashes on the arithmetic where the numbers have 128 bits">;
 
 class BFloatNaN
     : Fault<FloatOps, [BF16, V2BF16], [Cas, Libcall],

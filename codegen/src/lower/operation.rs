@@ -41,11 +41,18 @@ pub fn apply<'ctx>(
         Op::FSub => binary(LLVMFSub),
         Op::FMax => intrinsic("llvm.maxnum"),
         Op::FMin => intrinsic("llvm.minnum"),
-        Op::FMaximum | Op::FMinimum if Ty::of(old.ty(), builder.module()) == Ty::F128 => {
+        Op::FMaximum | Op::FMinimum if has_quads(builder, old.ty()) => {
             extremum_by_comparisons(builder, op, old, operand)
         }
         Op::FMaximum => intrinsic("llvm.maximum"),
         Op::FMinimum => intrinsic("llvm.minimum"),
+    }
+}
+
+fn has_quads(builder: &Builder, ty: Type) -> bool {
+    match ty.shape() {
+        Shape::Vector(element) => has_quads(builder, element),
+        _ => Ty::of(ty, builder.module()) == Ty::F128,
     }
 }
 

@@ -41,6 +41,14 @@ define fp128 @quad_maximum(ptr %p, fp128 %v) {
   ret fp128 %old
 }
 
+; ALL-LABEL: quad_vectors:
+; ALL-COUNT-2: __unordtf2
+define void @quad_vectors(ptr %p, <1 x fp128> %one, <2 x fp128> %two) {
+  atomicrmw fmaximum ptr %p, <1 x fp128> %one seq_cst
+  atomicrmw fminimum ptr %p, <2 x fp128> %two seq_cst
+  ret void
+}
+
 ; ALL-LABEL: subtract:
 ; LSFE:      fneg
 ; LSFE-NEXT: ldfadd
