@@ -100,12 +100,15 @@ impl Unit {
         errors
     }
 
-    /// Lowers the cache hints, around `lower_atomics`, whose result it passes on.
+    /// Lowers the cache hints, around `lower_atomics`, whose result it passes on. A `forced` format
+    /// takes the place of the one that the module declares.
     pub fn lower_hints<T>(
         &self,
-        format: HintFormat,
+        forced: Option<HintFormat>,
         lower_atomics: impl FnOnce() -> T,
     ) -> (T, Vec<hint::Decision<'static>>) {
+        forced.into_iter().for_each(|it| hint::redeclare_format(self.module, it));
+        let format = forced.unwrap_or_default();
         hint::carry(self.module, format);
         let result = lower_atomics();
         (result, hint::finish(self.module, format, &self.machine, Goal::Lower).unwrap_or_default())

@@ -21,6 +21,7 @@ use inkwell::module::Module;
 pub use self::attach::attach;
 pub(crate) use self::carrier::pass_to_assembly;
 pub use self::decision::Decision;
+pub(crate) use self::node::redeclare_format;
 use crate::Diagnostic;
 use crate::llvm::{self, InstructionExt};
 use crate::read::Machine;

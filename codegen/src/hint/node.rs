@@ -78,6 +78,11 @@ pub fn declare_format(function: FunctionValue, format: HintFormat) {
     llvm::add_flag(function, FORMAT_FLAG, format_name(format));
 }
 
+/// Corrects the format that a module declares, if it declares any.
+pub fn redeclare_format(module: &Module, format: HintFormat) {
+    llvm::replace_flag(module, FORMAT_FLAG, format_name(format));
+}
+
 fn format_name(format: HintFormat) -> &'static str {
     match format {
         HintFormat::Rfc => "rfc",

@@ -1,5 +1,6 @@
 //! Module flags that are sets of names. Linking two modules unites their sets.
 
+use inkwell::module::Module;
 use inkwell::values::{AsValueRef, FunctionValue};
 use llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorAppendUnique;
 use llvm_sys::core::*;
@@ -16,6 +17,22 @@ pub fn flag_names(function: FunctionValue, key: &str) -> Vec<String> {
     };
     let names = node.and_then(|it| Metadata::new(it).operands()).unwrap_or_default();
     names.into_iter().filter_map(Metadata::as_string).collect()
+}
+
+/// Makes `name` the only one in a flag of the module, if it has that flag.
+pub fn replace_flag(module: &Module, key: &str, name: &str) {
+    for flag in module.get_global_metadata("llvm.module.flags") {
+        let fields = Metadata::new(flag.as_value_ref()).operands().unwrap_or_default();
+        if matches!(fields[..], [_, own, _] if own.as_string().as_deref() == Some(key)) {
+            // SAFETY: the flag is a live node of three operands, and the name comes with its length.
+            unsafe {
+                let context = LLVMGetModuleContext(module.as_mut_ptr());
+                let mut name = LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len());
+                let names = LLVMMDNodeInContext2(context, &mut name, 1);
+                LLVMReplaceMDNodeOperandWith(flag.as_value_ref(), 2, names);
+            }
+        }
+    }
 }
 
 /// Gives the function's module a flag with one name, unless it has that flag.

@@ -34,7 +34,7 @@ use std::slice;
 pub use analysis::{BlockProfile, block_profiles};
 pub use builder::{Builder, Ordered};
 pub use call::Call;
-pub use flags::{add_flag, flag_names};
+pub use flags::{add_flag, flag_names, replace_flag};
 pub use frame::{Frame, SourceFunction, frames, source_function};
 pub use function::{erase_unused, parameters, private_copy};
 pub use graph::{

@@ -86,7 +86,7 @@ impl Lower {
         let mut note = |it: Remark| {
             remarks += &line(&name, it.location().as_ref(), "remark", &it.function(), it.text);
         };
-        let (errors, hints) = unit.lower_hints(self.hints.format().unwrap_or_default(), || {
+        let (errors, hints) = unit.lower_hints(self.hints.format(), || {
             unit.lower(if self.remarks { Some(&mut note) } else { None })
         });
         for it in hints.iter().filter(|_| self.remarks) {
