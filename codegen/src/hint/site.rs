@@ -21,6 +21,8 @@ pub struct Site {
     pub bytes: u64,
     pub alignment: u32,
     pub scalar_float: bool,
+    /// It stores a vector of zeros.
+    pub zero_vector: bool,
     /// It is an `llvm.vp.load` or an `llvm.vp.store`.
     pub predicated: bool,
     /// It is an update that is one instruction of its own size.
@@ -104,6 +106,7 @@ impl Site {
             bytes: 0,
             alignment: 1,
             scalar_float: false,
+            zero_vector: false,
             predicated: false,
             native: false,
             unoptimized: reader.machine.unoptimized || environment.has("optnone"),
@@ -142,6 +145,9 @@ impl Site {
             bytes,
             alignment: access.alignment(),
             scalar_float: !matches!(ty.shape(), Shape::Integer | Shape::Pointer | Shape::Vector(_)),
+            zero_vector: access.kind() == AccessKind::Store
+                && matches!(ty.shape(), Shape::Vector(_))
+                && access.value().is_zero(),
             native: access.kind() == AccessKind::Update && is_native(),
             ..call
         }

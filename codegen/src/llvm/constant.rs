@@ -1,4 +1,4 @@
-//! Integer constants of any width, as metadata.
+//! Integer constants of any width, as metadata, and zero.
 
 use inkwell::context::ContextRef;
 use llvm_sys::core::*;
@@ -21,5 +21,13 @@ impl<'ctx> Metadata<'ctx> {
             let is_integer = !self.0.is_null() && !LLVMIsAConstantInt(self.0).is_null();
             is_integer.then(|| LLVMGetIntTypeWidth(Value::new(self.0).ty().0))
         }
+    }
+}
+
+impl Value<'_> {
+    /// Whether this is a constant, of any type, whose bits are all zero.
+    pub fn is_zero(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { LLVMIsNull(self.0) != 0 }
     }
 }

@@ -10,8 +10,22 @@ def Pair : Need<AllOf<[PowerOfTwo, BytesAtLeast<8>, Not<ScalarFloat>]>,
 def WideLoad : Need<AnyOf<[Stores, BytesAtLeast<32>]>,
                     "LLVM 22 picks ldnp only for 32 bytes or more">;
 def Optimized : Need<Not<Unoptimized>, "LLVM 22 picks no ldnp or stnp at -O0">;
+def Aligned : Need<AnyOf<[Not<Feature<"strict-align">>, AlignedTo<16>,
+                          AllOf<[AlignedTo<8>, Not<BytesAtLeast<32>>]>]>,
+                   "under strict alignment, it is not aligned enough for ldnp "
+                   "or stnp">;
 
-def Stream : Hint<"aarch64.locality", "nontemporal", NonTemporal, "",
-                  "the access is an ldnp or an stnp",
-                  [NotAtomic, NotVolatile, FixedSize, Pair, WideLoad,
-                   Optimized]>;
+class Stream<string effect, list<Need> needs = []>
+    : Hint<"aarch64.locality", "nontemporal", NonTemporal, "", effect,
+           [NotAtomic, NotVolatile, FixedSize, Pair, WideLoad, Optimized,
+            Aligned] # needs>;
+
+def StreamAny : Stream<"the access is an ldnp or an stnp">;
+
+// The backend's choice rests on the lanes and on the other stores of the block.
+let AddedComplexity = 1 in
+def StreamZeros : Stream<
+    "the access is an stnp, unless LLVM 22 stores these zeros from the zero "
+    "register, which loses the hint",
+    [Need<AllOf<[ZeroVector, Not<BytesAtLeast<32>>]>,
+          "it needs a short vector of zeros">]>;

@@ -3,6 +3,15 @@
 include "hints/Rules.td"
 
 def Keep : Temporal<"amdgpu.locality">;
-def Stream : Hint<"amdgpu.locality", "nontemporal", NonTemporal, "",
-                  "the access is non-temporal",
-                  [NotAtomic, NotVolatile, GlobalMemory, FixedSize]>;
+
+class Stream<string effect, list<Need> needs = []>
+    : Hint<"amdgpu.locality", "nontemporal", NonTemporal, "", effect,
+           [NotAtomic, NotVolatile, GlobalMemory, FixedSize] # needs>;
+
+def StreamAny : Stream<"the access is non-temporal">;
+
+let AddedComplexity = 1 in
+def StreamUniform : Stream<
+    "the access is non-temporal, unless all lanes share its address and it "
+    "becomes a scalar load, which loses the hint",
+    [Need<Loads, "it needs a load">]>;

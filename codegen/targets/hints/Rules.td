@@ -10,6 +10,7 @@ def Atomic : Fact<"site.atomic">;
 def OneInstruction : Fact<"site.native">;
 def Predicated : Fact<"site.predicated">;
 def ScalarFloat : Fact<"site.scalar_float">;
+def ZeroVector : Fact<"site.zero_vector">;
 def PowerOfTwo : Fact<"site.bytes.is_power_of_two()">;
 
 class In<Space space> : Fact<"site.space == Space::" # !cast<string>(space)>;

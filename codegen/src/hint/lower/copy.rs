@@ -51,7 +51,9 @@ impl<'ctx> Transfer<'ctx> {
             None if self.kind == Kind::Move => return Site { form: Form::Move, ..call },
             None => (self.widest, self.loop_alignment(address)),
         };
-        Site { form: if address == 0 { Form::Store } else { Form::Load }, bytes, alignment, ..call }
+        let form = if address == 0 { Form::Store } else { Form::Load };
+        let zero_vector = self.kind == Kind::Fill && operand(self.call, 1).is_zero();
+        Site { form, bytes, alignment, zero_vector, ..call }
     }
 
     /// Replaces the call.
