@@ -41,7 +41,7 @@ struct RawLoop {
 
 struct Effects {
   bool Reads, Writes, Returns, ReturnsTwice;
-  bool NoSync, NoFree, Convergent, Volatile;
+  bool NoSync, NoFree, Convergent, Volatile, OnlyErrno;
 };
 
 enum class Overlap : unsigned { No, Maybe, Certain };
@@ -116,10 +116,8 @@ void atomcc_effects(LLVMValueRef Of, Effects *Out) {
           Has(Attribute::NoSync),
           Has(Attribute::NoFree),
           Call && Call->isConvergent(),
-          I->isVolatile()};
-  // No atomic is made on errno.
-  if (Call && Call->getMemoryEffects().onlyAccessesErrnoMem())
-    Out->Reads = Out->Writes = false;
+          I->isVolatile(),
+          Call && Call->getMemoryEffects().onlyAccessesErrnoMem()};
 }
 
 } // extern "C"

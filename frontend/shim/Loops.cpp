@@ -33,6 +33,33 @@ static const Stmt *bodyOf(const Stmt *Node) {
   return nullptr;
 }
 
+static bool refersTo(const Stmt *Node, const Stmt *Loop) {
+  if (const auto *Jump = dyn_cast<LoopControlStmt>(Node))
+    return Jump->getNamedLoopOrSwitch() == Loop;
+  return llvm::any_of(Node->children(), [&](const Stmt *Child) {
+    return Child && refersTo(Child, Loop);
+  });
+}
+
+/// A loop that `break name` or `continue name` refers to must stay right under
+/// its labels, so they count as part of its head.
+static const Stmt *withoutNames(const Stmt *Node) {
+  const auto *Label = dyn_cast<LabelStmt>(Node);
+  const Stmt *Loop = Label ? Label->getInnermostLabeledStmt() : nullptr;
+  return Loop && bodyOf(Loop) && refersTo(Loop, Loop) ? Loop : Node;
+}
+
+/// A coroutine is resumed in a function of its own, which has no mark for the
+/// loops that it was in, and can be inlined into a caller's loop.
+static bool suspends(const Stmt *Node) {
+  if (!Node || isa<CoroutineBodyStmt>(Node))
+    return false;
+  if (const auto *Copy = dyn_cast<ArrayInitLoopExpr>(Node))
+    return suspends(Copy->getCommonExpr()->getSourceExpr());
+  return isa<CoroutineSuspendExpr>(Node) ||
+         llvm::any_of(Node->children(), suspends);
+}
+
 static void collectTargets(const Stmt *Node, Targets &Found) {
   if (isa<LabelStmt, SwitchCase>(Node))
     Found.insert(Node);
@@ -48,6 +75,10 @@ static bool jumpsInto(const Stmt *Node, const Stmt *Loop,
     return false;
   if (const auto *Goto = dyn_cast<GotoStmt>(Node))
     return Inside.contains(Goto->getLabel()->getStmt());
+  if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node))
+    for (const AddrLabelExpr *Target : Asm->labels())
+      if (Inside.contains(Target->getLabel()->getStmt()))
+        return true;
   if (const auto *Switch = dyn_cast<SwitchStmt>(Node))
     for (const SwitchCase *Case = Switch->getSwitchCaseList(); Case;
          Case = Case->getNextSwitchCase())
@@ -72,7 +103,8 @@ static bool isRunByTeam(const Stmt *Node, const LangOptions &Language) {
 }
 
 bool Marker::walkLoop(Stmt *&Slot) {
-  const Stmt *Loop = withoutAttributes(Slot), *Body = bodyOf(Loop);
+  const Stmt *Loop = withoutAttributes(withoutNames(Slot));
+  const Stmt *Body = bodyOf(Loop);
   // These rebuild the loops under them, so no node there may be replaced.
   bool Transforms = !Body && isa<OMPLoopBasedDirective, OMPFuseDirective>(Loop);
   if (LoopBody || !(Body || Transforms))
@@ -82,10 +114,10 @@ bool Marker::walkLoop(Stmt *&Slot) {
   const auto *Block = dyn_cast<CompoundStmt>(withoutAttributes(LoopBody));
   Loc End = Block ? raw(Block->getRBracLoc()) : 0;
   Targets Inside;
-  bool Covered = Body && atomcc_covers_loop(S, End);
+  bool Covered = Body && atomcc_covers_loop(S, End) && !suspends(Loop);
   if (Covered)
-    collectTargets(Loop, Inside);
-  if (!Covered || (!Inside.empty() && jumpsInto(JumpScope, Loop, Inside))) {
+    collectTargets(Slot, Inside);
+  if (!Covered || (!Inside.empty() && jumpsInto(JumpScope, Slot, Inside))) {
     walkChildren(Slot);
     return true;
   }

@@ -80,6 +80,8 @@ impl Role {
                 Self::Barrier(call(instruction))
             }
             Effects { reads: false, writes: false, .. } => return None,
+            // No atomic is made on `errno`, but an address may be computed from it.
+            Effects { only_errno: true, writes, .. } => Self::Plain { writes },
             // LLVM counts every atomic read as a write.
             Effects { writes: false, .. } => Self::Plain { writes: false },
             Effects { no_sync: true, no_free: true, .. } => Self::Suspect(call(instruction)),

@@ -41,6 +41,8 @@ pub struct Effects {
     pub no_free: bool,
     pub convergent: bool,
     pub volatile: bool,
+    /// It is a call that touches no memory but `errno`.
+    pub only_errno: bool,
 }
 
 /// Whether two instructions touch the same bytes.

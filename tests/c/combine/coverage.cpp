@@ -69,6 +69,15 @@ void jumps(int *p, int *x, long n) {
   }
 }
 
+void assembly(int *p, int *x) {
+  COMBINE
+  asm goto("" :::: inside);
+  while (*x > 9) {
+  inside:
+    ADD(p, *x++); // expected-remark {{is not combined: it is in no loop}}
+  }
+}
+
 void openmp(double *p, double *x, long n) {
 #pragma omp parallel for
   EACH { COMBINE ADD(p, x[i]); } // expected-remark {{is combined}}
