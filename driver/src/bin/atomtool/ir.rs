@@ -97,7 +97,7 @@ impl Lower {
             return Ok(ExitCode::FAILURE);
         }
         let destination = self.output.as_deref().unwrap_or(Path::new("-"));
-        output::write_with(destination, |to| unit.print(to))?;
+        output::write(destination, |to| unit.print(to))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -52,7 +52,7 @@ impl Migrate {
             show(&messages);
             left += migration.left.len();
             let new = migration.rewritten.filter(|_| self.write);
-            match new.map_or(Ok(()), |bytes| output::write(&path, &bytes)) {
+            match new.map_or(Ok(()), |bytes| output::write_file(&path, |to| to.write_all(&bytes))) {
                 Ok(()) => rewritten += migration.rewritten_blocks,
                 Err(error) => {
                     output::report(&format!("atomtool: error: {error:#}\n"));

@@ -33,15 +33,12 @@ pub fn report(text: &str) {
 }
 
 /// Replaces a file whole, or leaves it as it was. `-` is standard output.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, |to| to.write_all(bytes))
+pub fn write(path: &Path, fill: impl Fill) -> Result<()> {
+    if path == Path::new("-") { stream(fill) } else { write_file(path, fill) }
 }
 
-/// [`write`], for contents that come piece by piece.
-pub fn write_with(path: &Path, fill: impl Fill) -> Result<()> {
-    if path == Path::new("-") {
-        return stream(fill);
-    }
+/// [`write`], where `-` is a name like any other.
+pub fn write_file(path: &Path, fill: impl Fill) -> Result<()> {
     replace(path, fill).with_context(|| format!("cannot write {}", path.display()))
 }
 
