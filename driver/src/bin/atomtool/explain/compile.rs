@@ -163,8 +163,7 @@ impl Compiler {
             return Ok(vec![job]);
         }
         let plan = run(&mut self.driver.command(unit.language, &arguments), &unit.folder, scratch)?;
-        let lines = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));
-        let jobs: Vec<_> = lines.map(response_file::split).collect();
+        let jobs = jobs_in(&plan);
         if let (Some((input, key)), [job]) = (shared, &jobs[..])
             && job.last() == Some(input)
             && let Ok(mut plans) = self.plans.lock()
@@ -234,6 +233,27 @@ impl Unwanted {
         }
         kept
     }
+}
+
+/// Each job of a plan is a line of quoted words, and a word may hold line breaks.
+fn jobs_in(plan: &[u8]) -> Vec<Job> {
+    let (mut jobs, mut job) = (Vec::new(), Vec::new());
+    let (mut quoted, mut escaped) = (false, false);
+    for line in plan.split_inclusive(|&byte| byte == b'\n') {
+        if !quoted && !line.starts_with(b" \"") {
+            continue;
+        }
+        for &byte in line {
+            quoted ^= byte == b'"' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+        }
+        job.extend(line);
+        if !quoted {
+            jobs.push(response_file::split(&job));
+            job.clear();
+        }
+    }
+    jobs
 }
 
 /// CMake names a precompiled header and then its source. The first may not be built, or not by us.

@@ -5,6 +5,7 @@
 use std::env;
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -13,15 +14,22 @@ use clang_sys::*;
 
 use super::compile::Unit;
 
-/// Must be called before any thread is started.
-pub fn read(folder: &Path) -> Result<Vec<Unit>> {
-    let file = folder.join("compile_commands.json");
+const NAME: &str = "compile_commands.json";
+
+/// Takes the file or its folder. Must be called before any thread is started.
+pub fn read(path: &Path) -> Result<Vec<Unit>> {
+    let file = if path.is_dir() { path.join(NAME) } else { path.into() };
     ensure!(file.is_file(), "cannot find {}", file.display());
+    let folder = file.parent().unwrap_or(path);
+    // libclang takes only a folder, and would prefer a compile_flags.txt there.
+    let alone = tempfile::tempdir().context("cannot make a temporary folder")?;
+    symlink(file.canonicalize()?, alone.path().join(NAME))
+        .context("cannot make a temporary link")?;
     // SAFETY: the program has one thread. The variable spares a search for every Clang there is.
     unsafe { env::set_var("LIBCLANG_PATH", env!("ATOMCC_LLVM_LIB_DIR")) };
     load().map_err(|why| anyhow!(why)).context("cannot load libclang")?;
 
-    let name = CString::new(folder.as_os_str().as_bytes())?;
+    let name = CString::new(alone.path().as_os_str().as_bytes())?;
     let mut error = CXCompilationDatabase_NoError;
     // SAFETY: the library is loaded; each handle is read before it is disposed of, and each index is
     // below its count.

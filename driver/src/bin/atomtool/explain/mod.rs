@@ -29,7 +29,7 @@ pub struct Explain {
     /// Source files
     #[arg(value_name = "FILE", required_unless_present = "project")]
     files: Vec<PathBuf>,
-    /// Explain every file of the compile_commands.json in this folder
+    /// Explain every file of this compile_commands.json, or of the one in this folder
     #[arg(short, value_name = "BUILD_DIR", conflicts_with = "files")]
     project: Option<PathBuf>,
     /// What to write to standard output
@@ -65,7 +65,7 @@ impl Explain {
         let here = env::current_dir().context("cannot find the current folder")?;
         let compiler = Compiler::find(self.format == Format::Html)?;
         let mut units = match &self.project {
-            Some(folder) => database::read(folder)?,
+            Some(path) => database::read(path)?,
             None => (self.files.iter())
                 .map(|file| Unit {
                     folder: here.clone(),
