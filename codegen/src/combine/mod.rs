@@ -4,6 +4,7 @@
 //! any is rewritten, and each group of updates is safe by itself: it is applied before anything in
 //! its loop that could tell, the updates of other groups included.
 
+mod bypass;
 mod decision;
 mod entry;
 mod nest;
@@ -89,7 +90,7 @@ fn run_on<'ctx>(
         settle(*access, update.as_ref().map_err(Clone::clone).and_then(|it| planner.add(it)));
     }
     let groups = planner.into_groups();
-    rewrite::rewrite(&Builder::new(module), &groups);
+    rewrite::rewrite(&Builder::new(module), function, &groups);
     !groups.is_empty()
 }
 

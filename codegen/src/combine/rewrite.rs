@@ -1,9 +1,10 @@
 //! Carries out a function's plan.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use inkwell::values::InstructionValue;
+use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::bypass;
 use super::decision::Form;
 use super::plan::Group;
 use super::register::Register;
@@ -23,7 +24,12 @@ pub trait Store<'ctx> {
     fn flush(&self);
 }
 
-pub fn rewrite<'ctx>(builder: &Builder<'_, 'ctx>, groups: &[Group<'_, 'ctx>]) {
+pub fn rewrite<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    function: FunctionValue<'ctx>,
+    groups: &[Group<'_, 'ctx>],
+) {
+    let gates = RefCell::default();
     let memory = [const { OnceCell::new() }; table::PER_FUNCTION];
     let open = |group| -> Box<dyn Store<'ctx> + '_> {
         let &Group { start, form, table, ref updates, .. } = group;
@@ -33,7 +39,7 @@ pub fn rewrite<'ctx>(builder: &Builder<'_, 'ctx>, groups: &[Group<'_, 'ctx>]) {
             Form::Register | Form::RegisterAndWarp => Box::new(Register::new(builder, group)),
             Form::Table => {
                 let memory = memory[table].get_or_init(|| Table::allocate(builder));
-                Box::new(Table::new(builder, updates[0], *memory))
+                Box::new(Table::new(builder, updates[0], *memory, &gates))
             }
         };
         builder.move_before(start);
@@ -55,6 +61,7 @@ pub fn rewrite<'ctx>(builder: &Builder<'_, 'ctx>, groups: &[Group<'_, 'ctx>]) {
     for update in groups.iter().flat_map(|it| &it.updates) {
         update.instruction().erase_from_basic_block();
     }
+    bypass::add(builder, function, groups, &gates.borrow());
 }
 
 fn flush_now_and_then<'ctx>(

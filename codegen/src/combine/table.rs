@@ -5,6 +5,8 @@
 //! costs credit. When the misses have used that up, the table is drained and stays shut for longer
 //! than the last time; it then opens with more credit, to fill more of its slots.
 
+use std::cell::RefCell;
+
 use super::rewrite::Store;
 use super::update::Update;
 use crate::llvm::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntSLE, LLVMIntSLT};
@@ -45,6 +47,36 @@ pub struct Table<'a, 'ctx> {
     credit: Variable<'ctx>,
     /// How many updates the table was last shut for.
     pause: Variable<'ctx>,
+    /// Where `gather` lists its tests.
+    gates: &'a RefCell<Vec<Gate<'ctx>>>,
+}
+
+/// The tests of the credit at one update.
+pub struct Gate<'ctx> {
+    credit: Variable<'ctx>,
+    pub is_shut: Value<'ctx>,
+    /// Whether the table opens after this update.
+    is_due: Value<'ctx>,
+}
+
+impl<'ctx> Gate<'ctx> {
+    pub fn shares_table(&self, other: &Self) -> bool {
+        self.credit.address == other.credit.address
+    }
+
+    /// Builds the test that the table is shut, and will be after so many more updates.
+    pub fn stays_shut(&self, builder: &Builder<'_, 'ctx>, updates: usize) -> Value<'ctx> {
+        // A flush between them starts a pause, which must outlast them too.
+        assert!((updates as i64) < FIRST_PAUSE);
+        let bound = self.credit.ty.constant(-(updates as i64));
+        builder.compare(LLVMIntSLT, builder.get(self.credit), bound)
+    }
+
+    /// Each test, with its answer for those updates.
+    pub fn while_shut(&self) -> [(Value<'ctx>, Value<'ctx>); 2] {
+        let truth = self.is_shut.ty();
+        [(self.is_shut, truth.constant(1)), (self.is_due, truth.null())]
+    }
 }
 
 impl<'a, 'ctx> Table<'a, 'ctx> {
@@ -58,6 +90,7 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
         builder: &'a Builder<'a, 'ctx>,
         model: &'a Update<'ctx>,
         memory: Value<'ctx>,
+        gates: &'a RefCell<Vec<Gate<'ctx>>>,
     ) -> Self {
         let word = builder.integer_type(64);
         let array = |index: i64, ty| {
@@ -73,6 +106,7 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
             filled_count: builder.variable(word, c"filled"),
             credit: builder.variable(word, c"credit"),
             pause: builder.variable(word, c"pause"),
+            gates,
         };
         builder.set(table.filled_count, word.null());
         table.shut_for(word.constant(FIRST_PAUSE));
@@ -85,8 +119,17 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
     }
 
     fn open(&self) {
-        self.builder.clear(self.addresses, 8 * SLOTS);
-        self.builder.set(self.credit, self.compute(LLVMLShr, self.builder.get(self.pause), 1));
+        let builder = self.builder;
+        // Across a call to `memset`, the loop's values would need registers that must be saved.
+        let slot = builder.variable(self.credit.ty, c"slot");
+        builder.set(slot, slot.ty.null());
+        let clear_one = || {
+            builder
+                .set(builder.element(self.addresses, builder.get(slot)), self.addresses.ty.null());
+            self.count(slot, 1);
+        };
+        builder.repeat_while(|| self.is(slot, LLVMIntNE, SLOTS), clear_one);
+        builder.set(self.credit, self.compute(LLVMLShr, builder.get(self.pause), 1));
     }
 
     fn look_up(&self, update: &Update<'ctx>) {
@@ -173,14 +216,15 @@ impl<'ctx> Store<'ctx> for Table<'_, 'ctx> {
     fn gather(&self, update: &Update<'ctx>) {
         let builder = self.builder;
         let operands = [update.access.pointer(), update.access.value()];
-        let direct = || _ = builder.copy(update.instruction(), &operands);
-        let through_table = || {
-            builder.when(self.is(self.credit, LLVMIntEQ, 0), Odds::Rarely, || self.open());
-            self.look_up(update);
-        };
-        // Each instruction beside a direct atomic leaves room for fewer cache misses at a time.
+        let is_shut = self.is(self.credit, LLVMIntSLT, 0);
         self.count(self.credit, 1);
-        builder.either(self.is(self.credit, LLVMIntSLT, 0), Odds::Even, direct, through_table);
+        let direct = || {
+            builder.copy(update.instruction(), &operands);
+            let is_due = self.is(self.credit, LLVMIntEQ, 0);
+            builder.when(is_due, Odds::Rarely, || self.open());
+            self.gates.borrow_mut().push(Gate { credit: self.credit, is_shut, is_due });
+        };
+        builder.either(is_shut, Odds::Rarely, direct, || self.look_up(update));
     }
 
     /// Shuts the table, so that updates between frequent barriers stay direct.

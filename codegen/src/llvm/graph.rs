@@ -71,6 +71,10 @@ impl<'ctx> NaturalLoop<'ctx> {
         self.blocks[0]
     }
 
+    pub fn blocks(&self) -> &[BasicBlock<'ctx>] {
+        &self.blocks
+    }
+
     pub fn has_block(&self, block: BasicBlock<'ctx>) -> bool {
         self.members.contains(&block)
     }

@@ -54,14 +54,6 @@ impl<'ctx> Builder<'_, 'ctx> {
         unsafe { LLVMBuildStore(self.raw, value.0, to.address.0) };
     }
 
-    /// Zeroes `bytes` bytes from the variable on.
-    pub fn clear(&self, first: Variable<'ctx>, bytes: i64) {
-        let (zero, size) =
-            (self.integer_type(8).constant(0), self.integer_type(32).constant(bytes));
-        // SAFETY: all are live.
-        unsafe { LLVMBuildMemSet(self.raw, first.address.0, zero.0, size.0, 1) };
-    }
-
     /// Builds `if (test) then()`, and goes on after it.
     pub fn when(&self, test: Value<'ctx>, odds: Odds, then: impl FnOnce()) {
         self.either(test, odds, then, || {});
@@ -77,6 +69,14 @@ impl<'ctx> Builder<'_, 'ctx> {
     ) {
         let after = self.split(c"after");
         let arms = [c"then", c"else"].map(|name| self.new_block_before(after, name));
+        self.branch_with_odds(test, odds, arms);
+        self.fill(arms[0], after, then);
+        self.fill(arms[1], after, otherwise);
+        self.move_to_start(after);
+    }
+
+    /// Ends the block with a branch to the first of `arms` if `test` holds, or else to the second.
+    pub fn branch_with_odds(&self, test: Value<'ctx>, odds: Odds, arms: [BasicBlock<'ctx>; 2]) {
         let branch = self.branch(test, arms[0], arms[1]);
         if odds == Odds::Rarely {
             let context = self.context();
@@ -84,9 +84,6 @@ impl<'ctx> Builder<'_, 'ctx> {
             let weights = [Metadata::string(context, "branch_weights"), taken, not_taken];
             branch.attach(context.get_kind_id("prof"), Some(Metadata::node(context, &weights)));
         }
-        self.fill(arms[0], after, then);
-        self.fill(arms[1], after, otherwise);
-        self.move_to_start(after);
     }
 
     /// Builds `while (test()) body()`, and goes on after it. `test`
