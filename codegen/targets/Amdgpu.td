@@ -137,6 +137,9 @@ foreach ty = [F32, F64] in {
                                 [Feature<"atomic-fmin-fmax-flat-" # suffix>]>;
 }
 
+let Spaces = [Global], Predicates = [Feature<"sea-islands">] in
+def OldMinMaxF64 : Fault<[FMax, FMin], [F64], [Native], CannotSelect>;
+
 def LDSAddF32 : LDSOp<[FAdd], [F32], [IsGFX8]>;
 def LDSAddF64 : LDSOp<[FAdd], [F64], [AnyOf<[IsGFX90A, IsGFX1250]>]>;
 def LDSAddPacked : LDSOp<[FAdd], [V2F16, V2BF16],

@@ -19,7 +19,8 @@ class Atom<list<Op> ops, list<Ty> types, list<Predicate> has = []>
   let AddedComplexity = 10;
 }
 
-def AtomAdd : Atom<[Xchg, Add, Sub], Words>;
+def AtomAdd32 : Atom<[Xchg, Add, Sub], Bits32>;
+def AtomAdd64 : Atom<[Xchg, Add, Sub], Bits64, [SM<32>]>;
 def Atom32 : Atom<Bitwise # MinMax # Wrapping, [I32]>;
 def Atom64 : Atom<Bitwise # MinMax, [I64], [SM<32>]>;
 def Atom128 : Atom<[Xchg], Bits128>;

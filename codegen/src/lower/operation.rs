@@ -14,6 +14,10 @@ pub fn apply<'ctx>(
     let binary = |opcode| builder.binary(opcode, old, operand);
     let test = |predicate| builder.compare(predicate, old, operand);
     let intrinsic = |name| builder.intrinsic(name, old, operand);
+    let (element, is_vector) = match old.ty().shape() {
+        Shape::Vector(element) => (element, true),
+        _ => (old.ty(), false),
+    };
     match op {
         Op::Xchg => operand,
         Op::Add => binary(LLVMAdd),
@@ -39,20 +43,23 @@ pub fn apply<'ctx>(
         Op::USubSat => intrinsic("llvm.usub.sat"),
         Op::FAdd => binary(LLVMFAdd),
         Op::FSub => binary(LLVMFSub),
+        // x86 with AVX10.2 cannot compile the intrinsics for these.
+        Op::FMax | Op::FMin if is_vector && element.shape() == Shape::BFloat => {
+            let is_nan = builder.compare_floats(FloatPredicate::LLVMRealUNO, operand, operand);
+            let stays =
+                builder.binary(LLVMOr, is_nan, clearly_unchanged(builder, op, old, operand));
+            builder.select(stays, old, operand)
+        }
         Op::FMax => intrinsic("llvm.maxnum"),
         Op::FMin => intrinsic("llvm.minnum"),
-        Op::FMaximum | Op::FMinimum if has_quads(builder, old.ty()) => {
+        Op::FMaximum | Op::FMinimum
+            if Ty::of(element, builder.module()) == Ty::F128
+                || old.ty().shape() == Shape::BFloat =>
+        {
             extremum_by_comparisons(builder, op, old, operand)
         }
         Op::FMaximum => intrinsic("llvm.maximum"),
         Op::FMinimum => intrinsic("llvm.minimum"),
-    }
-}
-
-fn has_quads(builder: &Builder, ty: Type) -> bool {
-    match ty.shape() {
-        Shape::Vector(element) => has_quads(builder, element),
-        _ => Ty::of(ty, builder.module()) == Ty::F128,
     }
 }
 
