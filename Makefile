@@ -39,7 +39,7 @@ lint: test-tools
 	$(VENV)/bin/mypy
 
 bench: build
-	@scripts/install-packages python3
+	@scripts/install-packages libomp-22-dev python3
 	python3 benches/run.py $(ONLY)
 
 # Every case of the comparison with llc; then a sample with more variety, and on every processor.

@@ -86,7 +86,8 @@ mod tests {
     /// Checks the reasons for a loop with this update, and that looking changes nothing.
     fn check(update: &str, exit: &str, attachment: &str, expected: &[&str]) {
         let text = format!(
-            "define void @f(ptr %p, float %v, i1 %done) {{
+            "target triple = \"x86_64-linux-gnu\"
+             define void @f(ptr %p, float %v, i1 %done) {{
              entry:
                br label %again
              again:
