@@ -1,4 +1,5 @@
-// The calls between the shim and Rust. src/bridge.rs mirrors this file.
+// The calls between the shim and Rust. src/bridge/ mirrors this file, and
+// Layout.def holds both sides to one layout of the types.
 
 #ifndef ATOMCC_BRIDGE_H
 #define ATOMCC_BRIDGE_H
@@ -94,7 +95,7 @@ struct Variable {
   Text Name;
   /// The same in every instance of a template. Nowhere if there is none.
   Loc Declared = 0;
-  TypeKind Type = TypeKind::Other;
+  TypeKind Ty = TypeKind::Other;
   Text Class;
 };
 

@@ -311,7 +311,7 @@ uint32_t Marker::nameSiteOf(const Stmt *Node) {
     V.Declared = describe(Range).Declared;
     // A reference to an element stands for that memory, as an array does.
     if (!Named->isImplicit())
-      V.Type = TypeKind::Array;
+      V.Ty = TypeKind::Array;
   }
   return atomcc_name_site(S, &V, raw(cast<Expr>(Node)->getExprLoc()));
 }

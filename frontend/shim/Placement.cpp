@@ -153,13 +153,13 @@ Variable describe(const ValueDecl *D) {
   V.Declared = raw(asWritten(D)->getCanonicalDecl()->getLocation());
   QualType Type = D->getType().getNonReferenceType();
   if (Type->isPointerType() && !Type->isFunctionPointerType()) {
-    V.Type = TypeKind::Pointer;
+    V.Ty = TypeKind::Pointer;
   } else if (Type->isArrayType()) {
-    V.Type = TypeKind::Array;
+    V.Ty = TypeKind::Array;
   } else if (Type->isDependentType() || Type->isUndeducedType()) {
-    V.Type = TypeKind::Dependent;
+    V.Ty = TypeKind::Dependent;
   } else if (const RecordDecl *Class = Type->getAsRecordDecl()) {
-    V.Type = TypeKind::Class;
+    V.Ty = TypeKind::Class;
     V.Class = Class->getName();
   }
   return V;

@@ -46,7 +46,7 @@ pub fn kind(construct: &Construct) -> Option<SiteKind> {
             Form::Builtin(None)
         }
         ConstructKind::OtherBuiltin => return None,
-        ConstructKind::AtomicOperator | ConstructKind::OpenMpAtomic => Form::Operator,
+        ConstructKind::AtomicOperator | ConstructKind::OpenMPAtomic => Form::Operator,
         ConstructKind::Call | ConstructKind::WrittenElsewhere => return Some(SiteKind::Call),
         ConstructKind::HintedExpression => return Some(SiteKind::Expression),
     };

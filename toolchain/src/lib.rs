@@ -1,8 +1,10 @@
 //! Finds LLVM 22 for the build scripts, and compiles the C++ shims against it.
 
-use std::env;
+pub mod layout;
+
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
+use std::{env, fs};
 
 const MAJOR: &str = "22";
 
@@ -87,6 +89,10 @@ impl Llvm {
     }
 
     /// A build of every `.cpp` file in `folder`, with LLVM's own flags.
+    ///
+    /// If the folder has a `Layout.def`, the build asserts it of the C++ types, which may be global
+    /// or in the namespace `atomcc`. Rust must `include!` the same assertions from
+    /// `$OUT_DIR/layout.rs`, where its own types and their fields are visible.
     pub fn shim(&self, folder: &str) -> cc::Build {
         self.require_header("llvm/IR/Module.h", "llvm-22-dev");
         println!("cargo::rerun-if-changed={folder}");
@@ -95,6 +101,7 @@ impl Llvm {
         let mut sources: Vec<_> = entries.map(|entry| entry.path()).collect();
         sources.retain(|path| path.extension().is_some_and(|it| it == "cpp"));
         sources.sort();
+        sources.extend(write_layout_assertions(&Path::new(folder).join("Layout.def")));
 
         let mut build = cc::Build::new();
         if env::var_os("CXX").is_none() {
@@ -146,6 +153,24 @@ pub fn fail(message: &str) -> ! {
     process::exit(0)
 }
 
+/// Writes `layout.rs` and `layout.cpp` if there is a description, and gives the latter's path.
+fn write_layout_assertions(description: &Path) -> Option<PathBuf> {
+    if !description.exists() {
+        return None;
+    }
+    let name = description.display();
+    let text = fs::read_to_string(description)
+        .unwrap_or_else(|error| fail(&format!("cannot read {name}: {error}")));
+    let assertions =
+        layout::assertions(&text).unwrap_or_else(|error| fail(&format!("{name}:{error}")));
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+    for (file, code) in [("layout.rs", assertions.rust), ("layout.cpp", assertions.cpp)] {
+        fs::write(out.join(file), code)
+            .unwrap_or_else(|error| fail(&format!("cannot write {file}: {error}")));
+    }
+    Some(out.join("layout.cpp"))
+}
+
 fn require(path: PathBuf, package: &str) -> PathBuf {
     if !path.exists() {
         fail(&format!("{} not found: install the package {package}", path.display()));
@@ -161,7 +186,6 @@ fn ask(config: &Path, question: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;

@@ -8,16 +8,22 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::slice;
 
+use atomcc_pragma::placement::Node;
 pub use clang::{Clang, CodeGenerator, Names};
+
+include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 
 /// Borrowed bytes, which need not be UTF-8.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
-    data: *const u8,
+    data: BytePointer<'a>,
     size: usize,
-    borrowed: PhantomData<&'a [u8]>,
 }
+
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+struct BytePointer<'a>(*const u8, PhantomData<&'a [u8]>);
 
 /// A Clang source location. Each expansion of a macro has its own.
 #[repr(transparent)]
@@ -69,12 +75,11 @@ pub struct Compile {
 
 #[repr(u8)]
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[expect(dead_code, reason = "the shim constructs these")]
 pub enum ConstructKind {
     AtomicBuiltin,
     OtherBuiltin,
     AtomicOperator,
-    OpenMpAtomic,
+    OpenMPAtomic,
     /// A call, or inline assembly.
     Call,
     /// A default argument or initializer among the operands of a site.
@@ -94,7 +99,6 @@ pub struct Construct<'a> {
 /// Where a CUDA or HIP function runs, as seen from this side of the compile.
 #[repr(u8)]
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[expect(dead_code, reason = "the shim constructs these")]
 pub enum Side {
     Here,
     /// It is a host-and-device function, and this is the host's side.
@@ -104,7 +108,6 @@ pub enum Side {
 
 #[repr(u8)]
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[expect(dead_code, reason = "the shim constructs these")]
 pub enum TypeKind {
     Other,
     Pointer,
@@ -151,13 +154,13 @@ impl Span {
 impl<'a> Text<'a> {
     pub fn read(self) -> Cow<'a, str> {
         // SAFETY: a `Text` is only made from bytes that live for `'a`.
-        String::from_utf8_lossy(unsafe { array(self.data, self.size) })
+        String::from_utf8_lossy(unsafe { array(self.data.0, self.size) })
     }
 }
 
 impl<'a> From<&'a str> for Text<'a> {
     fn from(text: &'a str) -> Self {
-        Self { data: text.as_ptr(), size: text.len(), borrowed: PhantomData }
+        Self { data: BytePointer(text.as_ptr(), PhantomData), size: text.len() }
     }
 }
 
