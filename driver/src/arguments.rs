@@ -6,7 +6,8 @@ use std::path::Path;
 
 use atomcc_pragma::flags;
 
-use crate::{Language, plugin, response_file};
+use crate::language::Language;
+use crate::{plugin, response_file};
 
 pub const PLUGIN_ARGUMENT: &str = "-fplugin-arg-atomcc-";
 

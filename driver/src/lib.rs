@@ -5,6 +5,7 @@
 mod arguments;
 mod cache;
 mod clang;
+mod language;
 mod link;
 pub mod plugin;
 pub mod response_file;
@@ -20,12 +21,7 @@ use std::process::{Command, ExitCode, Output, Stdio};
 
 use anyhow::{Context, Result};
 
-/// Whether to act as `clang` or as `clang++`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    C,
-    Cxx,
-}
+pub use crate::language::Language;
 
 /// Clang with the plugin, for a program that runs compiles of its own.
 pub struct Driver {

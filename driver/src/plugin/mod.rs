@@ -11,10 +11,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_128;
 
-use unpack::Embedded;
-
-/// How the file name of every copy of the plugin starts.
-const NAME: &str = "libatomcc_plugin";
+use unpack::{Embedded, NAME};
 
 /// Empty unless the programs were built without the workspace, as `cargo install` does.
 static EMBEDDED: Embedded = Embedded {

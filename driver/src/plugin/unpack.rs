@@ -11,8 +11,10 @@ use rustix::fs::{Access, access};
 use rustix::process::geteuid;
 use tempfile::NamedTempFile;
 
-use super::NAME;
 use super::trust::Trusted;
+
+/// How the file name of every copy of the plugin starts.
+pub const NAME: &str = "libatomcc_plugin";
 
 pub struct Embedded {
     pub bytes: &'static [u8],

@@ -7,8 +7,10 @@
 mod braces;
 mod check;
 mod diff;
+mod error;
 mod files;
 mod lexer;
+mod limits;
 mod message;
 mod migrate;
 mod outline;
@@ -17,31 +19,8 @@ mod syntax;
 
 pub use check::check;
 pub use diff::diff;
+pub use error::Error;
 pub use files::for_each_source;
 pub use message::{Message, render};
 pub use migrate::{Migration, Spelling, migrate};
 pub use source::Source;
-
-/// Why a file or folder was refused. The caller names it.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-    #[error(transparent)]
-    Walk(#[from] ignore::Error),
-    #[error(transparent)]
-    Grammar(#[from] tree_sitter::LanguageError),
-    #[error("holds no C, C++, CUDA or HIP file that is not ignored")]
-    NoSources,
-    #[error("is larger than the limit of {} MiB", source::SIZE_LIMIT_MIB)]
-    TooLarge,
-    #[error("holds NUL bytes: it is binary, or UTF-16, which Clang does not read")]
-    NotText,
-    #[error(
-        "has pragmas in more than {} '#if' branches that exclude each other",
-        syntax::TREE_LIMIT
-    )]
-    TooManyBranches,
-    #[error("cannot be parsed within the limit of {} seconds", syntax::PARSE_LIMIT_SECONDS)]
-    TooSlow,
-}

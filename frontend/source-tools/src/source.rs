@@ -5,9 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-
-/// The largest file that is read, in MiB.
-pub const SIZE_LIMIT_MIB: u64 = 16;
+use crate::limits::SIZE_LIMIT_MIB;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 

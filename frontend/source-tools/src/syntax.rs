@@ -10,13 +10,9 @@ use std::time::{Duration, Instant};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use crate::lexer::is_word_byte;
+use crate::limits::{PARSE_LIMIT_SECONDS, TREE_LIMIT};
 use crate::outline::Outline;
 use crate::{Error, Source};
-
-/// The most trees that are built of one file.
-pub const TREE_LIMIT: usize = 32;
-/// How long it may take to build and walk them all: some nonsense takes quadratic time.
-pub const PARSE_LIMIT_SECONDS: u64 = 30;
 
 pub struct Tree {
     tree: tree_sitter::Tree,

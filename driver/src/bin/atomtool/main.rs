@@ -11,7 +11,7 @@ mod rules;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Inspects and lowers the atomics of LLVM IR.
 #[derive(Parser)]
@@ -51,8 +51,8 @@ fn main() -> ExitCode {
         Command::Rules(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Migrate(command) => command.run(),
-        Command::Completions(command) => command.run(),
-        Command::ManPages(command) => command.run(),
+        Command::Completions(command) => command.run(Arguments::command()),
+        Command::ManPages(command) => command.run(Arguments::command()),
     };
     result.unwrap_or_else(|error| {
         output::report(&format!("atomtool: error: {error:#}\n"));

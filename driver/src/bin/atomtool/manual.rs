@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::{Arguments, output};
+use crate::output;
 
 #[derive(Args)]
 pub struct Completions {
@@ -20,16 +20,16 @@ pub struct ManPages {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, mut atomtool: Command) -> Result<ExitCode> {
         let mut script = vec![];
-        clap_complete::generate(self.shell, &mut Arguments::command(), "atomtool", &mut script);
+        clap_complete::generate(self.shell, &mut atomtool, "atomtool", &mut script);
         output::print(&script).map(|()| ExitCode::SUCCESS)
     }
 }
 
 impl ManPages {
-    pub fn run(self) -> Result<ExitCode> {
-        clap_mangen::generate_to(Arguments::command(), &self.folder)
+    pub fn run(self, atomtool: Command) -> Result<ExitCode> {
+        clap_mangen::generate_to(atomtool, &self.folder)
             .with_context(|| format!("cannot write to {}", self.folder.display()))?;
         Ok(ExitCode::SUCCESS)
     }

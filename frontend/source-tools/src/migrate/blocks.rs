@@ -4,9 +4,16 @@ use std::ops::Range;
 
 use atomcc_pragma::{AtomicOptions, atomic};
 
-use super::{Obstacle, Spelling};
+use super::obstacle::Obstacle;
 use crate::check::{Ours, words};
 use crate::outline::{Item, Kind, Outline};
+
+/// The two ways to give a block its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Pragma,
+    Attribute,
+}
 
 pub const MISPLACED: &str = "it does not stand directly at the '{' of a block";
 

@@ -7,6 +7,7 @@
 mod blocks;
 mod edit;
 mod names;
+mod obstacle;
 mod reach;
 
 use std::ops::Range;
@@ -14,17 +15,13 @@ use std::ops::Range;
 use atomcc_pragma::{AtomicOptions, Severity};
 
 use self::blocks::Block;
+pub use self::blocks::Spelling;
 use self::edit::{Edit, Editor};
+use self::obstacle::Obstacle;
 use self::reach::{Reach, Surroundings};
 use crate::braces::{self, Braces};
 use crate::outline::Outline;
 use crate::{Error, Message, Source, syntax};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spelling {
-    Pragma,
-    Attribute,
-}
 
 #[derive(Default)]
 pub struct Migration {
@@ -33,13 +30,6 @@ pub struct Migration {
     pub rewritten_blocks: usize,
     /// One for each block that was left.
     pub left: Vec<Message>,
-}
-
-/// Why a block is left, and the piece of source that is the reason.
-#[derive(Clone)]
-struct Obstacle {
-    at: Range<usize>,
-    reason: String,
 }
 
 pub fn migrate(source: &Source, to: Spelling) -> Result<Migration, Error> {

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::Obstacle;
 use super::names::{self, Base, Function, Meaning, Names, Type};
+use super::obstacle::Obstacle;
 use crate::Source;
 use crate::check::words;
 use crate::outline::{Item, Kind, Outline};

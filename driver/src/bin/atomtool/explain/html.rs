@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use atomcc_codegen::report::record::Place;
 use serde_json::json;
 
+use super::headline::{headline, hint_headline, noun};
 use super::report::Report;
 use super::text;
 
@@ -16,12 +17,12 @@ pub fn render(report: &Report) -> String {
     let mut data = report.to_json();
     for (index, atomic) in report.atomics.iter().enumerate() {
         let shown = &mut data["atomics"][index];
-        shown["headline"] = json!(text::headline(atomic));
+        shown["headline"] = json!(headline(atomic));
         shown["origins"] = json!(atomic.options.iter().map(text::origin).collect::<Vec<_>>());
-        shown["gain"] = json!(atomic.suggested.as_ref().map(|it| text::noun(it.lowering)));
+        shown["gain"] = json!(atomic.suggested.as_ref().map(|it| noun(it.lowering)));
     }
     for (index, hint) in report.hints.iter().enumerate() {
-        data["hints"][index]["headline"] = json!(text::hint_headline(hint));
+        data["hints"][index]["headline"] = json!(hint_headline(hint));
     }
     let files = named_lines(report).into_iter().map(|(file, named)| {
         let near = named

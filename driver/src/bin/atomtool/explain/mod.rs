@@ -3,6 +3,7 @@
 mod compare;
 mod compile;
 mod database;
+mod headline;
 mod html;
 mod report;
 mod sarif;
@@ -103,11 +104,9 @@ impl Explain {
 
         let mut errors: Vec<_> = report.failures.iter().map(ToString::to_string).collect();
         let loops = report.atomics.iter().filter(|it| denies && it.has_cas_loop());
-        errors.extend(
-            loops.map(|it| {
-                format!("{}: {} (--deny cas)", text::place(&it.place), text::headline(it))
-            }),
-        );
+        errors.extend(loops.map(|it| {
+            format!("{}: {} (--deny cas)", text::place(&it.place), headline::headline(it))
+        }));
         errors.iter().for_each(|it| output::report(&format!("atomtool: error: {it}\n")));
         Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

@@ -8,8 +8,8 @@ use atomcc_codegen::report::record::{Atomic, Hint, Lowering, Place, VERSION};
 use serde_json::{Value, json};
 
 use super::compile::{Outcome, Unit};
+use super::headline::headline;
 use super::sources::Sources;
-use super::text;
 
 #[derive(Default)]
 pub struct Report {
@@ -76,7 +76,7 @@ impl Report {
         let broken = report.atomics.iter().filter(|it| it.lowering == Lowering::Error);
         report.failures.extend(broken.map(|it| Failure {
             file: it.place.file.clone(),
-            message: format!("line {}: {}: {}", it.place.line, text::headline(it), it.reason),
+            message: format!("line {}: {}: {}", it.place.line, headline(it), it.reason),
         }));
         report
     }

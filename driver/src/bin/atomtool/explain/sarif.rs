@@ -5,6 +5,7 @@ use std::env;
 use atomcc_codegen::report::record::{Atomic, Hint, Place};
 use serde_json::{Value, json};
 
+use super::headline::{headline, hint_headline, noun};
 use super::report::Report;
 use super::text;
 
@@ -24,7 +25,7 @@ pub fn render(report: &Report, denies_cas: bool) -> Value {
     };
     let mut results = Vec::new();
     for atomic @ Atomic { lowering, place, .. } in &report.atomics {
-        rule(lowering.name(), format!("An atomic update that is {}", text::noun(*lowering)));
+        rule(lowering.name(), format!("An atomic update that is {}", noun(*lowering)));
         let level = match atomic.has_cas_loop() {
             true if denies_cas => "error",
             true => "warning",
@@ -32,13 +33,12 @@ pub fn render(report: &Report, denies_cas: bool) -> Value {
         };
         let notes =
             text::notes(atomic).into_iter().map(|(label, note)| format!("\n{label}: {note}"));
-        let message = text::headline(atomic) + &notes.collect::<String>();
+        let message = headline(atomic) + &notes.collect::<String>();
         results.push(result(report, lowering.name(), level, &message, place, json!(atomic)));
     }
     for hint @ Hint { applied, place, reason, .. } in &report.hints {
         let (fate, level) = if *applied { ("applied", "note") } else { ("dropped", "warning") };
-        let (id, message) =
-            (format!("hint-{fate}"), format!("{}: {reason}", text::hint_headline(hint)));
+        let (id, message) = (format!("hint-{fate}"), format!("{}: {reason}", hint_headline(hint)));
         rule(&id, format!("A cache hint that is {fate}"));
         results.push(result(report, &id, level, &message, place, json!(hint)));
     }

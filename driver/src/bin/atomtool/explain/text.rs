@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use atomcc_codegen::report::record::{self, Atomic, Hint, Lowering, Place, Promise, Setting};
+use atomcc_codegen::report::record::{self, Atomic, Hint, Place, Promise, Setting};
 
+use super::headline::{headline, hint_headline, noun};
 use super::report::Report;
 use super::sources::visible;
 
@@ -100,17 +101,6 @@ pub fn place(place: &Place) -> String {
     format!("{}:{}", place.file, place.line)
 }
 
-pub fn headline(atomic: &Atomic) -> String {
-    let Atomic { op, ty, lowering, place, .. } = atomic;
-    let total = atomic.applied_as.map_or(String::new(), |it| format!(", then {},", noun(it)));
-    format!("atomic {op} {ty} is {}{total} on {}", noun(*lowering), place.target)
-}
-
-pub fn hint_headline(Hint { key, value, access, applied, place, .. }: &Hint) -> String {
-    let fate = if *applied { "applied" } else { "dropped" };
-    format!("cache hint {key}({value}) on {access} is {fate} on {}", place.target)
-}
-
 /// All that there is to say of an atomic, beneath its headline.
 pub fn notes(atomic: &Atomic) -> Vec<Note> {
     let Atomic { place, cost, heat, .. } = atomic;
@@ -146,20 +136,6 @@ pub fn origin(setting: &Setting) -> String {
         record::Origin::Pragma => format!("from {whose} pragma{}", String::from_iter(at)),
         record::Origin::Wrapper => "from a wrapper on the way".into(),
         record::Origin::Metadata => "from the instruction's metadata".into(),
-    }
-}
-
-pub fn noun(lowering: Lowering) -> &'static str {
-    match lowering {
-        Lowering::Native => "a native instruction",
-        Lowering::Llsc => "an LL/SC loop",
-        Lowering::Cas => "a CAS loop",
-        Lowering::Libcall => "a library call",
-        Lowering::Combined => "combined",
-        Lowering::Plain => "a plain access",
-        Lowering::SourceLoop => "a CAS loop in the source",
-        Lowering::Error => "more than LLVM can compile",
-        Lowering::Unknown => "left to LLVM",
     }
 }
 
