@@ -1,5 +1,5 @@
-// The calls between the shim and Rust. src/bridge/ mirrors this file, and
-// Layout.def holds both sides to one layout of the types.
+// The calls between the shim and Rust. src/entry.rs and src/bridge/ mirror this
+// file, and Layout.def holds both sides to one layout of the types.
 
 #ifndef ATOMCC_BRIDGE_H
 #define ATOMCC_BRIDGE_H
@@ -110,7 +110,7 @@ struct Definition {
 class Names;
 
 extern "C" {
-// In Rust.
+// In src/entry.rs.
 Session *atomcc_session_new(clang::CompilerInstance *, const Compile *,
                             const Text *Flags, size_t Count);
 void atomcc_session_free(Session *);

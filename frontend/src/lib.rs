@@ -3,6 +3,8 @@
 
 #[allow(unsafe_code)]
 mod bridge;
+#[allow(unsafe_code)]
+mod entry;
 mod names;
 mod origins;
 mod pragmas;

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use atomcc_codegen::Location;
 
-use super::{Definition, Edit, Level, Loc, Text, Variable};
+use super::types::{Definition, Edit, Level, Loc, Text, Variable};
 use crate::warning_log;
 
 /// The running compiler, which outlives every session.

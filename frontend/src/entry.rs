@@ -10,7 +10,7 @@ use atomcc_pragma::placement::Node;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
 
-use super::{
+use crate::bridge::{
     Clang, CodeGenerator, Compile, Construct, Loc, Names, PragmaToken, Side, Span, Text, Variable,
     array,
 };
