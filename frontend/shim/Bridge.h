@@ -83,6 +83,13 @@ struct Construct {
   Text Detail;
 };
 
+/// What the syntax tree says of a loop.
+struct LoopFacts {
+  bool Suspends, HasSideEntry;
+  /// The parts of its OpenMP directive, and whether -fopenmp-simd ignores them.
+  bool IsTarget, IsParallel, IsTeams, IsDistribute, SimdOnly;
+};
+
 /// Where a CUDA or HIP function runs, as seen from this side of the compile.
 enum class Side : uint8_t { Here, HostOfBoth, Elsewhere };
 
@@ -128,8 +135,8 @@ void atomcc_recall(Session *, Loc BlockEnd, Text Note);
 bool atomcc_wants_marks(Session *);
 bool atomcc_enter_block(Session *, Loc BlockEnd, Side);
 void atomcc_enter_attribute(Session *, Loc, const Text *Words, size_t Count);
-bool atomcc_covers_loop(Session *, Loc BodyEnd);
-uint32_t atomcc_enter_loop(Session *, Loc, Loc BodyEnd);
+bool atomcc_wants_loop(Session *, Loc BodyEnd);
+uint32_t atomcc_enter_loop(Session *, Loc, Loc BodyEnd, const LoopFacts *);
 void atomcc_enter_nested_function(Session *);
 void atomcc_leave(Session *);
 uint32_t atomcc_site(Session *, const Construct *, Side);

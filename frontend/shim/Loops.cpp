@@ -1,4 +1,4 @@
-// Finds the loops that `combine` may cover, and marks the way into them.
+// Describes the loops that Rust asks about, and marks the way into them.
 
 #include "Marker.h"
 
@@ -49,8 +49,7 @@ static const Stmt *withoutNames(const Stmt *Node) {
   return Loop && bodyOf(Loop) && refersTo(Loop, Loop) ? Loop : Node;
 }
 
-/// A coroutine is resumed in a function of its own, which has no mark for the
-/// loops that it was in, and can be inlined into a caller's loop.
+/// Whether Node holds a suspension point of the function that it is in.
 static bool suspends(const Stmt *Node) {
   if (!Node || isa<CoroutineBodyStmt>(Node))
     return false;
@@ -90,16 +89,24 @@ static bool jumpsInto(const Stmt *Node, const Stmt *Loop,
          });
 }
 
-/// Such a loop is entered through OpenMP's runtime, which no update is pending
-/// across. It gets no mark, since CodeGen looks for it in a target region.
-static bool isRunByTeam(const Stmt *Node, const LangOptions &Language) {
-  const auto *Loop = dyn_cast<OMPLoopDirective>(Node);
-  if (!Loop || Language.OpenMPSimd)
-    return false;
-  OpenMPDirectiveKind Kind = Loop->getDirectiveKind();
-  return !isOpenMPTargetExecutionDirective(Kind) &&
-         (isOpenMPParallelDirective(Kind) || isOpenMPTeamsDirective(Kind) ||
-          isOpenMPDistributeDirective(Kind));
+/// Head is Loop with its names and attributes. This walks the loop, and all of
+/// JumpScope if the loop holds a label or a case.
+static LoopFacts factsOf(const Stmt *Head, const Stmt *Loop,
+                         const Stmt *JumpScope, const LangOptions &Language) {
+  LoopFacts Facts{};
+  Facts.Suspends = suspends(Loop);
+  Targets Inside;
+  collectTargets(Head, Inside);
+  Facts.HasSideEntry = !Inside.empty() && jumpsInto(JumpScope, Head, Inside);
+  if (const auto *Directive = dyn_cast<OMPLoopDirective>(Loop)) {
+    OpenMPDirectiveKind Kind = Directive->getDirectiveKind();
+    Facts.IsTarget = isOpenMPTargetExecutionDirective(Kind);
+    Facts.IsParallel = isOpenMPParallelDirective(Kind);
+    Facts.IsTeams = isOpenMPTeamsDirective(Kind);
+    Facts.IsDistribute = isOpenMPDistributeDirective(Kind);
+  }
+  Facts.SimdOnly = Language.OpenMPSimd;
+  return Facts;
 }
 
 bool Marker::walkLoop(Stmt *&Slot) {
@@ -113,18 +120,17 @@ bool Marker::walkLoop(Stmt *&Slot) {
 
   const auto *Block = dyn_cast<CompoundStmt>(withoutAttributes(LoopBody));
   Loc End = Block ? raw(Block->getRBracLoc()) : 0;
-  Targets Inside;
-  bool Covered = Body && atomcc_covers_loop(S, End) && !suspends(Loop);
-  if (Covered)
-    collectTargets(Slot, Inside);
-  if (!Covered || (!Inside.empty() && jumpsInto(JumpScope, Slot, Inside))) {
+  if (!Body || !atomcc_wants_loop(S, End)) {
     walkChildren(Slot);
     return true;
   }
-  uint32_t Site = atomcc_enter_loop(S, raw(Loop->getBeginLoc()), End);
+  // Rust cannot call back for these: a walk may load declarations from an AST
+  // file, which enters the session again.
+  LoopFacts Facts = factsOf(Slot, Loop, JumpScope, Context.getLangOpts());
+  uint32_t Site = atomcc_enter_loop(S, raw(Loop->getBeginLoc()), End, &Facts);
   walkChildren(Slot);
   atomcc_leave(S);
-  if (!isRunByTeam(Loop, Context.getLangOpts()))
+  if (Site)
     replace(Slot, Build.precede(Slot, Site));
   return true;
 }

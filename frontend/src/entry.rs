@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use atomcc_codegen::attach::MARK_FUNCTION;
 use atomcc_codegen::pipeline;
 use atomcc_pragma::AtomicOptions;
+use atomcc_pragma::loops::LoopFacts;
 use atomcc_pragma::placement::Node;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
@@ -108,13 +109,18 @@ unsafe extern "C" fn atomcc_enter_attribute(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_covers_loop(session: &mut Session, body_end: Loc) -> bool {
-    session.covers_loop(body_end)
+extern "C" fn atomcc_wants_loop(session: &Session, body_end: Loc) -> bool {
+    session.wants_loop(body_end)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_enter_loop(session: &mut Session, at: Loc, body_end: Loc) -> u32 {
-    session.enter_loop(at, body_end)
+extern "C" fn atomcc_enter_loop(
+    session: &mut Session,
+    at: Loc,
+    body_end: Loc,
+    facts: &LoopFacts,
+) -> u32 {
+    session.enter_loop(at, body_end, *facts).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]

@@ -9,7 +9,8 @@ use atomcc_codegen::report::Channel;
 use atomcc_codegen::{self as codegen, Diagnostic, attach};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::hint::HintFormat;
-use atomcc_pragma::{AtomicOptions, Combine, InForce, LowerMode, ScopeStack, Severity};
+use atomcc_pragma::loops::{self, Coverage, LoopFacts};
+use atomcc_pragma::{AtomicOptions, InForce, LowerMode, ScopeStack, Severity};
 use inkwell::module::Module;
 
 use crate::bridge::{
@@ -100,20 +101,23 @@ impl Session {
         !block.hints.is_empty()
     }
 
-    /// Whether a loop here, with a body that ends there, is the outermost that a `combine` covers.
-    pub fn covers_loop(&self, body_end: Loc) -> bool {
-        let here = self.scopes.in_force().passed_on().unwrap_or_default();
-        let written = self.pragmas.of_block(body_end).and_then(|it| it.atomic).unwrap_or_default();
-        [here, here.overridden_by(written)].iter().any(|it| it.combine == Some(Combine::On))
+    /// Whether `combine` may cover a loop here, whose body ends there.
+    pub fn wants_loop(&self, body_end: Loc) -> bool {
+        let body = self.pragmas.of_block(body_end).and_then(|block| block.atomic);
+        loops::is_candidate(self.scopes.in_force(), body)
     }
 
-    /// Enters such a loop, and gives the number to mark it with.
-    pub fn enter_loop(&mut self, at: Loc, body_end: Loc) -> u32 {
-        let number = self.sites.number(self.clang, at, SiteKind::Loop, InForce::default());
+    /// Enters such a loop, and gives the number to mark it with, if it needs one.
+    pub fn enter_loop(&mut self, at: Loc, body_end: Loc, facts: LoopFacts) -> Option<u32> {
         self.scopes.enter_plain_block();
+        let coverage = facts.coverage();
+        if coverage == Coverage::Skipped {
+            return None;
+        }
+        let number = self.sites.number(self.clang, at, SiteKind::Loop, InForce::default());
         self.scopes.cover_loop(number);
         self.loop_bodies.insert(body_end, number);
-        number
+        (coverage == Coverage::Marked).then_some(number)
     }
 
     /// The number to mark `construct` with, if it needs one.

@@ -8,6 +8,7 @@ mod cursor;
 mod finding;
 pub mod flags;
 pub mod hint;
+pub mod loops;
 mod options;
 pub mod placement;
 mod scope;

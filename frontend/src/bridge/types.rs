@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::slice;
 
+use atomcc_pragma::loops::LoopFacts;
 use atomcc_pragma::placement::Node;
 
 include!(concat!(env!("OUT_DIR"), "/layout.rs"));
