@@ -48,6 +48,15 @@ struct Span {
   Loc Begin, End;
 };
 
+enum class TokenKind : uint8_t {
+  Other,
+  OpenBrace,
+  CloseBrace,
+  Identifier,
+  Annotation,
+  Directive,
+};
+
 struct PragmaToken {
   Text Spelling;
   Span At;
@@ -124,9 +133,9 @@ void atomcc_session_free(Session *);
 bool atomcc_forbids_ignoring_denormals(Session *);
 bool atomcc_writes_report(Session *);
 
-void atomcc_brace(Session *, Loc, bool Opens);
-void atomcc_pragma(Session *, Span Whole, const PragmaToken *, size_t Count,
-                   bool FollowsBrace);
+/// After a false answer, Rust wants no token before the next brace.
+bool atomcc_token(Session *, Loc, TokenKind);
+void atomcc_pragma(Session *, Span Whole, const PragmaToken *, size_t Count);
 bool atomcc_has_unplaced_pragmas(Session *);
 void atomcc_node_ends_at(Session *, Loc, Node, Names *);
 void atomcc_place_pragmas(Session *);
@@ -160,7 +169,8 @@ bool atomcc_clang_definition(clang::CodeGenerator *, Text Symbol, Definition *);
 // In Placement.cpp.
 void atomcc_clang_look_up(Names *, Text Name, Variable *);
 void atomcc_clang_list_names(Names *, void *Out,
-                             void (*Add)(void *, const Variable *));
+                             void (*Add)(void *, const Variable *,
+                                         bool InSystemHeader));
 }
 
 /// The end of a function's outermost block, which may be a try block.

@@ -171,13 +171,12 @@ void atomcc_clang_look_up(Names *Visible, Text Name, Variable *Out) {
 }
 
 void atomcc_clang_list_names(Names *Visible, void *Out,
-                             void (*Add)(void *, const Variable *)) {
+                             void (*Add)(void *, const Variable *, bool)) {
   const SourceManager &Sources = Visible->Semantics.getSourceManager();
   for (Decl *D : Visible->all())
-    if (isa<VarDecl, FieldDecl, BindingDecl>(D) &&
-        !Sources.isInSystemHeader(D->getLocation())) {
+    if (isa<VarDecl, FieldDecl, BindingDecl>(D)) {
       Variable V = describe(cast<ValueDecl>(D));
-      Add(Out, &V);
+      Add(Out, &V, Sources.isInSystemHeader(D->getLocation()));
     }
 }
 

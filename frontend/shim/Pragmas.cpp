@@ -26,40 +26,25 @@ template <TokenWatcher Preprocessor::*Watcher> struct WatcherTaker {
 };
 template struct WatcherTaker<&Preprocessor::OnToken>;
 
-/// Watches the parser's tokens for braces.
-class BraceWatcher {
-public:
-  explicit BraceWatcher(Session *S) : S(S) {}
-
-  /// Whether nothing but pragmas has come since the last '{'.
-  bool followsBrace() const { return FollowsBrace; }
-
-  void see(const Token &Tok) {
-    if (Tok.isOneOf(tok::l_brace, tok::r_brace)) {
-      FollowsBrace = Tok.is(tok::l_brace);
-      InPragma = InDirective = false;
-      atomcc_brace(S, raw(Tok.getLocation()), FollowsBrace);
-    } else if (!FollowsBrace) {
-      return;
-    } else if (Tok.isAnnotation()) {
-      InPragma = true;
-      InDirective =
-          Tok.isOneOf(tok::annot_pragma_openmp, tok::annot_pragma_openacc);
-    } else {
-      // Some pragmas reach the parser with their operands, as `unused(x)` does.
-      FollowsBrace = InDirective || (InPragma && Tok.is(tok::identifier));
-    }
+TokenKind kindOf(const Token &Tok) {
+  switch (Tok.getKind()) {
+  case tok::l_brace:
+    return TokenKind::OpenBrace;
+  case tok::r_brace:
+    return TokenKind::CloseBrace;
+  case tok::identifier:
+    return TokenKind::Identifier;
+  case tok::annot_pragma_openmp:
+  case tok::annot_pragma_openacc:
+    return TokenKind::Directive;
+  default:
+    return Tok.isAnnotation() ? TokenKind::Annotation : TokenKind::Other;
   }
-
-private:
-  Session *S;
-  bool FollowsBrace = false, InPragma = false, InDirective = false;
-};
+}
 
 class Handler : public PragmaHandler {
 public:
-  Handler(StringRef Name, Session *S, std::shared_ptr<BraceWatcher> Braces)
-      : PragmaHandler(Name), S(S), Braces(std::move(Braces)) {}
+  Handler(StringRef Name, Session *S) : PragmaHandler(Name), S(S) {}
 
   // Macros are not expanded, as they would not be in -E output.
   void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
@@ -71,12 +56,11 @@ public:
       Tokens.push_back({Strings.save(PP.getSpelling(Tok)),
                         {raw(Tok.getLocation()), raw(Tok.getEndLoc())}});
     atomcc_pragma(S, {raw(Introducer.Loc), Tokens.back().At.End}, Tokens.data(),
-                  Tokens.size(), Braces->followsBrace());
+                  Tokens.size());
   }
 
 private:
   Session *S;
-  std::shared_ptr<BraceWatcher> Braces;
 };
 
 class PragmaReader : public ASTConsumer {
@@ -118,18 +102,20 @@ private:
 std::unique_ptr<ASTConsumer> readPragmas(CompilerInstance &CI,
                                          std::shared_ptr<Session> S) {
   Preprocessor &PP = CI.getPreprocessor();
-  auto Braces = std::make_shared<BraceWatcher>(S.get());
   // Coverage mapping has a watcher too, and asks for the tokens of directives
   // and macro calls as well. Only the parser's tokens are counted.
-  PP.setTokenWatcher([Braces, &PP, Other = takeTokenWatcher(PP),
+  PP.setTokenWatcher([S = S.get(), &PP, WantsAll = false,
+                      Other = takeTokenWatcher(PP),
                       Count = PP.getTokenCount()](const Token &Tok) mutable {
     if (Other)
       Other(Tok);
-    if (std::exchange(Count, PP.getTokenCount()) != PP.getTokenCount())
-      Braces->see(Tok);
+    if (std::exchange(Count, PP.getTokenCount()) == PP.getTokenCount())
+      return;
+    if (WantsAll || Tok.isOneOf(tok::l_brace, tok::r_brace))
+      WantsAll = atomcc_token(S, raw(Tok.getLocation()), kindOf(Tok));
   });
   for (StringRef Name : {"atomic", "cache_hint"})
-    PP.AddPragmaHandler("clang", new Handler(Name, S.get(), Braces));
+    PP.AddPragmaHandler("clang", new Handler(Name, S.get()));
   return std::make_unique<PragmaReader>(CI, std::move(S));
 }
 

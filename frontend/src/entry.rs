@@ -7,7 +7,7 @@ use atomcc_codegen::attach::MARK_FUNCTION;
 use atomcc_codegen::pipeline;
 use atomcc_pragma::AtomicOptions;
 use atomcc_pragma::loops::LoopFacts;
-use atomcc_pragma::placement::Node;
+use atomcc_pragma::placement::{Node, TokenKind};
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
 
@@ -43,9 +43,8 @@ extern "C" fn atomcc_writes_report(session: &Session) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_brace(session: &mut Session, at: Loc, opens: bool) {
-    let placement = &mut session.pragmas.placement;
-    if opens { placement.open_brace(at) } else { placement.close_brace(at) }
+extern "C" fn atomcc_token(session: &mut Session, at: Loc, kind: TokenKind) -> bool {
+    session.pragmas.placement.token(at, kind)
 }
 
 #[unsafe(no_mangle)]
@@ -54,10 +53,9 @@ unsafe extern "C" fn atomcc_pragma(
     whole: Span,
     tokens: *const PragmaToken,
     count: usize,
-    follows_brace: bool,
 ) {
     // SAFETY: the shim passes an array and its length.
-    session.pragmas.read(whole, unsafe { array(tokens, count) }, follows_brace);
+    session.pragmas.read(whole, unsafe { array(tokens, count) });
 }
 
 #[unsafe(no_mangle)]

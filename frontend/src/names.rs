@@ -13,7 +13,11 @@ pub fn resolve(clang: Clang, names: Names, name: &str, at: Span) -> Option<Loc> 
         return Some(variable.declared);
     }
     let mut others = vec![];
-    names.for_each(&mut |it| others.extend(fits(it).then(|| it.name.read().into_owned())));
+    names.for_each(&mut |variable, in_system_header| {
+        if !in_system_header && fits(variable) {
+            others.push(variable.name.read().into_owned());
+        }
+    });
     let others: Vec<_> = others.iter().map(String::as_str).filter(|it| *it != name).collect();
     let (message, best) = match found {
         Some(_) => cache_hint::not_a_pointer(name, &others),

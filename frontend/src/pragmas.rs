@@ -75,12 +75,12 @@ impl Pragmas {
     }
 
     /// Parses a pragma, whose first token is its name.
-    pub fn read(&mut self, whole: Span, line: &[PragmaToken], follows_brace: bool) {
+    pub fn read(&mut self, whole: Span, line: &[PragmaToken]) {
         let tokens = line.iter().map(|it| (it.spelling.read().into(), it.at)).collect();
         let (pragma, findings) = Pragma::parse(whole, tokens);
         findings.iter().for_each(|finding| pragma.report(self.clang, finding));
         self.any_seen = true;
-        self.placement.add(pragma, follows_brace);
+        self.placement.add(pragma);
     }
 
     /// Notes a node of the syntax tree. A block comes with the names that are visible at its start.

@@ -15,6 +15,7 @@ pub struct Placement<At, Pragma> {
     /// Those of `closed` that the syntax tree has, in the order found.
     found: Vec<At>,
     at_file_scope: Vec<Pragma>,
+    position: Position,
 }
 
 /// Where a pragma turned out to be.
@@ -37,6 +38,29 @@ pub enum Node {
     FunctionBody,
 }
 
+/// A token that reaches the parser. Our own pragmas never do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum TokenKind {
+    Other,
+    OpenBrace,
+    CloseBrace,
+    Identifier,
+    /// It stands for one of Clang's pragmas, or ends a directive.
+    Annotation,
+    /// It begins an OpenMP or OpenACC directive.
+    Directive,
+}
+
+/// Where the parser is among the innermost braces. Pragmas do not end their start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    AfterBrace,
+    InPragma,
+    InDirective,
+    PastStart,
+}
+
 struct Braces<At, Pragma> {
     open: At,
     /// Each with whether it comes before everything else but pragmas.
@@ -45,19 +69,27 @@ struct Braces<At, Pragma> {
 }
 
 impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
-    pub fn open_brace(&mut self, open: At) {
-        self.open.push(Braces { open, pragmas: vec![], node: None });
-    }
-
-    pub fn close_brace(&mut self, close: At) {
-        if let Some(braces) = self.open.pop().filter(|braces| !braces.pragmas.is_empty()) {
-            self.closed.insert(close, braces);
+    /// Takes the parser's next token. If this gives `false`, only braces matter until it gives `true`.
+    pub fn token(&mut self, at: At, kind: TokenKind) -> bool {
+        match kind {
+            TokenKind::OpenBrace => {
+                self.open.push(Braces { open: at, pragmas: vec![], node: None })
+            }
+            TokenKind::CloseBrace => {
+                if let Some(braces) = self.open.pop().filter(|braces| !braces.pragmas.is_empty()) {
+                    self.closed.insert(at, braces);
+                }
+            }
+            _ => {}
         }
+        self.position = self.position.after(kind);
+        self.position != Position::PastStart
     }
 
-    pub fn add(&mut self, pragma: Pragma, follows_brace: bool) {
+    /// Takes a pragma that follows the last token.
+    pub fn add(&mut self, pragma: Pragma) {
         match self.open.last_mut() {
-            Some(braces) => braces.pragmas.push((pragma, follows_brace)),
+            Some(braces) => braces.pragmas.push((pragma, self.position != Position::PastStart)),
             None => self.at_file_scope.push(pragma),
         }
     }
@@ -102,13 +134,67 @@ impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
     }
 }
 
+impl Position {
+    fn after(self, token: TokenKind) -> Self {
+        match (self, token) {
+            (_, TokenKind::OpenBrace) => Self::AfterBrace,
+            (_, TokenKind::CloseBrace) | (Self::PastStart, _) => Self::PastStart,
+            (_, TokenKind::Annotation) => Self::InPragma,
+            (_, TokenKind::Directive) | (Self::InDirective, _) => Self::InDirective,
+            // Some pragmas reach the parser with their operands, as `unused(x)` does.
+            (Self::InPragma, TokenKind::Identifier) => Self::InPragma,
+            _ => Self::PastStart,
+        }
+    }
+}
+
 impl<At, Pragma> Default for Placement<At, Pragma> {
     fn default() -> Self {
-        Self { open: vec![], closed: HashMap::new(), found: vec![], at_file_scope: vec![] }
+        Self {
+            open: vec![],
+            closed: HashMap::new(),
+            found: vec![],
+            at_file_scope: vec![],
+            position: Position::PastStart,
+        }
     }
 }
 
 /// The message for a pragma that is not at [`Place::BlockStart`].
 pub fn misplaced(pragma_name: &str) -> String {
     format!("{pragma_name} can only appear at the start of a compound statement")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TokenKind::*;
+    use super::*;
+
+    /// Whether a pragma that follows `{` and `tokens` is at the start of its block.
+    fn is_at_start(tokens: &[TokenKind]) -> bool {
+        let mut placement = Placement::default();
+        placement.token(0, OpenBrace);
+        for &kind in tokens {
+            placement.token(1, kind);
+        }
+        placement.add(());
+        placement.token(2, CloseBrace);
+        placement.node_ends_at(2, Node::Block);
+        matches!(placement.settle()[..], [((), Place::BlockStart { .. })])
+    }
+
+    #[test]
+    fn other_pragmas_may_come_first() {
+        assert!(is_at_start(&[]));
+        assert!(is_at_start(&[Annotation, Identifier]));
+        assert!(is_at_start(&[Directive, Identifier, Other, Annotation]));
+    }
+
+    #[test]
+    fn code_may_not() {
+        assert!(!is_at_start(&[Identifier]));
+        assert!(!is_at_start(&[Other, Annotation]));
+        assert!(!is_at_start(&[Directive, Annotation, Other]));
+        assert!(!is_at_start(&[OpenBrace, CloseBrace]));
+    }
 }

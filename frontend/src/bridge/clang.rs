@@ -25,7 +25,7 @@ pub struct Names<'a>(NonNull<c_void>, PhantomData<&'a ()>);
 #[derive(Clone, Copy)]
 pub struct CodeGenerator<'a>(NonNull<c_void>, PhantomData<&'a ()>);
 
-type Visit<'a> = &'a mut dyn FnMut(&Variable);
+type Visit<'a> = &'a mut dyn FnMut(&Variable, bool);
 type StoreLocation = extern "C" fn(&mut Option<Location>, Text, u32, u32);
 
 #[expect(improper_ctypes, reason = "C++ only hands the Rust values back")]
@@ -43,7 +43,7 @@ unsafe extern "C" {
     safe fn atomcc_clang_list_names(
         _: Names,
         _: &mut Visit,
-        _: extern "C" fn(&mut Visit, &Variable),
+        _: extern "C" fn(&mut Visit, &Variable, bool),
     );
 }
 
@@ -90,10 +90,10 @@ impl<'a> Names<'a> {
         Some(unsafe { found.assume_init() }).filter(|it: &Variable| it.declared != Loc::NOWHERE)
     }
 
-    /// Visits the user's variables, the nearest first.
+    /// Visits the variables, the nearest first, each with whether a system header declares it.
     pub fn for_each(self, mut visit: Visit) {
-        extern "C" fn add(visit: &mut Visit, variable: &Variable) {
-            visit(variable);
+        extern "C" fn add(visit: &mut Visit, variable: &Variable, in_system_header: bool) {
+            visit(variable, in_system_header);
         }
         atomcc_clang_list_names(self, &mut visit, add);
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::slice;
 
 use atomcc_pragma::loops::LoopFacts;
-use atomcc_pragma::placement::Node;
+use atomcc_pragma::placement::{Node, TokenKind};
 
 include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 
