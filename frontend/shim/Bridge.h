@@ -139,7 +139,7 @@ void atomcc_pragma(Session *, Span Whole, const PragmaToken *, size_t Count);
 bool atomcc_has_unplaced_pragmas(Session *);
 void atomcc_node_ends_at(Session *, Loc, Node, Names *);
 void atomcc_place_pragmas(Session *);
-void atomcc_recall(Session *, Loc BlockEnd, Text Note);
+void atomcc_deserialize_note(Session *, Loc BlockEnd, Text Note);
 
 bool atomcc_wants_marks(Session *);
 bool atomcc_enter_block(Session *, Loc BlockEnd, Side);
@@ -163,7 +163,7 @@ void atomcc_clang_locate(clang::CompilerInstance *, Loc, void *Out,
                          void (*Store)(void *, Text, uint32_t, uint32_t));
 Loc atomcc_clang_find(clang::CompilerInstance *, Text File, uint32_t Line,
                       uint32_t Column);
-void atomcc_clang_remember(clang::CompilerInstance *, Loc, Text Note);
+void atomcc_clang_serialize_note(clang::CompilerInstance *, Loc, Text Note);
 bool atomcc_clang_definition(clang::CodeGenerator *, Text Symbol, Definition *);
 
 // In Placement.cpp.

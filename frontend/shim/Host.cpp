@@ -72,7 +72,7 @@ Loc atomcc_clang_find(CompilerInstance *CI, Text File, uint32_t Line,
 
 // A comment pragma is the one declaration that every kind of AST file keeps,
 // with its location, and that CodeGen ignores.
-void atomcc_clang_remember(CompilerInstance *CI, Loc At, Text Note) {
+void atomcc_clang_serialize_note(CompilerInstance *CI, Loc At, Text Note) {
   if (CI->getPreprocessor().TUKind == TU_Complete &&
       !CI->getLangOpts().isCompilingModule())
     return;

@@ -29,7 +29,7 @@ public:
   }
 
   void HandleInterestingDecl(DeclGroupRef Group) override {
-    recallPragmas();
+    deserializePragmas();
     show(Group, [&] { MultiplexConsumer::HandleInterestingDecl(Group); });
   }
 
@@ -42,7 +42,7 @@ public:
   // CodeGen emits most inline functions and all lambdas only now.
   void HandleTranslationUnit(ASTContext &) override {
     ++Depth;
-    recallPragmas();
+    deserializePragmas();
     if (wantsMarks()) {
       // Outermost functions go first: they know the scope of those inside.
       for (size_t I = 0; I < Functions.size(); ++I)
@@ -84,7 +84,7 @@ private:
 
   void collect(Decl *D) {
     if (auto *Note = dyn_cast<PragmaCommentDecl>(D))
-      recall(Note);
+      deserialize(Note);
     else if (auto *F = dyn_cast<FunctionDecl>(D);
              F && F->doesThisDeclarationHaveABody())
       Functions.push_back(F);
@@ -93,9 +93,9 @@ private:
         collect(Member);
   }
 
-  /// Reads what atomcc_clang_remember left in the AST files, before the
+  /// Reads what atomcc_clang_serialize_note left in the AST files, before the
   /// functions that it is about.
-  void recallPragmas() {
+  void deserializePragmas() {
     ExternalASTSource *Files = Context.getExternalSource();
     if (!Files || Generation == Files->getGeneration())
       return;
@@ -106,12 +106,12 @@ private:
         Unit, [](Decl::Kind K) { return K == Decl::PragmaComment; }, Notes);
     for (Decl *D : Notes)
       if (auto *Note = dyn_cast<PragmaCommentDecl>(D))
-        recall(Note);
+        deserialize(Note);
   }
 
-  void recall(PragmaCommentDecl *Note) {
-    if (Note->isFromASTFile() && RecalledNotes.insert(Note).second)
-      atomcc_recall(S, raw(Note->getLocation()), Note->getArg());
+  void deserialize(PragmaCommentDecl *Note) {
+    if (Note->isFromASTFile() && DeserializedNotes.insert(Note).second)
+      atomcc_deserialize_note(S, raw(Note->getLocation()), Note->getArg());
   }
 
   ASTContext &Context;
@@ -121,7 +121,7 @@ private:
   size_t Shown = 0;
   unsigned Depth = 0;
   std::optional<uint32_t> Generation;
-  llvm::DenseSet<Decl *> RecalledNotes;
+  llvm::DenseSet<Decl *> DeserializedNotes;
 };
 
 /// Reaches the consumers of a multiplexer.

@@ -60,7 +60,7 @@ unsafe extern "C" fn atomcc_pragma(
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_has_unplaced_pragmas(session: &Session) -> bool {
-    session.pragmas.placement.is_waiting()
+    session.pragmas.placement.has_pending()
 }
 
 #[unsafe(no_mangle)]
@@ -79,8 +79,8 @@ extern "C" fn atomcc_place_pragmas(session: &mut Session) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_recall(session: &mut Session, block_end: Loc, note: Text) {
-    session.pragmas.recall(block_end, &note.read());
+extern "C" fn atomcc_deserialize_note(session: &mut Session, block_end: Loc, note: Text) {
+    session.pragmas.deserialize(block_end, &note.read());
 }
 
 #[unsafe(no_mangle)]

@@ -30,9 +30,10 @@ impl Origins {
     pub fn add_site(&mut self, site: u32, blocks: impl Iterator<Item = Loc>, pragmas: &Pragmas) {
         let mut around = vec![];
         for block in blocks {
-            let attribute = self.attributes.get(&block).map(|&it| (Origin::Attribute, (block, it)));
-            let written = pragmas.of_block(block).into_iter().flat_map(|it| &it.written);
-            let all = attribute.into_iter().chain(written.map(|&it| (Origin::Pragma, it)));
+            let attribute =
+                self.attributes.get(&block).map(|&options| (Origin::Attribute, (block, options)));
+            let written = pragmas.of_block(block).into_iter().flat_map(|block| &block.written);
+            let all = attribute.into_iter().chain(written.map(|&pragma| (Origin::Pragma, pragma)));
             around.extend(all.map(|(origin, (at, options))| Written { options, origin, at }));
         }
         self.sites.insert(site, around);

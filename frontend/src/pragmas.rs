@@ -23,7 +23,7 @@ pub struct Pragmas {
     /// By the block's closing brace, which its template instances share.
     blocks: HashMap<Loc, Block>,
     /// The places of the notes that the next pragma from an AST file will need.
-    recalled: Vec<Loc>,
+    deserialized: Vec<Loc>,
     any_seen: bool,
 }
 
@@ -34,7 +34,7 @@ pub struct Block {
     /// The same, pragma by pragma.
     pub written: Vec<(Loc, AtomicOptions)>,
     /// A setting that the user must hear of if it reaches nothing, and its pragma.
-    pub demand: Option<(Loc, &'static str)>,
+    pub requirement: Option<(Loc, &'static str)>,
     pub hints: Vec<NameHint>,
 }
 
@@ -62,8 +62,8 @@ enum Content {
 
 impl Pragmas {
     pub fn new(clang: Clang) -> Self {
-        let (placement, blocks, recalled, any_seen) = Default::default();
-        Self { clang, placement, blocks, recalled, any_seen }
+        let (placement, blocks, deserialized, any_seen) = Default::default();
+        Self { clang, placement, blocks, deserialized, any_seen }
     }
 
     pub fn any_seen(&self) -> bool {
@@ -76,7 +76,7 @@ impl Pragmas {
 
     /// Parses a pragma, whose first token is its name.
     pub fn read(&mut self, whole: Span, line: &[PragmaToken]) {
-        let tokens = line.iter().map(|it| (it.spelling.read().into(), it.at)).collect();
+        let tokens = line.iter().map(|token| (token.spelling.read().into(), token.at)).collect();
         let (pragma, findings) = Pragma::parse(whole, tokens);
         findings.iter().for_each(|finding| pragma.report(self.clang, finding));
         self.any_seen = true;
@@ -87,7 +87,7 @@ impl Pragmas {
     pub fn node_ends_at(&mut self, end: Loc, node: Node, names: Option<Names>) {
         self.placement.node_ends_at(end, node);
         let Some(names) = names else { return };
-        for pragma in self.placement.waiting_at(end) {
+        for pragma in self.placement.pending_at(end) {
             if let Content::CacheHint(written, declared @ None) = &mut pragma.content {
                 let resolved = written.targets.iter().map(|target| {
                     let at = pragma.tokens[target.token + 1].1;
@@ -100,13 +100,13 @@ impl Pragmas {
 
     /// Gives each pragma whose place is now known to its block, or reports it.
     pub fn place(&mut self) {
-        for (pragma, place) in self.placement.settle() {
+        for (pragma, place) in self.placement.take_placed() {
             match place {
                 Place::BlockStart { close, is_function_body } => {
                     if !is_function_body {
-                        pragma.refuse_inherit(self.clang);
+                        pragma.report_misplaced_inherit(self.clang);
                     }
-                    pragma.remember(self.clang, close);
+                    pragma.serialize(self.clang, close);
                     self.add_to_block(close, pragma);
                 }
                 Place::MidBlock { open } => pragma.report_misplaced(self.clang, Some(open)),
@@ -115,15 +115,18 @@ impl Pragmas {
         }
     }
 
-    /// Takes back a note that [`Pragma::remember`] left in a precompiled header or module.
-    pub fn recall(&mut self, at: Loc, note: &str) {
+    /// Takes back a note that [`Pragma::serialize`] left in a precompiled header or module.
+    pub fn deserialize(&mut self, at: Loc, note: &str) {
         if note == NAME_NOTE || note == PLACE_NOTE {
-            self.recalled.push(at);
+            self.deserialized.push(at);
         } else if let Some(tokens) = note.strip_prefix(TOKENS_NOTE) {
-            let mut places = mem::take(&mut self.recalled);
+            let mut places = mem::take(&mut self.deserialized);
             let whole = Span::empty(places.pop().unwrap_or(at));
-            let mut pragma =
-                Pragma::parse(whole, tokens.lines().map(|it| (it.into(), whole)).collect()).0;
+            let mut pragma = Pragma::parse(
+                whole,
+                tokens.lines().map(|spelling| (spelling.into(), whole)).collect(),
+            )
+            .0;
             if let Content::CacheHint(_, declared) = &mut pragma.content {
                 *declared = Some(places);
             }
@@ -138,9 +141,10 @@ impl Pragmas {
             Content::Atomic(written) => {
                 let options = block.atomic.unwrap_or_default().overridden_by(written);
                 block.written.push((pragma.whole.begin, written));
-                let earlier = block.demand.filter(|_| written.demand().is_none());
-                let at = earlier.map_or(pragma.whole.begin, |it| it.0);
-                (block.atomic, block.demand) = (Some(options), options.demand().map(|it| (at, it)));
+                let earlier = block.requirement.filter(|_| written.requirement().is_none());
+                let at = earlier.map_or(pragma.whole.begin, |(at, _)| at);
+                (block.atomic, block.requirement) =
+                    (Some(options), options.requirement().map(|setting| (at, setting)));
             }
             Content::CacheHint(written, declared) => {
                 for (target, declared) in
@@ -161,14 +165,14 @@ impl Pragmas {
 
 impl Pragma {
     fn parse(whole: Span, tokens: Vec<(String, Span)>) -> (Self, Vec<Finding>) {
-        let words: Vec<_> = tokens.iter().map(|it| it.0.as_str()).collect();
+        let words: Vec<_> = tokens.iter().map(|(spelling, _)| spelling.as_str()).collect();
         let (content, findings) = match words.split_first() {
             Some((&"cache_hint", rest)) => {
                 let (written, findings) = cache_hint::parse(rest);
                 (Content::CacheHint(written, None), findings)
             }
             other => {
-                let (options, findings) = atomic::parse(other.map_or(&[], |it| it.1));
+                let (options, findings) = atomic::parse(other.map_or(&[], |(_, rest)| rest));
                 (Content::Atomic(options), findings)
             }
         };
@@ -176,22 +180,26 @@ impl Pragma {
     }
 
     fn joined(&self, separator: &str) -> String {
-        self.tokens.iter().map(|it| it.0.as_str()).collect::<Vec<_>>().join(separator)
+        self.tokens
+            .iter()
+            .map(|(spelling, _)| spelling.as_str())
+            .collect::<Vec<_>>()
+            .join(separator)
     }
 
-    fn remember(&self, clang: Clang, block_end: Loc) {
+    fn serialize(&self, clang: Clang, block_end: Loc) {
         if let Content::CacheHint(_, Some(declared)) = &self.content {
-            declared.iter().for_each(|at| clang.remember(*at, NAME_NOTE));
+            declared.iter().for_each(|at| clang.serialize_note(*at, NAME_NOTE));
         }
-        clang.remember(self.whole.begin, PLACE_NOTE);
-        clang.remember(block_end, &format!("{TOKENS_NOTE}{}", self.joined("\n")));
+        clang.serialize_note(self.whole.begin, PLACE_NOTE);
+        clang.serialize_note(block_end, &format!("{TOKENS_NOTE}{}", self.joined("\n")));
     }
 
     fn report(&self, clang: Clang, finding: &Finding) {
         // Findings count tokens from the one after the name, so `tokens[i]` is the one before `i`.
         let after_previous = |token: usize| self.tokens[token].1.end;
         let begin = |token: usize| {
-            self.tokens.get(token + 1).map_or(after_previous(token), |it| it.1.begin)
+            self.tokens.get(token + 1).map_or(after_previous(token), |(_, span)| span.begin)
         };
         let fix = finding.fix.as_ref().map(|fix| {
             let end = after_previous(fix.tokens.end);
@@ -205,9 +213,9 @@ impl Pragma {
         clang.report(level, begin(finding.token), &finding.message, fix.as_slice());
     }
 
-    fn refuse_inherit(&self, clang: Clang) {
+    fn report_misplaced_inherit(&self, clang: Clang) {
         if let Content::Atomic(AtomicOptions { inherit: Some(_), .. }) = self.content
-            && let Some((_, at)) = self.tokens.iter().find(|it| it.0 == "inherit")
+            && let Some((_, at)) = self.tokens.iter().find(|(spelling, _)| spelling == "inherit")
         {
             clang.report(Level::Error, at.begin, atomic::MISPLACED_INHERIT, &[]);
         }

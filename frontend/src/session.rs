@@ -52,15 +52,15 @@ impl Session {
             (compile.ignore_denormal_mode, "atomic-ignore-denormal-mode"),
         ];
         let given = clangs_own.into_iter().filter_map(|(given, flag)| given.then_some(flag));
-        let (flags, complaints) = flags::parse(given.chain(arguments));
-        for (severity, message) in &complaints {
+        let (flags, diagnostics) = flags::parse(given.chain(arguments));
+        for (severity, message) in &diagnostics {
             let level = match severity {
                 Severity::Warning => Level::FlagWarning,
                 Severity::Error => Level::Error,
             };
             clang.report(level, Loc::NOWHERE, message, &[]);
         }
-        complaints.iter().all(|(severity, _)| *severity != Severity::Error).then(|| Self {
+        diagnostics.iter().all(|(severity, _)| *severity != Severity::Error).then(|| Self {
             clang,
             compile,
             pragmas: Pragmas::new(clang),
@@ -252,7 +252,7 @@ impl FrontEnd for Answers<'_> {
             written,
             flags.options,
             site,
-            call.map(|it| it.0),
+            call.map(|(site, _)| site),
         )))
     }
 }

@@ -42,7 +42,7 @@ pub fn kind(construct: &Construct) -> Option<SiteKind> {
     let form = match construct.kind {
         ConstructKind::AtomicBuiltin => Form::Builtin(scope(&detail)),
         ConstructKind::OtherBuiltin if detail.starts_with("__nvvm_atom_") => Form::NvvmBuiltin,
-        ConstructKind::OtherBuiltin if ATOMIC_BUILTINS.iter().any(|it| detail.contains(it)) => {
+        ConstructKind::OtherBuiltin if ATOMIC_BUILTINS.iter().any(|part| detail.contains(part)) => {
             Form::Builtin(None)
         }
         ConstructKind::OtherBuiltin => return None,

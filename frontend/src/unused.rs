@@ -18,7 +18,7 @@ pub struct Usage {
     walked: Vec<Loc>,
     sites_of_block: HashMap<Loc, Vec<u32>>,
     sites_of_name: HashMap<NameId, Vec<u32>>,
-    refused: HashSet<NameId>,
+    reported: HashSet<NameId>,
 }
 
 /// Where a name is written, with what it stands for: pragmas from AST files have one place each.
@@ -50,31 +50,31 @@ impl Usage {
 
     /// Reports a name whose type only an instance of its template shows to be wrong.
     pub fn wrong_type(&mut self, clang: Clang, hint: &NameHint) {
-        if self.refused.insert(id(hint)) {
+        if self.reported.insert(id(hint)) {
             clang.report(Level::Error, hint.at, &cache_hint::not_a_pointer(&hint.name, &[]).0, &[]);
         }
     }
 
     pub fn warn(&self, clang: Clang, pragmas: &Pragmas, outcome: &Outcome) {
-        let is_idle = |sites: &[u32], has_effect: &dyn Fn(u32) -> bool| {
+        let is_unused = |sites: &[u32], has_effect: &dyn Fn(u32) -> bool| {
             let was_generated =
-                sites.is_empty() || sites.iter().any(|it| outcome.emitted.contains(it));
-            was_generated && !sites.iter().any(|it| has_effect(*it))
+                sites.is_empty() || sites.iter().any(|site| outcome.emitted.contains(site));
+            was_generated && !sites.iter().any(|site| has_effect(*site))
         };
         for end in &self.walked {
             let Some(block) = pragmas.of_block(*end) else { continue };
-            if let Some((at, demand)) = block.demand
-                && is_idle(&self.sites_of_block[end], &|site| outcome.reached.contains(&site))
+            if let Some((at, requirement)) = block.requirement
+                && is_unused(&self.sites_of_block[end], &|site| outcome.reached.contains(&site))
             {
                 let message = format!(
-                    "'{demand}' reaches no atomic: it covers those written in this block, and \
+                    "'{requirement}' reaches no atomic: it covers those written in this block, and \
                      those of the wrappers that the block calls"
                 );
                 clang.report(Level::PragmaWarning, at, &message, &[]);
             }
             for hint in &block.hints {
                 let sites = self.sites_of_name.get(&id(hint)).map_or(&[][..], Vec::as_slice);
-                if is_idle(sites, &|site| outcome.accessed.contains(&(site, hint.direction))) {
+                if is_unused(sites, &|site| outcome.accessed.contains(&(site, hint.direction))) {
                     let (name, access) = (&hint.name, hint.direction.word());
                     let message = format!(
                         "cache hint matches no access: this block has no {access} through '{name}'"

@@ -11,16 +11,16 @@ use atomcc_codegen::Location;
 use atomcc_pragma::WARNING_LOG;
 
 /// Tells whether an earlier job gave this warning, and if not, notes it for the later ones.
-pub fn was_given(place: Option<Location>, message: &str) -> bool {
+pub fn was_reported(place: Option<Location>, message: &str) -> bool {
     static LOG: LazyLock<Option<(File, HashSet<String>)>> = LazyLock::new(open);
     let Some((log, earlier)) = &*LOG else { return false };
     let line = format!("{place:?} {message:?}");
-    let was_given = earlier.contains(&line);
-    if !was_given {
+    let was_reported = earlier.contains(&line);
+    if !was_reported {
         // The worst that can come of a failure is a repeated warning.
         let _ = (&*log).write_all(format!("{line}\n").as_bytes());
     }
-    was_given
+    was_reported
 }
 
 fn open() -> Option<(File, HashSet<String>)> {

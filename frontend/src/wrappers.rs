@@ -14,7 +14,11 @@ pub struct Wrappers<'a> {
 
 impl<'a> Wrappers<'a> {
     pub fn new(generator: CodeGenerator<'a>, pragmas: &'a Pragmas, folders: &[String]) -> Self {
-        Self { generator, pragmas, folders: folders.iter().flat_map(|it| spellings(it)).collect() }
+        Self {
+            generator,
+            pragmas,
+            folders: folders.iter().flat_map(|folder| spellings(folder)).collect(),
+        }
     }
 
     pub fn contains(&self, symbol: &str) -> bool {
@@ -22,7 +26,7 @@ impl<'a> Wrappers<'a> {
         let body = self.pragmas.of_block(function.body_end);
         let is_in_folder = || {
             spellings(&function.file.read())
-                .any(|file| self.folders.iter().any(|it| file.starts_with(it)))
+                .any(|file| self.folders.iter().any(|folder| file.starts_with(folder)))
         };
         body.and_then(|block| block.atomic?.inherit).unwrap_or_else(|| {
             function.is_inline_or_template && (function.in_system_header || is_in_folder())
@@ -34,7 +38,7 @@ impl<'a> Wrappers<'a> {
 /// the headers may not exist.
 fn spellings(path: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let written = std::path::absolute(path).ok();
-    let climbs = |it: &PathBuf| it.components().any(|part| part.as_os_str() == "..");
+    let has_dot_dot = |path: &PathBuf| path.components().any(|part| part.as_os_str() == "..");
     let real = Path::new(path).canonicalize().ok();
-    written.filter(|it| real.is_none() || !climbs(it)).into_iter().chain(real)
+    written.filter(|path| real.is_none() || !has_dot_dot(path)).into_iter().chain(real)
 }

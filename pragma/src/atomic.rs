@@ -144,9 +144,9 @@ mod tests {
             0..10,
         )) {
             let (options, findings) = parse(&tokens);
-            let failed = findings.iter().any(|it| it.severity == Severity::Error);
+            let failed = findings.iter().any(|finding| finding.severity == Severity::Error);
             prop_assert!(failed || options != AtomicOptions::default());
-            for fix in findings.iter().filter_map(|it| it.fix.as_ref()) {
+            for fix in findings.iter().filter_map(|finding| finding.fix.as_ref()) {
                 prop_assert!(tokens.get(fix.tokens.clone()).is_some());
             }
         }

@@ -84,7 +84,8 @@ pub fn is_view(class: &str) -> bool {
         previous = letter;
     }
     let is_handle = |word| matches!(word, "span" | "mdspan" | "view" | "iterator" | "iter");
-    words.contains("atomic_ref") || words.split(|it: char| !it.is_alphabetic()).any(is_handle)
+    words.contains("atomic_ref")
+        || words.split(|letter: char| !letter.is_alphabetic()).any(is_handle)
 }
 
 /// The message for a name that nothing in scope has, and the name to write instead.
@@ -101,8 +102,8 @@ pub fn unknown_name<'a>(name: &str, in_scope: &[&'a str]) -> (String, Option<&'a
 pub fn not_a_pointer<'a>(name: &str, in_scope: &[&'a str]) -> (String, Option<&'a str>) {
     let best = nearest(name, in_scope);
     let advice = best
-        .map_or("name the pointer that the block accesses memory through".into(), |it| {
-            format!("did you mean '{it}'?")
+        .map_or("name the pointer that the block accesses memory through".into(), |best| {
+            format!("did you mean '{best}'?")
         });
     (format!("'{name}' is not a pointer, an array or a view; {advice}"), best)
 }
@@ -124,17 +125,20 @@ fn clause(line: &mut Cursor, pragma: &mut CacheHint, name: &str, at: Range<usize
         line.peek(0).is_some_and(is_word) && line.peek(name_length(line)) == Some("(")
     };
     let arguments = (line.peek(0) == Some("(")).then(|| line.arguments(name, starts_next));
-    let direction = [Direction::Load, Direction::Store].into_iter().find(|it| it.word() == name);
+    let direction =
+        [Direction::Load, Direction::Store].into_iter().find(|direction| direction.word() == name);
     let key = HintKey::named(name).or((name == REUSE.name).then_some(&REUSE));
     if direction.is_none() && key.is_none() && !has_unknown_prefix(name) {
         return unknown_key(line, name, at);
     }
     let Some(span) = arguments else {
         // The word after `load` is its name, not another clause.
-        let written =
-            line.peek(0).filter(|it| !starts_next(line) && it.starts_with(char::is_alphanumeric));
-        let fix =
-            written.or(key.and_then(|it| it.words.first().copied())).map(|it| format!("({it})"));
+        let written = line
+            .peek(0)
+            .filter(|token| !starts_next(line) && token.starts_with(char::is_alphanumeric));
+        let fix = written
+            .or(key.and_then(|key| key.words.first().copied()))
+            .map(|value| format!("({value})"));
         line.next += usize::from(written.is_some());
         return line.error(
             format!("missing '(' after '{name}'"),
@@ -159,7 +163,8 @@ fn has_unknown_prefix(name: &str) -> bool {
 
 fn unknown_key(line: &mut Cursor, name: &str, at: Range<usize>) {
     let mut known = HintKey::siblings(name);
-    let lacks_prefix = |key: &&str| key.split_once('.').is_some_and(|it| it.1 == name);
+    let lacks_prefix =
+        |key: &&str| key.split_once('.').is_some_and(|(_, unprefixed)| unprefixed == name);
     let best = KEYS.iter().map(|key| key.name).find(lacks_prefix);
     if known.is_empty() {
         known = vec!["load", "store", REUSE.name];
@@ -175,7 +180,7 @@ fn unknown_key(line: &mut Cursor, name: &str, at: Range<usize>) {
 
 fn targets(line: &mut Cursor, pragma: &mut CacheHint, direction: Direction, span: Range<usize>) {
     let mut token = span.start;
-    for item in line.tokens[span].split(|it| *it == ",") {
+    for item in line.tokens[span].split(|token| *token == ",") {
         match item {
             [name] if is_word(name) => {
                 pragma.targets.push(Target { name: (*name).into(), direction, token });
@@ -183,7 +188,7 @@ fn targets(line: &mut Cursor, pragma: &mut CacheHint, direction: Direction, span
             _ => {
                 let message =
                     format!("expected the name of a pointer or array in '{}'", direction.word());
-                let name = item.iter().copied().find(|it| is_word(it) && *it != "this");
+                let name = item.iter().copied().find(|token| is_word(token) && *token != "this");
                 line.error(message, token..token + item.len(), name);
             }
         }
@@ -199,7 +204,7 @@ fn value(
 ) -> Option<HintValue> {
     let tokens = &line.tokens[span.clone()];
     let text = tokens.concat();
-    let word = text.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(&text);
+    let word = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(&text);
     // A number too large for 64 bits is no word either.
     let is_single_word = tokens.len() == 1 && !word.is_empty() && !is_number(&text);
     let value = integer(&text).map(HintValue::Integer);
@@ -223,8 +228,8 @@ fn value(
 
 /// Reads a C integer literal, which may be negated.
 fn integer(text: &str) -> Option<u64> {
-    if let Some(magnitude) = text.strip_prefix('-').filter(|it| !it.starts_with('-')) {
-        return integer(magnitude).filter(|it| *it <= 1 << 63).map(u64::wrapping_neg);
+    if let Some(magnitude) = text.strip_prefix('-').filter(|rest| !rest.starts_with('-')) {
+        return integer(magnitude).filter(|value| *value <= 1 << 63).map(u64::wrapping_neg);
     }
     let (digits, radix) = digits(text)?;
     u64::from_str_radix(&digits, radix).ok()
@@ -242,9 +247,9 @@ fn digits(text: &str) -> Option<(String, u32)> {
         Some(("0b", digits)) => (digits, 2),
         _ => (text, if text.starts_with('0') { 8 } else { 10 }),
     };
-    let is_valid = text.starts_with(|it: char| it.is_ascii_digit())
+    let is_valid = text.starts_with(|first: char| first.is_ascii_digit())
         && !digits.is_empty()
-        && digits.chars().all(|it| it == '\'' || it.is_digit(radix.max(10)));
+        && digits.chars().all(|digit| digit == '\'' || digit.is_digit(radix.max(10)));
     is_valid.then(|| (digits.replace('\'', ""), radix))
 }
 
@@ -262,10 +267,11 @@ mod tests {
         let line = r#"load ( a , b ) x . a ( 1 ) x . a ( 0x1'0ull ) x . b ( "s" ) x . c ( - 1 ) x .3d ( 64B )"#;
         let (pragma, findings) = parse(&line.split(' ').collect::<Vec<_>>());
         assert_eq!(findings, []);
-        let names: Vec<_> = pragma.targets.iter().map(|it| (it.name.as_str(), it.token)).collect();
+        let names: Vec<_> =
+            pragma.targets.iter().map(|target| (target.name.as_str(), target.token)).collect();
         assert_eq!(names, [("a", 2), ("b", 4)]);
         let hints: Vec<_> =
-            pragma.hints.iter().map(|it| format!("{}={:?}", it.key, it.value)).collect();
+            pragma.hints.iter().map(|hint| format!("{}={:?}", hint.key, hint.value)).collect();
         let expected =
             r#"x.a=Integer(16) x.b=Word("s") x.c=Integer(18446744073709551615) x.3d=Word("64B")"#;
         assert_eq!(hints.join(" "), expected);

@@ -29,57 +29,58 @@ pub struct Flags {
 }
 
 /// An error or warning about a flag.
-pub type Complaint = (Severity, String);
+pub type FlagDiagnostic = (Severity, String);
 
 /// Parses `flags` in command-line order.
-pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<Complaint>) {
-    let (mut parsed, mut complaints) = (Flags::default(), vec![]);
+pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<FlagDiagnostic>) {
+    let (mut parsed, mut diagnostics) = (Flags::default(), vec![]);
     for flag in flags {
         match flag.split_once('=') {
-            Some(("atomic", list)) => parsed.merge_list(list, &mut complaints),
+            Some(("atomic", list)) => parsed.merge_list(list, &mut diagnostics),
             Some((name @ "atomic-lower", word)) => {
                 use LowerMode::*;
                 let modes = [("none", None), ("annotated", Annotated), ("all", All)];
-                parsed.lower = choose(name, word, &modes, &mut complaints);
+                parsed.lower = choose(name, word, &modes, &mut diagnostics);
             }
             Some(("atomic-wrappers", "")) => {
-                complaints.push((Severity::Error, "missing folder in '-fatomic-wrappers='".into()));
+                diagnostics
+                    .push((Severity::Error, "missing folder in '-fatomic-wrappers='".into()));
             }
             Some(("atomic-wrappers", folder)) => parsed.wrapper_folders.push(folder.into()),
             Some((name @ "cache-hint-format", word)) => {
                 let formats = [("rfc", HintFormat::Rfc), ("llvm23", HintFormat::Llvm23)];
                 parsed.hint_format =
-                    choose(name, word, &formats, &mut complaints).unwrap_or_default();
+                    choose(name, word, &formats, &mut diagnostics).unwrap_or_default();
             }
             Some(("report", file)) => parsed.report = Some(file.into()),
             None if flag == "report-ir" => parsed.report_ir = true,
             _ => match clang_flag(flag) {
                 Some(setting) => parsed.options = parsed.options.overridden_by(setting),
-                None => complaints.push((Severity::Error, unknown_flag(flag))),
+                None => diagnostics.push((Severity::Error, unknown_flag(flag))),
             },
         }
     }
-    (parsed, complaints)
+    (parsed, diagnostics)
 }
 
 /// What one of Clang's own flags sets, such as `no-atomic-remote-memory`.
 pub fn clang_flag(flag: &str) -> Option<AtomicOptions> {
     let (negation, flag) = flag.strip_prefix("no-").map_or(("", flag), |rest| ("no_", rest));
-    let feature = flag.strip_prefix("atomic-").filter(|it| !it.starts_with("no-"))?;
+    let feature = flag.strip_prefix("atomic-").filter(|rest| !rest.starts_with("no-"))?;
     AtomicOptions::from_clang_word(&format!("{negation}{}", feature.replace('-', "_")))
 }
 
 impl Flags {
-    fn merge_list(&mut self, list: &str, complaints: &mut Vec<Complaint>) {
+    fn merge_list(&mut self, list: &str, diagnostics: &mut Vec<FlagDiagnostic>) {
         if list.is_empty() {
             let message = "'-fatomic=' has no options; expected KEY:VALUE[,KEY:VALUE...]";
-            return complaints.push((Severity::Warning, message.into()));
+            return diagnostics.push((Severity::Warning, message.into()));
         }
         self.annotates = true;
         let mut seen = vec![];
         for item in list.split(',') {
             if let Err(fault) = self.merge_item(item, &mut seen) {
-                complaints
+                diagnostics
                     .push((Severity::Error, format!("invalid '{item}' in '-fatomic=': {fault}")));
             }
         }
@@ -88,7 +89,8 @@ impl Flags {
     fn merge_item(&mut self, item: &str, seen: &mut Vec<&str>) -> Result<(), String> {
         let (name, value) = item.split_once(':').unwrap_or((item, ""));
         let Some(key) = Key::named(name) else {
-            let misspelt = name.split_once(['=', '(']).is_none_or(|it| Key::named(it.0).is_none());
+            let misspelt =
+                name.split_once(['=', '(']).is_none_or(|(key, _)| Key::named(key).is_none());
             return Err(if misspelt && !name.is_empty() {
                 let mut names = Key::names();
                 names.retain(|name| !PRAGMA_ONLY.contains(name));
@@ -117,13 +119,13 @@ fn choose<T: Copy>(
     flag: &str,
     word: &str,
     choices: &[(&str, T)],
-    complaints: &mut Vec<Complaint>,
+    diagnostics: &mut Vec<FlagDiagnostic>,
 ) -> Option<T> {
     let chosen = choices.iter().find(|choice| choice.0 == word);
     if chosen.is_none() {
         let valid = one_of(&choices.iter().map(|choice| choice.0).collect::<Vec<_>>());
         let message = format!("invalid value '{word}' in '-f{flag}='; expected {valid}");
-        complaints.push((Severity::Error, message));
+        diagnostics.push((Severity::Error, message));
     }
     chosen.map(|choice| choice.1)
 }
@@ -140,8 +142,8 @@ mod tests {
     use super::*;
 
     fn remote(flags: &[&str]) -> (Option<bool>, bool) {
-        let (parsed, complaints) = parse(flags.iter().copied());
-        assert_eq!(complaints, []);
+        let (parsed, diagnostics) = parse(flags.iter().copied());
+        assert_eq!(diagnostics, []);
         (parsed.options.no_remote_memory, parsed.annotates)
     }
 

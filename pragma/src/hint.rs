@@ -59,7 +59,7 @@ impl HintKey {
 
     /// The known keys with the same prefix as `name`; none if the prefix is unknown.
     pub fn siblings(name: &str) -> Vec<&'static str> {
-        let prefix = |key: &'_ str| key.split_once('.').map(|it| it.0.to_owned());
+        let prefix = |key: &'_ str| key.split_once('.').map(|(prefix, _)| prefix.to_owned());
         KEYS.iter().map(|key| key.name).filter(|key| prefix(key) == prefix(name)).collect()
     }
 

@@ -52,25 +52,26 @@ impl AtomicOptions {
             no_fine_grained_memory: if_off(self.no_fine_grained_memory),
             ignore_denormal_mode: if_off(self.ignore_denormal_mode),
             backoff: self.backoff,
-            lowering: self.lowering.filter(|it| *it == Lowering::Cas),
+            lowering: self.lowering.filter(|lowering| *lowering == Lowering::Cas),
             ..Self::default()
         }
     }
 
     /// A setting that a program's correctness may rest on, as the pragma spells it.
-    pub fn demand(self) -> Option<&'static str> {
-        let demands = [
+    pub fn requirement(self) -> Option<&'static str> {
+        let requirements = [
             (self.lowering == Some(Lowering::Native), "lowering(native)"),
             (self.no_remote_memory == Some(false), "no_remote_memory(off)"),
             (self.no_fine_grained_memory == Some(false), "no_fine_grained_memory(off)"),
         ];
-        demands.into_iter().find_map(|(is_set, spelling)| is_set.then_some(spelling))
+        requirements.into_iter().find_map(|(is_set, spelling)| is_set.then_some(spelling))
     }
 
     /// The one option that a word of `[[clang::atomic]]` sets, such as `no_remote_memory`.
     /// Clang's flags use the same words, with hyphens.
     pub fn from_clang_word(word: &str) -> Option<Self> {
-        let (feature, allowed) = word.strip_prefix("no_").map_or((word, true), |it| (it, false));
+        let (feature, allowed) =
+            word.strip_prefix("no_").map_or((word, true), |rest| (rest, false));
         let mut options = Self::default();
         match feature {
             "remote_memory" => options.no_remote_memory = Some(!allowed),

@@ -95,13 +95,14 @@ impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
     }
 
     /// Whether any pragma waits for [`node_ends_at`](Self::node_ends_at).
-    pub fn is_waiting(&self) -> bool {
+    pub fn has_pending(&self) -> bool {
         !self.closed.is_empty()
     }
 
     /// The waiting pragmas at the start of the braces that end at `close`.
-    pub fn waiting_at(&mut self, close: At) -> impl Iterator<Item = &mut Pragma> {
-        let pragmas = self.closed.get_mut(&close).into_iter().flat_map(|it| &mut it.pragmas);
+    pub fn pending_at(&mut self, close: At) -> impl Iterator<Item = &mut Pragma> {
+        let pragmas =
+            self.closed.get_mut(&close).into_iter().flat_map(|braces| &mut braces.pragmas);
         pragmas.filter_map(|(pragma, first)| first.then_some(pragma))
     }
 
@@ -116,21 +117,21 @@ impl<At: Copy + Eq + Hash, Pragma> Placement<At, Pragma> {
     }
 
     /// Takes the pragmas whose place is now known. Those in code that the parser dropped never are.
-    pub fn settle(&mut self) -> Vec<(Pragma, Place<At>)> {
-        let mut settled: Vec<_> =
-            self.at_file_scope.drain(..).map(|it| (it, Place::Outside)).collect();
+    pub fn take_placed(&mut self) -> Vec<(Pragma, Place<At>)> {
+        let mut placed: Vec<_> =
+            self.at_file_scope.drain(..).map(|pragma| (pragma, Place::Outside)).collect();
         for close in mem::take(&mut self.found) {
             let Some(Braces { open, pragmas, node }) = self.closed.remove(&close) else {
                 continue;
             };
             let is_function_body = node == Some(Node::FunctionBody);
-            settled.extend(pragmas.into_iter().map(|(pragma, first)| match node {
+            placed.extend(pragmas.into_iter().map(|(pragma, first)| match node {
                 Some(Node::Other) | None => (pragma, Place::Outside),
                 _ if first => (pragma, Place::BlockStart { close, is_function_body }),
                 _ => (pragma, Place::MidBlock { open }),
             }));
         }
-        settled
+        placed
     }
 }
 
@@ -180,7 +181,7 @@ mod tests {
         placement.add(());
         placement.token(2, CloseBrace);
         placement.node_ends_at(2, Node::Block);
-        matches!(placement.settle()[..], [((), Place::BlockStart { .. })])
+        matches!(placement.take_placed()[..], [((), Place::BlockStart { .. })])
     }
 
     #[test]

@@ -106,7 +106,9 @@ impl<Block: Copy> ScopeStack<Block> {
     /// Says that the innermost frame is a loop, or a loop's body. If `combine` is on there and covers
     /// no outer loop, it covers this one.
     pub fn cover_loop(&mut self, number: u32) {
-        if let Some(combine @ Combine::On) = self.frames.last_mut().and_then(|it| it.0.combine()) {
+        if let Some(combine @ Combine::On) =
+            self.frames.last_mut().and_then(|(in_force, _)| in_force.combine())
+        {
             *combine = Combine::InLoop(number);
         }
     }

@@ -7,8 +7,9 @@ pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
         return None;
     }
     let word = word.to_ascii_lowercase();
-    let distance = |it: &str| strsim::damerau_levenshtein(&word, &it.to_ascii_lowercase());
-    let best = candidates.iter().copied().min_by_key(|it| distance(it))?;
+    let distance =
+        |candidate: &str| strsim::damerau_levenshtein(&word, &candidate.to_ascii_lowercase());
+    let best = candidates.iter().copied().min_by_key(|candidate| distance(candidate))?;
     (distance(best) <= best.len().div_ceil(3)).then_some(best)
 }
 

@@ -33,7 +33,7 @@ unsafe extern "C" {
     fn atomcc_clang_report(_: Clang, _: Level, _: Loc, _: Text, _: *const Edit, _: usize);
     safe fn atomcc_clang_locate(_: Clang, _: Loc, _: &mut Option<Location>, _: StoreLocation);
     safe fn atomcc_clang_find(_: Clang, file: Text, line: u32, column: u32) -> Loc;
-    safe fn atomcc_clang_remember(_: Clang, _: Loc, note: Text);
+    safe fn atomcc_clang_serialize_note(_: Clang, _: Loc, note: Text);
     safe fn atomcc_clang_definition(
         _: CodeGenerator,
         _: Text,
@@ -51,7 +51,7 @@ impl Clang {
     pub fn report(self, level: Level, at: Loc, message: &str, fixes: &[Edit]) {
         let is_warning = !matches!(level, Level::Error | Level::Note);
         let place = || (at != Loc::NOWHERE).then(|| self.locate(at)).flatten();
-        if is_warning && warning_log::was_given(place(), message) {
+        if is_warning && warning_log::was_reported(place(), message) {
             return;
         }
         // SAFETY: the pointer and the length come from one slice.
@@ -76,8 +76,8 @@ impl Clang {
     }
 
     /// Leaves a note in the precompiled header or module that this compile writes, if any.
-    pub fn remember(self, at: Loc, note: &str) {
-        atomcc_clang_remember(self, at, note.into());
+    pub fn serialize_note(self, at: Loc, note: &str) {
+        atomcc_clang_serialize_note(self, at, note.into());
     }
 }
 
@@ -87,7 +87,8 @@ impl<'a> Names<'a> {
         let mut found = MaybeUninit::uninit();
         atomcc_clang_look_up(self, name.into(), &mut found);
         // SAFETY: the shim always fills it in.
-        Some(unsafe { found.assume_init() }).filter(|it: &Variable| it.declared != Loc::NOWHERE)
+        Some(unsafe { found.assume_init() })
+            .filter(|variable: &Variable| variable.declared != Loc::NOWHERE)
     }
 
     /// Visits the variables, the nearest first, each with whether a system header declares it.
