@@ -40,7 +40,7 @@ fn build_plugin(workspace: &Path, out: &Path) -> Vec<u8> {
     // A failing status makes Cargo show what the second one printed.
     assert!(status.is_ok_and(|it| it.success()), "the plugin did not build");
 
-    for source in ["Cargo.lock", "Cargo.toml", "codegen", "frontend", "pragma"] {
+    for source in ["Cargo.lock", "Cargo.toml", "codegen", "frontend", "pragma", "rules"] {
         println!("cargo::rerun-if-changed={}", workspace.join(source).display());
     }
     let plugin = folder.join(target).join(profile).join("libatomcc_plugin.so");

@@ -1,5 +1,7 @@
 use atomcc_toolchain::Llvm;
 
 fn main() {
-    println!("cargo::rustc-env=LLVM_BIN_DIR={}", Llvm::find().bin_dir().display());
+    let llvm = Llvm::find();
+    println!("cargo::rustc-env=LLVM_BIN_DIR={}", llvm.bin_dir().display());
+    llvm.set_run_path();
 }

@@ -1,29 +1,18 @@
 // What LLVM's C API lacks for reading IR, changing it and reporting on it.
 
-#include "llvm-c/Core.h"
-#include "llvm/Analysis/BlockFrequencyInfo.h"
-#include "llvm/Analysis/BranchProbabilityInfo.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "Shim.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
-
-// Hands a string to a Rust closure.
-using VisitFn = void (*)(void *State, const char *Text, size_t Length);
-
-// Mirrors BlockProfile in analysis.rs.
-struct BlockProfile {
-  double Frequency;
-  bool Hot;
-  bool Cold;
-};
 
 extern "C" {
 
@@ -90,23 +79,6 @@ void atomcc_subtarget_features(const MCSubtargetInfo *Info, bool EnabledOnly,
       Visit(State, Feature.Key, strlen(Feature.Key));
 }
 
-void atomcc_block_profiles(const LLVMBasicBlockRef *Blocks, size_t Count,
-                           BlockProfile *Profiles) {
-  Function &F = *unwrap(Blocks[0])->getParent();
-  DominatorTree Dominators(F);
-  LoopInfo Loops(Dominators);
-  BranchProbabilityInfo Branches(F, Loops, nullptr, &Dominators);
-  BlockFrequencyInfo Frequencies(F, Branches, Loops);
-  ProfileSummaryInfo Summary(*F.getParent());
-  double Entry = Frequencies.getEntryFreq().getFrequency();
-  for (size_t I = 0; I < Count; ++I) {
-    const BasicBlock *Block = unwrap(Blocks[I]);
-    Profiles[I] = {Frequencies.getBlockFreq(Block).getFrequency() / Entry,
-                   Summary.isHotBlock(Block, &Frequencies),
-                   Summary.isColdBlock(Block, &Frequencies)};
-  }
-}
-
 LLVMBasicBlockRef atomcc_split_block(LLVMBuilderRef Builder, const char *Name) {
   BasicBlock *Head = unwrap(Builder)->GetInsertBlock();
   BasicBlock *Tail =
@@ -129,15 +101,28 @@ bool atomcc_remarks_wanted(LLVMContextRef Context, const char *Pass) {
          unwrap(Context)->getDiagHandlerPtr()->isPassedOptRemarkEnabled(Pass);
 }
 
-void atomcc_remark(LLVMValueRef At, const char *Pass, const char *Name,
-                   const char *Text) {
-  auto *I = unwrap<Instruction>(At);
-  I->getContext().diagnose(OptimizationRemark(Pass, Name, I) << Text);
+void atomcc_remark(LLVMValueRef In, LLVMMetadataRef At, const char *Pass,
+                   const char *Name, const char *Text) {
+  auto *F = unwrap<Function>(In);
+  DebugLoc Where(dyn_cast_or_null<DILocation>(unwrap(At)));
+  F->getContext().diagnose(
+      OptimizationRemark(Pass, Name, Where, &F->getEntryBlock()) << Text);
+}
+
+void atomcc_erase_named_metadata(LLVMModuleRef Module, const char *Name) {
+  if (NamedMDNode *List = unwrap(Module)->getNamedMetadata(Name))
+    List->eraseFromParent();
 }
 
 void atomcc_diagnose(LLVMContextRef Context, bool IsError, const char *Text) {
   unwrap(Context)->diagnose(
       DiagnosticInfoGeneric(Text, IsError ? DS_Error : DS_Warning));
+}
+
+// Under Clang's driver, this goes back to the driver, which cleans up in turn.
+[[noreturn]] void atomcc_exit() {
+  sys::RunInterruptHandlers();
+  sys::Process::Exit(1, /*NoCleanup=*/true);
 }
 
 } // extern "C"

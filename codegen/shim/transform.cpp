@@ -1,31 +1,48 @@
-// LLVM's loop analysis, cloning, inlining and folding, which its C API lacks.
+// LLVM's cloning, splitting, inlining and folding, which its C API lacks.
 
-#include "llvm-c/Core.h"
+#include "Shim.h"
+
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InlineCost.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
-// Hands a value to a Rust closure.
-using VisitValueFn = void (*)(void *State, LLVMValueRef);
-
 extern "C" {
 
-// Visits each loop's blocks, the header first, and then null.
-void atomcc_loop_blocks(LLVMValueRef F, void *State, VisitValueFn Visit) {
-  DominatorTree Dominators(*unwrap<Function>(F));
-  LoopInfo Loops(Dominators);
-  for (const Loop *L : Loops.getLoopsInPreorder()) {
-    for (BasicBlock *Block : L->blocks())
-      Visit(State, wrap(static_cast<Value *>(Block)));
-    Visit(State, nullptr);
+LLVMBasicBlockRef atomcc_split_edges(LLVMBasicBlockRef To,
+                                     LLVMBasicBlockRef *From, size_t Count,
+                                     const char *Suffix) {
+  ArrayRef Sources(reinterpret_cast<BasicBlock **>(From), Count);
+  return wrap(SplitBlockPredecessors(unwrap(To), Sources, Suffix));
+}
+
+// Visits each block and instruction, and then its clone.
+void atomcc_clone_blocks(const LLVMBasicBlockRef *Blocks, size_t Count,
+                         const char *Suffix, void *State, VisitValueFn Visit) {
+  ValueToValueMapTy Map;
+  SmallVector<BasicBlock *> Clones;
+  BasicBlock *First = unwrap(Blocks[0]);
+  for (LLVMBasicBlockRef Block : ArrayRef(Blocks, Count)) {
+    Clones.push_back(
+        CloneBasicBlock(unwrap(Block), Map, Suffix, First->getParent()));
+    Clones.back()->moveBefore(First);
+    Map[unwrap(Block)] = Clones.back();
+  }
+  for (BasicBlock *Clone : Clones)
+    for (PHINode &Phi : Clone->phis())
+      Phi.removeIncomingValueIf(
+          [&](unsigned I) { return !Map.count(Phi.getIncomingBlock(I)); },
+          /*DeletePHIIfEmpty=*/false);
+  remapInstructionsInBlocks(Clones, Map);
+  for (auto Entry : Map) {
+    Visit(State, wrap(Entry.first));
+    Visit(State, wrap(Entry.second));
   }
 }
 
-LLVMValueRef atomcc_scratch_copy(LLVMValueRef F) {
+LLVMValueRef atomcc_clone_function(LLVMValueRef F) {
   ValueToValueMapTy Map;
   return wrap(CloneFunction(unwrap<Function>(F), Map));
 }

@@ -1,29 +1,31 @@
-//! atomcc's middle-end.
+//! atomcc's middle-end. docs/architecture.md is its map.
+//!
+//! A compile drives it through a [`Compilation`], a program through a [`Unit`], and `opt` and lld
+//! through the pass plugin's entry point. Its plain data and its rules are in [`atomcc_rules`].
 
-pub mod attach;
-mod carrier;
-pub mod combine;
-pub mod cost;
-pub mod decide;
-mod diagnostic;
-pub mod hint;
-pub mod llvm;
-pub mod lower;
-pub mod metadata;
-mod origin;
-pub mod pipeline;
-pub mod processor;
-pub mod raise;
-pub mod read;
-mod remark;
-pub mod report;
-pub mod rules;
-pub mod site;
-pub mod space;
-pub mod standalone;
-pub mod table;
-pub mod target;
-pub mod verify;
+#![deny(missing_docs)]
 
-pub use diagnostic::{Diagnostic, Location, Severity};
-pub use site::Scope;
+// The layers. Each imports only those before it, and `atomcc_rules`.
+mod llvm;
+
+mod ir;
+
+mod emit;
+
+mod passes;
+
+mod report;
+
+mod host;
+
+pub use self::host::clang::Compilation;
+pub use self::host::panic::contain_panic;
+pub use self::host::pipeline::Settings;
+pub use self::host::standalone::{
+    InputError, Retarget, Unit, find_processor as processor, known_cpus, known_features,
+};
+pub use self::ir::processor::UnknownName;
+pub use self::ir::source::{AtomicSyntax, FrontEnd, Holder, SiteKind, SourceSite};
+pub use self::llvm::PassBuilder;
+pub use self::passes::attach::{MARK_FUNCTION, SiteUsage};
+pub use self::report::record;

@@ -72,6 +72,7 @@ enum class Level : uint8_t { Note, FlagWarning, PragmaWarning, Warning, Error };
 struct Compile {
   bool PrintsIR, PrecedesLTO, LinksBitcode;
   bool RemoteMemory, FineGrainedMemory, IgnoreDenormalMode;
+  bool Sanitizes;
 };
 
 enum class ConstructKind : uint8_t {

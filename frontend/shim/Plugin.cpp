@@ -43,7 +43,9 @@ std::shared_ptr<Session> newSession(CompilerInstance &CI,
                 !CI.getCodeGenOpts().LinkBitcodeFiles.empty(),
                 Language.AtomicRemoteMemory,
                 Language.AtomicFineGrainedMemory,
-                Language.AtomicIgnoreDenormalMode};
+                Language.AtomicIgnoreDenormalMode,
+                !Language.Sanitize.empty() ||
+                    CI.getCodeGenOpts().hasSanitizeCoverage()};
   SmallVector<Text> Flags;
   for (StringRef Argument : Arguments)
     Flags.emplace_back(Argument);

@@ -1,10 +1,10 @@
-//! What the shim calls. A panic cannot unwind out of these: `extern "C"` aborts first.
+//! What the shim calls. Each entry that does any work makes a panic a compiler error.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 
-use atomcc_codegen::attach::MARK_FUNCTION;
-use atomcc_codegen::pipeline;
+use atomcc_codegen::{MARK_FUNCTION, PassBuilder, contain_panic};
 use atomcc_pragma::AtomicOptions;
 use atomcc_pragma::loops::LoopFacts;
 use atomcc_pragma::placement::{Node, TokenKind};
@@ -12,8 +12,8 @@ use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
 
 use crate::bridge::{
-    Clang, CodeGenerator, Compile, Construct, Loc, Names, PragmaToken, Side, Span, Text, Variable,
-    array,
+    Clang, CodeGenerator, Compile, Construct, Level, Loc, Names, PragmaToken, Side, Span, Text,
+    Variable, array,
 };
 use crate::session::Session;
 
@@ -24,9 +24,11 @@ unsafe extern "C" fn atomcc_session_new(
     flags: *const Text,
     count: usize,
 ) -> Option<Box<Session>> {
-    // SAFETY: the shim passes an array and its length.
-    let flags: Vec<_> = unsafe { array(flags, count) }.iter().map(|flag| flag.read()).collect();
-    Session::new(clang, *compile, flags.iter().map(AsRef::as_ref)).map(Box::new)
+    guard(clang, "session-new", Loc::NOWHERE, || {
+        // SAFETY: the shim passes an array and its length.
+        let flags: Vec<_> = unsafe { array(flags, count) }.iter().map(|flag| flag.read()).collect();
+        Session::new(clang, *compile, flags.iter().map(AsRef::as_ref)).map(Box::new)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -44,7 +46,7 @@ extern "C" fn atomcc_writes_report(session: &Session) -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_token(session: &mut Session, at: Loc, kind: TokenKind) -> bool {
-    session.pragmas.placement.token(at, kind)
+    guard(session.clang, "token", at, || session.pragmas.placement.token(at, kind))
 }
 
 #[unsafe(no_mangle)]
@@ -54,13 +56,17 @@ unsafe extern "C" fn atomcc_pragma(
     tokens: *const PragmaToken,
     count: usize,
 ) {
-    // SAFETY: the shim passes an array and its length.
-    session.pragmas.read(whole, unsafe { array(tokens, count) });
+    guard(session.clang, "pragma", whole.begin, || {
+        // SAFETY: the shim passes an array and its length.
+        session.pragmas.read(whole, unsafe { array(tokens, count) });
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_has_unplaced_pragmas(session: &Session) -> bool {
-    session.pragmas.placement.has_pending()
+    guard(session.clang, "has-unplaced-pragmas", Loc::NOWHERE, || {
+        session.pragmas.placement.has_pending()
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -70,27 +76,33 @@ extern "C" fn atomcc_node_ends_at(
     node: Node,
     names: Option<Names>,
 ) {
-    session.pragmas.node_ends_at(end, node, names);
+    guard(session.clang, "node-ends-at", end, || {
+        session.pragmas.node_ends_at(end, node, names);
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_place_pragmas(session: &mut Session) {
-    session.pragmas.place();
+    guard(session.clang, "place-pragmas", Loc::NOWHERE, || {
+        session.pragmas.place();
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_deserialize_note(session: &mut Session, block_end: Loc, note: Text) {
-    session.pragmas.deserialize(block_end, &note.read());
+    guard(session.clang, "deserialize-note", block_end, || {
+        session.pragmas.deserialize(block_end, &note.read());
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_wants_marks(session: &Session) -> bool {
-    session.wants_marks()
+    guard(session.clang, "wants-marks", Loc::NOWHERE, || session.wants_marks())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_enter_block(session: &mut Session, block_end: Loc, side: Side) -> bool {
-    session.enter_block(block_end, side)
+    guard(session.clang, "enter-block", block_end, || session.enter_block(block_end, side))
 }
 
 #[unsafe(no_mangle)]
@@ -100,15 +112,18 @@ unsafe extern "C" fn atomcc_enter_attribute(
     words: *const Text,
     count: usize,
 ) {
-    // SAFETY: the shim passes an array and its length.
-    let words = unsafe { array(words, count) };
-    let settings = words.iter().filter_map(|word| AtomicOptions::from_clang_word(&word.read()));
-    session.enter_attribute(at, settings.fold(Default::default(), AtomicOptions::overridden_by));
+    guard(session.clang, "enter-attribute", at, || {
+        // SAFETY: the shim passes an array and its length.
+        let words = unsafe { array(words, count) };
+        let settings = words.iter().filter_map(|word| AtomicOptions::from_clang_word(&word.read()));
+        session
+            .enter_attribute(at, settings.fold(Default::default(), AtomicOptions::overridden_by));
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_wants_loop(session: &Session, body_end: Loc) -> bool {
-    session.wants_loop(body_end)
+    guard(session.clang, "wants-loop", body_end, || session.wants_loop(body_end))
 }
 
 #[unsafe(no_mangle)]
@@ -118,27 +133,31 @@ extern "C" fn atomcc_enter_loop(
     body_end: Loc,
     facts: &LoopFacts,
 ) -> u32 {
-    session.enter_loop(at, body_end, *facts).unwrap_or(0)
+    guard(session.clang, "enter-loop", at, || session.enter_loop(at, body_end, *facts).unwrap_or(0))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_enter_nested_function(session: &mut Session) {
-    session.scopes.enter_nested_function();
+    guard(session.clang, "enter-nested-function", Loc::NOWHERE, || {
+        session.scopes.enter_nested_function();
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_leave(session: &mut Session) {
-    session.scopes.leave();
+    guard(session.clang, "leave", Loc::NOWHERE, || {
+        session.scopes.leave();
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_site(session: &mut Session, construct: &Construct, side: Side) -> u32 {
-    session.site(construct, side).unwrap_or(0)
+    guard(session.clang, "site", construct.at, || session.site(construct, side).unwrap_or(0))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_name_site(session: &mut Session, variable: &Variable, at: Loc) -> u32 {
-    session.name_site(variable, at).unwrap_or(0)
+    guard(session.clang, "name-site", at, || session.name_site(variable, at).unwrap_or(0))
 }
 
 #[unsafe(no_mangle)]
@@ -152,24 +171,35 @@ unsafe extern "C" fn atomcc_resolve_marks(
     module: LLVMModuleRef,
     generator: CodeGenerator,
 ) {
-    // SAFETY: the module is live, and stays Clang's to drop.
-    session.resolve_marks(&ManuallyDrop::new(unsafe { Module::new(module) }), generator);
+    guard(session.clang, "resolve-marks", Loc::NOWHERE, || {
+        // SAFETY: the module is live, and stays Clang's to drop.
+        session.resolve_marks(&ManuallyDrop::new(unsafe { Module::new(module) }), generator);
+    })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn atomcc_annotate_ir(session: &Session, module: LLVMModuleRef) {
-    // SAFETY: the module is live, and stays Clang's to drop.
-    session.annotate_rest(&ManuallyDrop::new(unsafe { Module::new(module) }));
+    guard(session.clang, "annotate-ir", Loc::NOWHERE, || {
+        // SAFETY: the module is live, and stays Clang's to drop.
+        let module = ManuallyDrop::new(unsafe { Module::new(module) });
+        session.compilation.annotate(&module, None, session.reporter());
+    })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn atomcc_add_passes(session: &Session, pass_builder: *mut c_void) {
-    // SAFETY: the shim passes a live `llvm::PassBuilder`.
-    let builder = unsafe { pipeline::PassBuilder::new(pass_builder) };
-    pipeline::install(
-        builder,
-        session.settings(),
-        session.channel.clone(),
-        Box::new(session.reporter()),
-    );
+    guard(session.clang, "add-passes", Loc::NOWHERE, || {
+        // SAFETY: the shim passes a live `llvm::PassBuilder`.
+        let builder = unsafe { PassBuilder::new(pass_builder) };
+        session.compilation.clone().install(builder, session.reporter());
+    })
+}
+
+/// Runs the entry called `name`. A panic is reported at `at`, or else where the last entry was.
+fn guard<T>(clang: Clang, name: &str, at: Loc, work: impl FnOnce() -> T) -> T {
+    thread_local!(static LAST: Cell<Loc> = const { Cell::new(Loc::NOWHERE) });
+    if at != Loc::NOWHERE {
+        LAST.set(at);
+    }
+    contain_panic(name, |message| clang.report(Level::Error, LAST.get(), message, &[]), work)
 }

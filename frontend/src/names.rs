@@ -1,6 +1,6 @@
 //! The names in `load(...)` and `store(...)`.
 
-use atomcc_codegen::attach::Holder;
+use atomcc_codegen::Holder;
 use atomcc_pragma::cache_hint;
 
 use crate::bridge::{Clang, Edit, Level, Loc, Names, Span, TypeKind, Variable};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use atomcc_codegen::report::record::{Origin, Setting};
+use atomcc_codegen::record::{Origin, Setting};
 use atomcc_pragma::AtomicOptions;
 
 use crate::bridge::{Clang, Loc};

@@ -3,15 +3,15 @@
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 
-use atomcc_codegen::report::Channel;
-use atomcc_codegen::report::record::Compile;
+use atomcc_codegen::record::Compile;
+use atomcc_codegen::{Compilation, Settings};
 use atomcc_pragma::flags::Flags;
 
 use crate::bridge::{Clang, Level, Loc};
 
-pub fn channel(clang: Clang, flags: &Flags) -> Channel {
-    let Some(file) = flags.report.clone() else { return Channel::default() };
-    Channel::recording(flags, move |compile| {
+pub fn compilation(clang: Clang, settings: Settings, flags: &Flags) -> Compilation {
+    let Some(file) = flags.report.clone() else { return Compilation::new(settings) };
+    Compilation::recording(settings, flags, move |compile| {
         if let Err(error) = append(&file, compile) {
             let message = format!("cannot write the report '{file}': {error}");
             clang.report(Level::Error, Loc::NOWHERE, &message, &[]);

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use atomcc_codegen::attach::{FrontEnd, Site, SiteKind};
-use atomcc_codegen::pipeline::Settings;
-use atomcc_codegen::report::Channel;
-use atomcc_codegen::{self as codegen, Diagnostic, attach};
+use atomcc_codegen::{Compilation, Settings};
+use atomcc_codegen::{FrontEnd, SiteKind, SourceSite};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::hint::HintFormat;
 use atomcc_pragma::loops::{self, Coverage, LoopFacts};
 use atomcc_pragma::{AtomicOptions, InForce, LowerMode, ScopeStack, Severity};
+use atomcc_rules::model::{self, Diagnostic};
 use inkwell::module::Module;
 
 use crate::bridge::{
@@ -24,12 +23,11 @@ use crate::wrappers::Wrappers;
 use crate::{names, report};
 
 pub struct Session {
-    clang: Clang,
-    compile: Compile,
+    pub clang: Clang,
     pub flags: Flags,
     pub pragmas: Pragmas,
     pub scopes: ScopeStack<Loc>,
-    pub channel: Rc<Channel>,
+    pub compilation: Rc<Compilation>,
     origins: Origins,
     sites: Sites,
     usage: Usage,
@@ -62,10 +60,9 @@ impl Session {
         }
         diagnostics.iter().all(|(severity, _)| *severity != Severity::Error).then(|| Self {
             clang,
-            compile,
             pragmas: Pragmas::new(clang),
             scopes: ScopeStack::new(&flags),
-            channel: Rc::new(report::channel(clang, &flags)),
+            compilation: Rc::new(report::compilation(clang, settings(compile, &flags), &flags)),
             origins: Origins::default(),
             sites: Sites::default(),
             usage: Usage::default(),
@@ -162,60 +159,51 @@ impl Session {
     /// Turns the marks in freshly generated IR into metadata.
     pub fn resolve_marks(&self, module: &Module, generator: CodeGenerator) {
         let wrappers = Wrappers::new(generator, &self.pragmas, &self.flags.wrapper_folders);
-        self.channel.learn_wrappers(module, |name| wrappers.contains(name));
-        if !self.wants_marks() {
-            return;
-        }
-        let outcome = attach::resolve_marks(module, &Answers { session: self, wrappers });
-        if !outcome.diagnostics.is_empty() {
-            outcome.diagnostics.iter().for_each(self.reporter());
-        }
-        self.usage.warn(self.clang, &self.pragmas, &outcome);
-        self.annotate_rest(module);
-    }
-
-    /// Gives `-fatomic=` to the atomics that no site covered: those of IR input, those that Clang
-    /// makes up, as for an OpenMP reduction, and those of device libraries.
-    pub fn annotate_rest(&self, module: &Module) {
-        if self.flags.annotates {
-            let options = self.flags.options;
-            let all_the_users = !self.compile.links_bitcode;
-            attach::annotate_rest(
-                module,
-                if all_the_users { options } else { options.without_promises() },
-            );
-        }
-    }
-
-    pub fn settings(&self) -> Settings {
-        let default = if self.compile.prints_ir { LowerMode::None } else { LowerMode::Annotated };
-        Settings {
-            lower: self.flags.lower.unwrap_or(default),
-            prints_ir: self.compile.prints_ir,
-            pre_link: self.compile.precedes_lto,
-            hint_format: self.flags.hint_format,
-        }
+        let answers = Answers { session: self, wrappers };
+        let usage =
+            self.compilation.annotate(module, Some(&answers), |found| self.reporter()(found));
+        self.usage.warn(self.clang, &self.pragmas, &usage);
     }
 
     /// Turns the middle-end's diagnostics into Clang's, with a caret where the source is at hand.
-    pub fn reporter(&self) -> impl Fn(&Diagnostic) + 'static {
+    pub fn reporter(&self) -> impl Fn(&[Diagnostic]) + 'static {
         let clang = self.clang;
         let marked: HashMap<_, _> = self.sites.locations().collect();
-        move |diagnostic| {
+        let show = move |diagnostic: &Diagnostic| {
             let level = match diagnostic.severity {
-                codegen::Severity::Warning => Level::Warning,
-                codegen::Severity::Error => Level::Error,
+                model::Severity::Remark => Level::Note,
+                model::Severity::Warning => Level::Warning,
+                model::Severity::Error => Level::Error,
             };
             let location = diagnostic.location.as_ref();
-            match location.and_then(|it| marked.get(it).copied().or_else(|| clang.find(it))) {
+            match location
+                .and_then(|place| marked.get(place).copied().or_else(|| clang.find(place)))
+            {
                 Some(at) => clang.report(level, at, &diagnostic.message, &[]),
                 None => clang.report(level, Loc::NOWHERE, &diagnostic.to_string(), &[]),
             }
-        }
+        };
+        move |diagnostics| diagnostics.iter().for_each(&show)
     }
 
     fn lowers_all(&self) -> bool {
         self.flags.lower == Some(LowerMode::All)
+    }
+}
+
+fn settings(compile: Compile, flags: &Flags) -> Settings {
+    let default = if compile.prints_ir { LowerMode::None } else { LowerMode::Annotated };
+    // The atomics that no site covers are those of IR input, those that Clang makes up, as for an
+    // OpenMP reduction, and those of device libraries, which the user cannot promise anything of.
+    let options =
+        if compile.links_bitcode { flags.options.without_promises() } else { flags.options };
+    Settings {
+        lower: flags.lower.unwrap_or(default),
+        command_line: flags.annotates.then_some(options),
+        hint_format: flags.hint_format,
+        prints_ir: compile.prints_ir,
+        pre_link: compile.precedes_lto,
+        sanitizes: compile.sanitizes,
     }
 }
 
@@ -226,7 +214,7 @@ struct Answers<'a> {
 }
 
 impl FrontEnd for Answers<'_> {
-    fn site(&self, number: u32) -> &Site {
+    fn site(&self, number: u32) -> &SourceSite {
         self.session.sites.get(number)
     }
 
@@ -243,16 +231,16 @@ impl FrontEnd for Answers<'_> {
     }
 
     fn origins(&self, site: u32, call: Option<(u32, AtomicOptions)>) -> Option<u32> {
-        let Session { clang, flags, origins, channel, .. } = self.session;
+        let Session { clang, flags, origins, compilation, .. } = self.session;
         flags.report.as_ref()?;
         let own = self.site(site).in_force;
         let written = call.map_or(own, |(_, passed)| own.under_caller(passed)).written();
-        Some(channel.file(origins.settings(
+        compilation.add_origins(origins.settings(
             *clang,
             written,
             flags.options,
             site,
             call.map(|(site, _)| site),
-        )))
+        ))
     }
 }

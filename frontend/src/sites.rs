@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use atomcc_codegen::attach::{Form, Site, SiteKind};
-use atomcc_codegen::{Location, Scope};
+use atomcc_codegen::{AtomicSyntax, SiteKind, SourceSite};
 use atomcc_pragma::InForce;
+use atomcc_rules::model::{Location, Scope};
 
 use crate::bridge::{Clang, Construct, ConstructKind, Loc};
 
@@ -13,8 +13,8 @@ const ATOMIC_BUILTINS: &[&str] = &["atom", "__sync_", "nterlocked", "_ds_f"];
 
 #[derive(Default)]
 pub struct Sites {
-    /// Site 1 comes first: the shim takes 0 for none.
-    sites: Vec<(Loc, Site)>,
+    /// SourceSite 1 comes first: the shim takes 0 for none.
+    sites: Vec<(Loc, SourceSite)>,
     /// A function may be walked twice, and a template once for each instance.
     numbers: HashMap<(Loc, SiteKind, InForce), u32>,
 }
@@ -22,12 +22,12 @@ pub struct Sites {
 impl Sites {
     pub fn number(&mut self, clang: Clang, at: Loc, kind: SiteKind, in_force: InForce) -> u32 {
         *self.numbers.entry((at, kind.clone(), in_force)).or_insert_with(|| {
-            self.sites.push((at, Site { kind, in_force, location: clang.locate(at) }));
+            self.sites.push((at, SourceSite { kind, in_force, location: clang.locate(at) }));
             self.sites.len() as u32
         })
     }
 
-    pub fn get(&self, number: u32) -> &Site {
+    pub fn get(&self, number: u32) -> &SourceSite {
         &self.sites[number as usize - 1].1
     }
 
@@ -39,18 +39,20 @@ impl Sites {
 /// The kind of site that `construct` is, if it is one.
 pub fn kind(construct: &Construct) -> Option<SiteKind> {
     let detail = construct.detail.read();
-    let form = match construct.kind {
-        ConstructKind::AtomicBuiltin => Form::Builtin(scope(&detail)),
-        ConstructKind::OtherBuiltin if detail.starts_with("__nvvm_atom_") => Form::NvvmBuiltin,
+    let syntax = match construct.kind {
+        ConstructKind::AtomicBuiltin => AtomicSyntax::Builtin(scope(&detail)),
+        ConstructKind::OtherBuiltin if detail.starts_with("__nvvm_atom_") => {
+            AtomicSyntax::NvvmBuiltin
+        }
         ConstructKind::OtherBuiltin if ATOMIC_BUILTINS.iter().any(|part| detail.contains(part)) => {
-            Form::Builtin(None)
+            AtomicSyntax::Builtin(None)
         }
         ConstructKind::OtherBuiltin => return None,
-        ConstructKind::AtomicOperator | ConstructKind::OpenMPAtomic => Form::Operator,
+        ConstructKind::AtomicOperator | ConstructKind::OpenMPAtomic => AtomicSyntax::Operator,
         ConstructKind::Call | ConstructKind::WrittenElsewhere => return Some(SiteKind::Call),
         ConstructKind::HintedExpression => return Some(SiteKind::Expression),
     };
-    Some(SiteKind::Atomic { form, is_unsigned: detail.contains("_gen_u") })
+    Some(SiteKind::Atomic { syntax, is_unsigned: detail.contains("_gen_u") })
 }
 
 /// Reads Clang's name for a memory scope. Without one an atomic keeps the widest.

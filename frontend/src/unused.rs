@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use atomcc_codegen::attach::Outcome;
+use atomcc_codegen::SiteUsage;
 use atomcc_pragma::cache_hint::{self, Direction};
 
 use crate::bridge::{Clang, Level, Loc, Side};
@@ -55,7 +55,7 @@ impl Usage {
         }
     }
 
-    pub fn warn(&self, clang: Clang, pragmas: &Pragmas, outcome: &Outcome) {
+    pub fn warn(&self, clang: Clang, pragmas: &Pragmas, outcome: &SiteUsage) {
         let is_unused = |sites: &[u32], has_effect: &dyn Fn(u32) -> bool| {
             let was_generated =
                 sites.is_empty() || sites.iter().any(|site| outcome.emitted.contains(site));

@@ -7,8 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
-use atomcc_codegen::Location;
 use atomcc_pragma::WARNING_LOG;
+use atomcc_rules::model::Location;
 
 /// Tells whether an earlier job gave this warning, and if not, notes it for the later ones.
 pub fn was_reported(place: Option<Location>, message: &str) -> bool {

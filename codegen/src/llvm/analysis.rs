@@ -1,7 +1,16 @@
-//! LLVM's block frequencies.
+//! LLVM's analyses: block frequencies, aliasing, trip counts, uniformity and effects.
+
+use std::collections::HashSet;
+use std::ffi::c_void;
+use std::marker::PhantomData;
 
 use inkwell::basic_block::BasicBlock;
-use llvm_sys::prelude::LLVMBasicBlockRef;
+use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
+use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+
+use super::access::Access;
+use super::ffi::{VisitValue, collect_values};
+use super::value::Value;
 
 /// How often a block runs.
 #[repr(C)]
@@ -15,8 +24,37 @@ pub struct BlockProfile {
     pub cold: bool,
 }
 
+/// What is known of how often a loop runs.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Trips {
+    /// A constant bound, or else `u32::MAX`.
+    pub most: u32,
+    /// It cannot run for ever, whatever memory holds.
+    pub ends: bool,
+}
+
 unsafe extern "C" {
     fn atomcc_block_profiles(blocks: *const LLVMBasicBlockRef, count: usize, to: *mut BlockProfile);
+    fn atomcc_analyses(function: LLVMValueRef) -> *mut c_void;
+    fn atomcc_analyses_drop(analyses: *mut c_void);
+    fn atomcc_is_irreducible(analyses: *mut c_void) -> bool;
+    fn atomcc_trips(analyses: *mut c_void, header: LLVMBasicBlockRef) -> Trips;
+    fn atomcc_overlap(
+        analyses: *mut c_void,
+        access: LLVMValueRef,
+        other: LLVMValueRef,
+        across_trips: bool,
+        use_scopes: bool,
+    ) -> Overlap;
+    fn atomcc_effects(instruction: LLVMValueRef, to: &mut Effects);
+    fn atomcc_divergent_values(
+        function: LLVMValueRef,
+        sources: *const LLVMValueRef,
+        count: usize,
+        state: *mut c_void,
+        visit: VisitValue,
+    );
 }
 
 /// The profile of each of some blocks of one function. Analyses the whole function once.
@@ -28,4 +66,110 @@ pub fn block_profiles(blocks: &[BasicBlock]) -> Vec<BlockProfile> {
         unsafe { atomcc_block_profiles(raw.as_ptr(), raw.len(), profiles.as_mut_ptr()) };
     }
     profiles
+}
+
+/// The values that may differ between a GPU's lanes, given those that the difference starts from.
+pub fn divergent_values<'ctx>(
+    function: FunctionValue<'ctx>,
+    sources: &[Value<'ctx>],
+) -> HashSet<Value<'ctx>> {
+    let raw: Vec<_> = sources.iter().map(|source| source.0).collect();
+    // SAFETY: all are live, the array comes with its length, and the visitor with its state.
+    let found = collect_values(|state, visit| unsafe {
+        atomcc_divergent_values(function.as_value_ref(), raw.as_ptr(), raw.len(), state, visit);
+    });
+    found.into_iter().map(Value::new).collect()
+}
+
+/// LLVM's analyses of one function. They carriers until the function changes.
+pub struct Analyses<'ctx>(*mut c_void, PhantomData<&'ctx ()>);
+
+/// What an instruction may do.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effects {
+    pub reads: bool,
+    pub writes: bool,
+    /// It neither throws nor stays away.
+    pub returns: bool,
+    pub returns_twice: bool,
+    /// It is no call that may synchronise.
+    pub no_sync: bool,
+    /// It is no call that may free memory.
+    pub no_free: bool,
+    pub convergent: bool,
+    pub volatile: bool,
+    /// It is a call that touches no memory but `errno`.
+    pub only_errno: bool,
+    /// It is a call that writes no memory but `errno`.
+    pub writes_only_errno: bool,
+}
+
+/// Whether two instructions touch the same bytes.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    No,
+    Maybe,
+    Certain,
+}
+
+/// Which runs of two instructions to compare.
+#[derive(Clone, Copy, Debug)]
+pub enum Runs {
+    /// Those of one trip through the loops around them.
+    SameTrip,
+    /// Any two. `scopes` says that they lie in one instance of each `restrict` scope.
+    AnyTrips { scopes: bool },
+}
+
+impl<'ctx> Analyses<'ctx> {
+    pub fn of(function: FunctionValue<'ctx>) -> Self {
+        assert!(function.get_first_basic_block().is_some());
+        // SAFETY: the function is live, and has a body.
+        Self(unsafe { atomcc_analyses(function.as_value_ref()) }, PhantomData)
+    }
+
+    /// Whether the function has a cycle that is no natural loop.
+    pub fn is_irreducible(&self) -> bool {
+        // SAFETY: this owns the analyses.
+        unsafe { atomcc_is_irreducible(self.0) }
+    }
+
+    /// What is known of the trips of the loop with this header.
+    pub fn trips(&self, header: BasicBlock<'ctx>) -> Trips {
+        // SAFETY: this owns the analyses, and the block is live.
+        unsafe { atomcc_trips(self.0, header.as_mut_ptr()) }
+    }
+
+    /// Whether `other`, which may be a call, touches bytes that `access` does.
+    pub fn overlap(&self, access: Access, other: InstructionValue, runs: Runs) -> Overlap {
+        let (access, other) = (access.instruction().as_value_ref(), other.as_value_ref());
+        let (across, scopes) = match runs {
+            Runs::SameTrip => (false, true),
+            Runs::AnyTrips { scopes } => (true, scopes),
+        };
+        // SAFETY: all are live, and an access has a memory location.
+        unsafe { atomcc_overlap(self.0, access, other, across, scopes) }
+    }
+}
+
+impl Drop for Analyses<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this owns the analyses.
+        unsafe { atomcc_analyses_drop(self.0) }
+    }
+}
+
+impl Effects {
+    pub fn touches_memory(self) -> bool {
+        self.reads || self.writes
+    }
+
+    pub fn of(instruction: InstructionValue) -> Self {
+        let mut effects = Self::default();
+        // SAFETY: the instruction is live.
+        unsafe { atomcc_effects(instruction.as_value_ref(), &mut effects) };
+        effects
+    }
 }

@@ -1,9 +1,15 @@
 //! Calls, whether they can unwind or not.
 
+use inkwell::attributes::Attribute;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
+use llvm_sys::LLVMAttributeFunctionIndex;
+use llvm_sys::LLVMTailCallKind::LLVMTailCallKindMustTail;
 use llvm_sys::core::*;
 
-use super::{Value, is_call, text};
+use super::Opcode;
+use super::access::Access;
+use super::ffi::text;
+use super::value::Value;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'ctx>(InstructionValue<'ctx>);
@@ -21,14 +27,12 @@ impl<'ctx> Call<'ctx> {
 
     /// The function called, if the call is direct and has that function's type.
     pub fn function(self) -> Option<FunctionValue<'ctx>> {
-        let raw = self.0.as_value_ref();
-        // SAFETY: it is a call, and the callee's type is asked only if that is a function.
-        unsafe {
-            let function = LLVMIsAFunction(LLVMGetCalledValue(raw));
-            let fits = !function.is_null()
-                && LLVMGlobalGetValueType(function) == LLVMGetCalledFunctionType(raw);
-            if fits { FunctionValue::new(function) } else { None }
-        }
+        // SAFETY: one is a function, and the other a call.
+        let fits = |callee: &FunctionValue| unsafe {
+            LLVMGlobalGetValueType(callee.as_value_ref())
+                == LLVMGetCalledFunctionType(self.0.as_value_ref())
+        };
+        called_function(self.0).filter(fits)
     }
 
     /// Calls `copy`, a copy of the present callee, instead.
@@ -53,4 +57,74 @@ impl<'ctx> Call<'ctx> {
             })
         }
     }
+}
+
+/// Whether it is a `call`, an `invoke` or a `callbr`.
+pub fn is_call(instruction: InstructionValue) -> bool {
+    matches!(
+        Value::from(instruction).opcode(),
+        Some(Opcode::LLVMCall | Opcode::LLVMInvoke | Opcode::LLVMCallBr)
+    )
+}
+
+/// The function that an instruction calls directly.
+pub fn called_function(instruction: InstructionValue<'_>) -> Option<FunctionValue<'_>> {
+    let call = Call::of(instruction)?.0.as_value_ref();
+    // SAFETY: it is a call, and its callee is wrapped only if that is a function.
+    unsafe { FunctionValue::new(LLVMIsAFunction(LLVMGetCalledValue(call))) }
+}
+
+/// Whether an instruction calls a function whose name starts with one of `prefixes`.
+pub fn calls_any(instruction: InstructionValue, prefixes: &[&str]) -> bool {
+    called_function(instruction).is_some_and(|callee| {
+        prefixes.iter().any(|prefix| callee.get_name().to_bytes().starts_with(prefix.as_bytes()))
+    })
+}
+
+/// The indices of the operands, or of a call's arguments, that are addresses.
+pub fn address_operands(instruction: InstructionValue) -> Vec<u32> {
+    if let Some(access) = Access::of(instruction) {
+        return vec![access.pointer_index()];
+    }
+    let value = Value::from(instruction);
+    let count = match value.opcode() {
+        // SAFETY: it is a call.
+        _ if is_call(instruction) => unsafe { LLVMGetNumArgOperands(instruction.as_value_ref()) },
+        Some(Opcode::LLVMVAArg) => 1,
+        _ => 0,
+    };
+    let operands = (0..count).zip(value.operands());
+    operands.filter(|(_, it)| it.ty().address_space().is_some()).map(|(index, _)| index).collect()
+}
+
+/// Whether a call or its callee has a function attribute.
+pub fn call_has(call: InstructionValue, attribute: &str) -> bool {
+    attributes(call, LLVMAttributeFunctionIndex, attribute).next().is_some()
+}
+
+/// The alignment that a call promises for a pointer argument, in bytes.
+pub fn argument_alignment(call: InstructionValue, argument: u32) -> u32 {
+    attributes(call, argument + 1, "align").max().map_or(1, |it| it.min(1 << 31) as u32)
+}
+
+/// An attribute's value at the call, and on its callee.
+fn attributes(call: InstructionValue, index: u32, name: &str) -> impl Iterator<Item = u64> + use<> {
+    assert!(is_call(call));
+    let (raw, kind) = (call.as_value_ref(), Attribute::get_named_enum_kind_id(name));
+    // SAFETY: it is a call; its callee is asked only if it is a function, and only an attribute
+    // that exists is read.
+    unsafe {
+        let callee = LLVMIsAFunction(LLVMGetCalledValue(raw));
+        let declared =
+            (!callee.is_null()).then(|| LLVMGetEnumAttributeAtIndex(callee, index, kind));
+        let found = [LLVMGetCallSiteEnumAttribute(raw, index, kind)].into_iter().chain(declared);
+        found.filter(|it| !it.is_null()).map(|it| LLVMGetEnumAttributeValue(it))
+    }
+}
+
+/// Whether nothing may stand between this call and the return that follows it.
+pub fn is_must_tail(instruction: InstructionValue) -> bool {
+    Value::from(instruction).opcode() == Some(Opcode::LLVMCall)
+        // SAFETY: it is a `call`.
+        && unsafe { LLVMGetTailCallKind(instruction.as_value_ref()) } == LLVMTailCallKindMustTail
 }

@@ -1,33 +1,66 @@
-//! Integer constants of any width, as metadata, and zero.
+//! Making and recognising constants.
 
-use inkwell::context::ContextRef;
 use llvm_sys::core::*;
 
-use super::{Metadata, Value};
+use super::types::{Shape, Type};
+use super::value::Value;
 
-impl<'ctx> Metadata<'ctx> {
-    /// An integer of 1 to 64 bits, truncated from `value`.
-    pub fn sized_integer(context: ContextRef<'ctx>, bits: u32, value: u64) -> Self {
-        assert!((1..=64).contains(&bits));
-        let value = value & (u64::MAX >> (64 - bits));
-        // SAFETY: the context is live, and the value fits the type.
-        Self::new(unsafe { LLVMConstInt(LLVMIntTypeInContext(context.raw(), bits), value, 0) })
+impl<'ctx> Type<'ctx> {
+    /// The integer constant of this type, sign-extended or truncated from `value`.
+    pub fn constant(self, value: i64) -> Value<'ctx> {
+        assert_eq!(self.shape(), Shape::Integer);
+        // SAFETY: the type is an integer.
+        unsafe {
+            let width = LLVMGetIntTypeWidth(self.0);
+            let bits = if width < 64 { value as u64 & ((1 << width) - 1) } else { value as u64 };
+            Value::new(LLVMConstInt(self.0, bits, (width > 64).into()))
+        }
     }
 
-    /// The width, if this is an integer constant.
-    pub fn integer_bits(self) -> Option<u32> {
-        // SAFETY: the value is live, and its type is read only if it is an integer constant.
-        unsafe {
-            let is_integer = !self.0.is_null() && !LLVMIsAConstantInt(self.0).is_null();
-            is_integer.then(|| LLVMGetIntTypeWidth(Value::new(self.0).ty().0))
-        }
+    pub fn poison(self) -> Value<'ctx> {
+        // SAFETY: the type is live.
+        Value::new(unsafe { LLVMGetPoison(self.0) })
+    }
+
+    /// Zero, or the null pointer.
+    pub fn null(self) -> Value<'ctx> {
+        // SAFETY: the type is live.
+        Value::new(unsafe { LLVMConstNull(self.0) })
+    }
+
+    pub fn float(self, value: f64) -> Value<'ctx> {
+        assert!(self.is_float());
+        // SAFETY: the type is a floating-point one.
+        Value::new(unsafe { LLVMConstReal(self.0, value) })
     }
 }
 
-impl Value<'_> {
+impl<'ctx> Value<'ctx> {
     /// Whether this is a constant, of any type, whose bits are all zero.
     pub fn is_zero(self) -> bool {
         // SAFETY: the value is live.
         unsafe { LLVMIsNull(self.0) != 0 }
+    }
+
+    /// Whether it is `null`, `undef` or `poison`: a pointer to nothing.
+    pub fn is_nothing(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { LLVMIsNull(self.0) != 0 || LLVMIsUndef(self.0) != 0 }
+    }
+
+    /// This floating-point constant in another such type, if that holds the same number.
+    pub fn exactly_as(self, ty: Type<'ctx>) -> Option<Self> {
+        let mut inexact = 0;
+        // SAFETY: both are live, and only floating-point constants are read.
+        unsafe {
+            if LLVMIsAConstantFP(self.0).is_null() {
+                return None;
+            }
+            let number = LLVMConstRealGetDouble(self.0, &mut inexact);
+            let exact = inexact == 0;
+            let converted = LLVMConstReal(ty.0, number);
+            (exact && LLVMConstRealGetDouble(converted, &mut inexact) == number)
+                .then(|| Self::new(converted))
+        }
     }
 }

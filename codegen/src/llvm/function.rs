@@ -1,32 +1,20 @@
-//! Functions and their blocks, as values.
+//! Functions: their attributes and parameters, and copies of them.
 
-use std::ffi::CStr;
 use std::ptr;
 
-use inkwell::basic_block::BasicBlock;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::values::{AsValueRef, FunctionValue};
+use llvm_sys::LLVMCallConv::{LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv};
+use llvm_sys::LLVMLinkage;
 use llvm_sys::comdat::LLVMSetComdat;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
-use llvm_sys::{LLVMLinkage, LLVMTypeKind};
 
-use super::{Opcode, Value};
+use super::ffi::text;
+use super::value::Value;
 
 unsafe extern "C" {
     fn atomcc_clone_function(function: LLVMValueRef) -> LLVMValueRef;
-}
-
-impl<'ctx> From<FunctionValue<'ctx>> for Value<'ctx> {
-    fn from(function: FunctionValue<'ctx>) -> Self {
-        Self::new(function.as_value_ref())
-    }
-}
-
-impl<'ctx> From<BasicBlock<'ctx>> for Value<'ctx> {
-    fn from(block: BasicBlock<'ctx>) -> Self {
-        // SAFETY: the block is live.
-        Self::new(unsafe { LLVMBasicBlockAsValue(block.as_mut_ptr()) })
-    }
 }
 
 /// Erases a function, unless something still uses it.
@@ -56,24 +44,60 @@ pub fn private_copy<'ctx>(function: FunctionValue<'ctx>, name: &str) -> Function
     }
 }
 
-impl Value<'_> {
-    /// The name of the struct whose field a `getelementptr` selects.
-    pub fn indexed_struct(self) -> Option<String> {
-        if self.opcode() != Some(Opcode::LLVMGetElementPtr) {
-            return None;
-        }
-        // SAFETY: it is a getelementptr, and only a struct is asked for its name, a C string or null.
-        unsafe {
-            let ty = LLVMGetGEPSourceElementType(self.0);
-            let is_struct = LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMStructTypeKind;
-            let name = if is_struct { LLVMGetStructName(ty) } else { ptr::null() };
-            (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
-        }
-    }
+/// Lets `trial` do as it likes to a copy of the function, which is then erased.
+pub fn with_scratch_copy<'ctx, T>(
+    function: FunctionValue<'ctx>,
+    trial: impl FnOnce(FunctionValue<'ctx>) -> T,
+) -> T {
+    // SAFETY: the function is live, and its copy is a function.
+    let copy = unsafe { FunctionValue::new(atomcc_clone_function(function.as_value_ref())) };
+    let copy = copy.expect("a function");
+    let result = trial(copy);
+    // SAFETY: nothing outside the copy refers to it.
+    unsafe { copy.delete() };
+    result
+}
 
-    /// Whether it is `null`, `undef` or `poison`: a pointer to nothing.
-    pub fn is_nothing(self) -> bool {
-        // SAFETY: the value is live.
-        unsafe { LLVMIsNull(self.0) != 0 || LLVMIsUndef(self.0) != 0 }
+/// The value of a function's string attribute.
+pub fn function_attribute(function: FunctionValue, key: &str) -> Option<String> {
+    let attribute = function.get_string_attribute(AttributeLoc::Function, key)?;
+    let mut length = 0;
+    // SAFETY: it is a string attribute, and the value comes with its length.
+    unsafe {
+        let start = LLVMGetStringAttributeValue(attribute.as_mut_ptr(), &mut length);
+        Some(text(start, length as usize))
     }
+}
+
+pub(super) fn enum_attribute(function: FunctionValue, name: &str) -> Option<Attribute> {
+    function.get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name))
+}
+
+/// Whether a function has one of LLVM's own attributes, such as `noinline`.
+pub fn has_attribute(function: FunctionValue, name: &str) -> bool {
+    enum_attribute(function, name).is_some()
+}
+
+/// Whether a function is a GPU's kernel, whose arguments come from the host.
+pub fn is_kernel(function: FunctionValue) -> bool {
+    [LLVMAMDGPUKERNELCallConv as u32, LLVMPTXKernelCallConv as u32]
+        .contains(&function.get_call_conventions())
+}
+
+/// Whether the value is a parameter of the function that is both `noalias` and `readonly`.
+pub fn is_unchanging_parameter<'ctx>(function: FunctionValue<'ctx>, value: Value<'ctx>) -> bool {
+    // SAFETY: the function is live, and the index is in range.
+    let is_it = |&index: &u32| unsafe { LLVMGetParam(function.as_value_ref(), index) } == value.0;
+    (0..function.count_params()).find(is_it).is_some_and(|index| {
+        let kinds = ["noalias", "readonly"].map(Attribute::get_named_enum_kind_id);
+        kinds
+            .iter()
+            .all(|&it| function.get_enum_attribute(AttributeLoc::Param(index), it).is_some())
+    })
+}
+
+/// Whether a sanitizer is to instrument the function's accesses.
+pub fn is_sanitized(function: FunctionValue) -> bool {
+    let kinds = ["address", "hwaddress", "memory", "thread", "type", "numerical_stability"];
+    kinds.iter().any(|kind| has_attribute(function, &format!("sanitize_{kind}")))
 }

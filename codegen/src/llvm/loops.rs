@@ -1,154 +1,115 @@
-//! A function's loops, which of its accesses overlap, and what an instruction may do.
+//! LLVM's `LoopInfo`, as a snapshot that outlives changes to the function.
 
+use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
-use std::marker::PhantomData;
-use std::slice;
+use std::iter;
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
-use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMValueRef;
 
-use super::Access;
-
-/// LLVM's analyses of one function. They hold until the function changes.
-pub struct Analyses<'ctx>(*mut c_void, PhantomData<&'ctx ()>);
-
-/// A natural loop.
-#[derive(Clone, Debug)]
-pub struct Loop<'ctx> {
-    /// The header comes first. Those of inner loops are among them.
-    pub blocks: Vec<BasicBlock<'ctx>>,
-    /// `None` unless the loop has a preheader, one latch, and exits that only it leads to.
-    pub preheader: Option<BasicBlock<'ctx>>,
-    /// A constant bound on its trips.
-    pub max_trips: Option<u32>,
-    /// It cannot run for ever, whatever memory holds.
-    pub ends: bool,
-}
-
-/// What an instruction may do.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Effects {
-    pub reads: bool,
-    pub writes: bool,
-    /// It neither throws nor stays away.
-    pub returns: bool,
-    pub returns_twice: bool,
-    /// It is no call that may synchronise.
-    pub no_sync: bool,
-    /// It is no call that may free memory.
-    pub no_free: bool,
-    pub convergent: bool,
-    pub volatile: bool,
-    /// It is a call that touches no memory but `errno`.
-    pub only_errno: bool,
-}
-
-/// Whether two instructions touch the same bytes.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Overlap {
-    No,
-    Maybe,
-    Certain,
-}
-
-/// Which runs of two instructions to compare.
-#[derive(Clone, Copy, Debug)]
-pub enum Runs {
-    /// Those of one trip through the loops around them.
-    SameTrip,
-    /// Any two. `scopes` says that they lie in one instance of each `restrict` scope.
-    AnyTrips { scopes: bool },
-}
-
-#[repr(C)]
-struct RawLoop {
-    blocks: *const LLVMBasicBlockRef,
-    size: usize,
-    preheader: LLVMBasicBlockRef,
-    max_trips: u32,
-    ends: bool,
-}
+use super::cfg::predecessors;
+use super::ffi::{VisitValue, collect_values};
+use super::instruction::block_instructions;
+use super::value::Value;
 
 unsafe extern "C" {
-    fn atomcc_analyses(function: LLVMValueRef) -> *mut c_void;
-    fn atomcc_analyses_drop(analyses: *mut c_void);
-    fn atomcc_is_irreducible(analyses: *mut c_void) -> bool;
-    fn atomcc_loops(
-        analyses: *mut c_void,
-        state: *mut c_void,
-        visit: unsafe extern "C" fn(*mut c_void, &RawLoop),
-    );
-    fn atomcc_overlap(
-        analyses: *mut c_void,
-        access: LLVMValueRef,
-        other: LLVMValueRef,
-        across_trips: bool,
-        use_scopes: bool,
-    ) -> Overlap;
-    fn atomcc_effects(instruction: LLVMValueRef, to: &mut Effects);
+    fn atomcc_loops(function: LLVMValueRef, state: *mut c_void, visit: VisitValue);
 }
 
-impl<'ctx> Analyses<'ctx> {
+/// The natural loops of a function, each before those inside it.
+pub struct LoopInfo<'ctx> {
+    loops: Vec<Loop<'ctx>>,
+    innermost: HashMap<BasicBlock<'ctx>, usize>,
+}
+
+pub struct Loop<'ctx> {
+    /// The header comes first.
+    blocks: Vec<BasicBlock<'ctx>>,
+    members: HashSet<BasicBlock<'ctx>>,
+    /// The index of the loop around it.
+    pub parent: Option<usize>,
+    /// `None` unless the loop has a preheader, one latch, and exits that only it leads to.
+    pub preheader: Option<BasicBlock<'ctx>>,
+}
+
+impl<'ctx> LoopInfo<'ctx> {
     pub fn of(function: FunctionValue<'ctx>) -> Self {
         assert!(function.get_first_basic_block().is_some());
-        // SAFETY: the function is live, and has a body.
-        Self(unsafe { atomcc_analyses(function.as_value_ref()) }, PhantomData)
-    }
-
-    /// Whether the function has a cycle that is no natural loop.
-    pub fn is_irreducible(&self) -> bool {
-        // SAFETY: this owns the analyses.
-        unsafe { atomcc_is_irreducible(self.0) }
-    }
-
-    /// Every loop, each before those inside it.
-    pub fn loops(&self) -> Vec<Loop<'ctx>> {
-        unsafe extern "C" fn push(state: *mut c_void, raw: &RawLoop) {
-            // SAFETY: the state is the vector below. The blocks are live and come with their
-            // number, and the preheader is live or null.
-            unsafe {
-                let blocks = slice::from_raw_parts(raw.blocks, raw.size);
-                (*state.cast::<Vec<Loop>>()).push(Loop {
-                    blocks: blocks.iter().filter_map(|&it| BasicBlock::new(it)).collect(),
-                    preheader: BasicBlock::new(raw.preheader),
-                    max_trips: Some(raw.max_trips).filter(|&it| it != 0),
-                    ends: raw.ends,
-                });
-            }
+        // SAFETY: the function is live and has a body, and the visitor comes with its state.
+        let listed = collect_values(|state, visit| unsafe {
+            atomcc_loops(function.as_value_ref(), state, visit);
+        });
+        let mut nest = Self { loops: vec![], innermost: HashMap::new() };
+        for raw in listed.split(|it| it.is_null()).filter(|it| !it.is_empty()) {
+            // SAFETY: the shim lists live blocks.
+            let block = |&it| unsafe { BasicBlock::new(LLVMValueAsBasicBlock(it)) };
+            let mut blocks: Vec<_> = raw.iter().filter_map(block).collect();
+            // The header stands in for a missing preheader.
+            let preheader = blocks.pop().filter(|&last| last != blocks[0]);
+            let (members, parent) = (blocks.iter().copied().collect(), nest.index_of(blocks[0]));
+            nest.innermost.extend(blocks.iter().map(|&block| (block, nest.loops.len())));
+            nest.loops.push(Loop { blocks, members, parent, preheader });
         }
-        let mut loops = Vec::new();
-        // SAFETY: this owns the analyses, and the visitor comes with its state.
-        unsafe { atomcc_loops(self.0, (&raw mut loops).cast(), push) };
-        loops
+        nest
     }
 
-    /// Whether `other`, which may be a call, touches bytes that `access` does.
-    pub fn overlap(&self, access: Access, other: InstructionValue, runs: Runs) -> Overlap {
-        let (access, other) = (access.instruction().as_value_ref(), other.as_value_ref());
-        let (across, scopes) = match runs {
-            Runs::SameTrip => (false, true),
-            Runs::AnyTrips { scopes } => (true, scopes),
+    pub fn loops(&self) -> &[Loop<'ctx>] {
+        &self.loops
+    }
+
+    /// The index of the innermost loop that holds the block.
+    pub fn index_of(&self, block: BasicBlock<'ctx>) -> Option<usize> {
+        self.innermost.get(&block).copied()
+    }
+
+    /// The innermost loop that holds the instruction.
+    pub fn around(&self, instruction: InstructionValue<'ctx>) -> Option<&Loop<'ctx>> {
+        Some(&self.loops[self.index_of(instruction.get_parent()?)?])
+    }
+
+    /// The instructions of a loop that are in no loop inside it.
+    pub fn directly_in(&self, body: &Loop<'ctx>) -> Vec<InstructionValue<'ctx>> {
+        let is_own = |block: &&BasicBlock<'ctx>| {
+            self.innermost.get(*block) == self.innermost.get(&body.header())
         };
-        // SAFETY: all are live, and an access has a memory location.
-        unsafe { atomcc_overlap(self.0, access, other, across, scopes) }
+        body.blocks.iter().filter(is_own).flat_map(|&it| block_instructions(it)).collect()
     }
 }
 
-impl Drop for Analyses<'_> {
-    fn drop(&mut self) {
-        // SAFETY: this owns the analyses.
-        unsafe { atomcc_analyses_drop(self.0) }
+impl<'ctx> Loop<'ctx> {
+    pub fn header(&self) -> BasicBlock<'ctx> {
+        self.blocks[0]
     }
-}
 
-impl Effects {
-    pub fn of(instruction: InstructionValue) -> Self {
-        let mut effects = Self::default();
-        // SAFETY: the instruction is live.
-        unsafe { atomcc_effects(instruction.as_value_ref(), &mut effects) };
-        effects
+    pub fn blocks(&self) -> &[BasicBlock<'ctx>] {
+        &self.blocks
+    }
+
+    pub fn has_block(&self, block: BasicBlock<'ctx>) -> bool {
+        self.members.contains(&block)
+    }
+
+    /// Whether the value is an instruction of the loop.
+    pub fn defines(&self, value: Value<'ctx>) -> bool {
+        value.as_instruction().and_then(|it| it.get_parent()).is_some_and(|it| self.has_block(it))
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = InstructionValue<'ctx>> {
+        self.blocks.iter().flat_map(|&it| block_instructions(it))
+    }
+
+    /// The instructions that lead to the loop with no other way in, last first.
+    pub fn lead_in(&self) -> impl Iterator<Item = InstructionValue<'ctx>> {
+        let only = |blocks: Vec<_>| if let [block] = blocks[..] { Some(block) } else { None };
+        let outside = predecessors(self.header()).filter(|&it| !self.has_block(it));
+        // Unreachable code may be a ring.
+        let mut met = HashSet::new();
+        iter::successors(only(outside.collect()), move |&it| only(predecessors(it).collect()))
+            .take_while(move |&it| met.insert(it))
+            .flat_map(|block| {
+                iter::successors(block.get_last_instruction(), |it| it.get_previous_instruction())
+            })
     }
 }

@@ -10,7 +10,8 @@ use inkwell::context::ContextRef;
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMContextRef, LLVMValueRef};
 
-use super::{Value, Visit, collect_strings, text};
+use super::ffi::{Visit, collect_strings, text};
+use super::value::Value;
 
 unsafe extern "C" {
     fn atomcc_metadata_kinds(context: LLVMContextRef, state: *mut c_void, visit: Visit);
@@ -47,8 +48,24 @@ impl<'ctx> Metadata<'ctx> {
     }
 
     pub fn integer(context: ContextRef<'ctx>, value: u32) -> Self {
-        // SAFETY: the context is live.
-        Self::new(unsafe { LLVMConstInt(LLVMInt32TypeInContext(context.raw()), value.into(), 0) })
+        Self::sized_integer(context, 32, value.into())
+    }
+
+    /// An integer of 1 to 64 bits, truncated from `value`.
+    pub fn sized_integer(context: ContextRef<'ctx>, bits: u32, value: u64) -> Self {
+        assert!((1..=64).contains(&bits));
+        let value = value & (u64::MAX >> (64 - bits));
+        // SAFETY: the context is live, and the value fits the type.
+        Self::new(unsafe { LLVMConstInt(LLVMIntTypeInContext(context.raw(), bits), value, 0) })
+    }
+
+    /// The width, if this is an integer constant.
+    pub fn integer_bits(self) -> Option<u32> {
+        // SAFETY: the value is live, and its type is read only if it is an integer constant.
+        unsafe {
+            let is_integer = !self.0.is_null() && !LLVMIsAConstantInt(self.0).is_null();
+            is_integer.then(|| LLVMGetIntTypeWidth(Value::new(self.0).ty().0))
+        }
     }
 
     /// The operands, if this is a node.

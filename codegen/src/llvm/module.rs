@@ -1,25 +1,23 @@
-//! Reading and printing modules, and reporting through their context.
+//! Reading and printing modules, and their flags and named lists.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::io::{self, Write};
-use std::sync::OnceLock;
-use std::{process, ptr, slice};
+use std::{ptr, slice};
 
-use inkwell::context::{Context, ContextRef};
+use inkwell::context::Context;
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, InstructionValue};
+use inkwell::values::{AsValueRef, FunctionValue};
+use llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorAppendUnique;
 use llvm_sys::core::*;
-use llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
-use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use llvm_sys::prelude::LLVMModuleRef;
 
-use super::{Visit, c_string};
+use super::ffi::{Visit, c_string, take_message};
+use super::metadata::Metadata;
 
 unsafe extern "C" {
     fn atomcc_print_module(module: LLVMModuleRef, state: *mut c_void, visit: Visit);
-    fn atomcc_remarks_wanted(context: LLVMContextRef, pass: *const c_char) -> bool;
-    fn atomcc_remark(at: LLVMValueRef, pass: *const c_char, id: *const c_char, text: *const c_char);
-    fn atomcc_diagnose(context: LLVMContextRef, is_error: bool, text: *const c_char);
+    fn atomcc_erase_named_metadata(module: LLVMModuleRef, name: *const c_char);
 }
 
 /// Reads IR text or bitcode. The error is LLVM's message.
@@ -42,9 +40,7 @@ pub fn parse_module<'ctx>(
         if !failed {
             return Ok(Module::new(module));
         }
-        let error = CStr::from_ptr(message).to_string_lossy().into_owned();
-        LLVMDisposeMessage(message);
-        Err(error)
+        Err(take_message(message))
     }
 }
 
@@ -65,42 +61,71 @@ pub fn print_module(module: &Module, to: &mut dyn Write) -> io::Result<()> {
     state.1
 }
 
-/// Makes LLVM's fatal errors, which some bad input causes, a message about `input` and exit code 1.
-pub fn exit_on_fatal_errors(input: &str) {
-    static INPUT: OnceLock<String> = OnceLock::new();
-    extern "C" fn exit(reason: *const c_char) {
-        // SAFETY: LLVM passes a C string.
-        let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
-        eprintln!("{}: error: {}", INPUT.get().map_or("", String::as_str), reason.trim_end());
-        process::exit(1);
-    }
-    if INPUT.set(input.into()).is_ok() {
-        // SAFETY: this installs the handler once, and it does not return.
-        unsafe { LLVMInstallFatalErrorHandler(Some(exit)) }
-    }
-}
-
 /// The module's triple; empty if it has none.
 pub fn triple(module: &Module) -> String {
     // SAFETY: the module is live, and its triple is a C string.
     unsafe { CStr::from_ptr(LLVMGetTarget(module.as_mut_ptr())) }.to_string_lossy().into_owned()
 }
 
-/// Whether anything listens to the remarks of `pass`.
-pub fn remarks_wanted(context: ContextRef, pass: &CStr) -> bool {
-    // SAFETY: the context is live.
-    unsafe { atomcc_remarks_wanted(context.raw(), pass.as_ptr()) }
+/// The names in a flag of the function's module. Linking two modules unites their sets of names.
+pub fn flag_names(function: FunctionValue, key: &str) -> Vec<String> {
+    // SAFETY: the function is live and in a module, and the key comes with its length.
+    let node = unsafe {
+        let module = LLVMGetGlobalParent(function.as_value_ref());
+        let flag = LLVMGetModuleFlag(module, key.as_ptr().cast(), key.len());
+        (!flag.is_null()).then(|| LLVMMetadataAsValue(LLVMGetModuleContext(module), flag))
+    };
+    let names = node.and_then(|it| Metadata::new(it).operands()).unwrap_or_default();
+    names.into_iter().filter_map(Metadata::as_string).collect()
 }
 
-/// Emits an optimisation remark.
-pub fn remark(at: InstructionValue, pass: &CStr, name: &str, text: &str) {
-    let (name, text) = (c_string(name), c_string(text));
-    // SAFETY: the instruction is live, and the strings outlive the call.
-    unsafe { atomcc_remark(at.as_value_ref(), pass.as_ptr(), name.as_ptr(), text.as_ptr()) }
+/// Makes `name` the only one in a flag of the module, if it has that flag.
+pub fn replace_flag(module: &Module, key: &str, name: &str) {
+    for flag in module.get_global_metadata("llvm.module.flags") {
+        let fields = Metadata::new(flag.as_value_ref()).operands().unwrap_or_default();
+        if matches!(fields[..], [_, own, _] if own.as_string().as_deref() == Some(key)) {
+            // SAFETY: the flag is a live node of three operands, and the name comes with its length.
+            unsafe {
+                let context = LLVMGetModuleContext(module.as_mut_ptr());
+                let mut name = LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len());
+                let names = LLVMMDNodeInContext2(context, &mut name, 1);
+                LLVMReplaceMDNodeOperandWith(flag.as_value_ref(), 2, names);
+            }
+        }
+    }
 }
 
-/// Reports an error or a warning. A host with no handler of its own exits at the first error.
-pub fn diagnose(context: ContextRef, is_error: bool, text: &str) {
-    // SAFETY: the context is live, and the string outlives the call.
-    unsafe { atomcc_diagnose(context.raw(), is_error, c_string(text).as_ptr()) }
+/// Gives the function's module a flag with one name, unless it has that flag.
+pub fn add_flag(function: FunctionValue, key: &str, name: &str) {
+    let (start, length) = (key.as_ptr().cast(), key.len());
+    // SAFETY: the function is live and in a module, and each string comes with its length.
+    unsafe {
+        let module = LLVMGetGlobalParent(function.as_value_ref());
+        if LLVMGetModuleFlag(module, start, length).is_null() {
+            let context = LLVMGetModuleContext(module);
+            let mut name = LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len());
+            let names = LLVMMDNodeInContext2(context, &mut name, 1);
+            LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorAppendUnique, start, length, names);
+        }
+    }
+}
+
+/// Adds a node to one of the module's named lists.
+pub fn add_to_list<'ctx>(module: &Module<'ctx>, name: &CStr, entry: &[Metadata<'ctx>]) {
+    let node = Metadata::node(module.get_context(), entry);
+    // SAFETY: both are live, and what is added is a node.
+    unsafe { LLVMAddNamedMetadataOperand(module.as_mut_ptr(), name.as_ptr(), node.0) }
+}
+
+/// Removes one of the module's named lists, and gives its nodes.
+pub fn take_list<'ctx>(module: &Module<'ctx>, name: &CStr) -> Vec<Metadata<'ctx>> {
+    let (module, name) = (module.as_mut_ptr(), name.as_ptr());
+    // SAFETY: the module is live, the array has the list's length, and the context owns the nodes.
+    unsafe {
+        let mut nodes =
+            vec![ptr::null_mut(); LLVMGetNamedMetadataNumOperands(module, name) as usize];
+        LLVMGetNamedMetadataOperands(module, name, nodes.as_mut_ptr());
+        atomcc_erase_named_metadata(module, name);
+        nodes.into_iter().map(Metadata::new).collect()
+    }
 }

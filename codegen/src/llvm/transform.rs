@@ -1,19 +1,30 @@
-//! Copying, inlining and simplifying single functions, and what a rewrite needs to know of values.
+//! Cloning, inlining, simplifying and moving code.
 
-use std::ffi::{CStr, c_void};
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
-use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::attributes::AttributeLoc;
+use inkwell::basic_block::BasicBlock;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
 use llvm_sys::core::*;
-use llvm_sys::prelude::LLVMValueRef;
+use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use llvm_sys::transforms::pass_builder::*;
 
-use super::graph::{VisitValue, collect_values};
-use super::{Access, AccessKind, Opcode, Ordering, Type, Value};
+use super::call::called_function;
+use super::ffi::{VisitValue, collect_values};
+use super::function::enum_attribute;
+use super::target::TargetMachine;
+use super::value::Value;
 
 unsafe extern "C" {
-    fn atomcc_scratch_copy(function: LLVMValueRef) -> LLVMValueRef;
+    fn atomcc_clone_blocks(
+        blocks: *const LLVMBasicBlockRef,
+        count: usize,
+        suffix: *const c_char,
+        state: *mut c_void,
+        visit: VisitValue,
+    );
     fn atomcc_inline_call(call: LLVMValueRef, state: *mut c_void, visit: VisitValue) -> bool;
     fn atomcc_is_pure(instruction: LLVMValueRef) -> bool;
     fn atomcc_same_operation(one: LLVMValueRef, other: LLVMValueRef) -> bool;
@@ -22,28 +33,37 @@ unsafe extern "C" {
     fn atomcc_copy_metadata(from: LLVMValueRef, to: LLVMValueRef);
 }
 
-/// Lets `trial` do as it likes to a copy of the function, which is then erased.
-pub fn with_scratch_copy<'ctx, T>(
-    function: FunctionValue<'ctx>,
-    trial: impl FnOnce(FunctionValue<'ctx>) -> T,
-) -> T {
-    // SAFETY: the function is live, and its copy is a function.
-    let copy = unsafe { FunctionValue::new(atomcc_scratch_copy(function.as_value_ref())) };
-    let copy = copy.expect("a function");
-    let result = trial(copy);
-    // SAFETY: nothing outside the copy refers to it.
-    unsafe { copy.delete() };
-    result
-}
+/// The clone of each of some blocks and of their instructions.
+pub struct Clones<'ctx>(HashMap<Value<'ctx>, Value<'ctx>>);
 
-/// The function that a `call` or an `invoke` calls directly.
-pub fn called_function(call: InstructionValue<'_>) -> Option<FunctionValue<'_>> {
-    let value = Value::from(call);
-    if !matches!(value.opcode()?, Opcode::LLVMCall | Opcode::LLVMInvoke) {
-        return None;
+impl<'ctx> Clones<'ctx> {
+    /// Clones some blocks of one function, and puts the clones before the first of them. As yet
+    /// nothing leads into the clones: their phis have lost the inputs from other blocks, and the phis
+    /// of their exits have none from them.
+    pub fn of(blocks: &[BasicBlock<'ctx>], suffix: &CStr) -> Self {
+        let raw: Vec<_> = blocks.iter().map(BasicBlock::as_mut_ptr).collect();
+        assert!(!raw.is_empty());
+        // SAFETY: all are live, the array comes with its length, and the visitor with its state.
+        let pairs = collect_values(|state, visit| unsafe {
+            atomcc_clone_blocks(raw.as_ptr(), raw.len(), suffix.as_ptr(), state, visit);
+        });
+        Self(pairs.chunks(2).map(|pair| (Value::new(pair[0]), Value::new(pair[1]))).collect())
     }
-    // SAFETY: it is a call, and its callee is wrapped only if that is a function.
-    unsafe { FunctionValue::new(LLVMIsAFunction(LLVMGetCalledValue(value.0))) }
+
+    /// What is outside the blocks stands for itself.
+    pub fn value(&self, original: impl Into<Value<'ctx>>) -> Value<'ctx> {
+        let original = original.into();
+        *self.0.get(&original).unwrap_or(&original)
+    }
+
+    pub fn instruction(&self, original: impl Into<Value<'ctx>>) -> InstructionValue<'ctx> {
+        self.value(original).as_instruction().expect("the original is an instruction")
+    }
+
+    pub fn block(&self, original: BasicBlock<'ctx>) -> BasicBlock<'ctx> {
+        // SAFETY: a block and its clone are both blocks.
+        unsafe { BasicBlock::new(LLVMValueAsBasicBlock(self.value(original).0)) }.expect("a block")
+    }
 }
 
 /// Inlines a call if that is legal, and gives the calls that came with the callee's body.
@@ -63,21 +83,22 @@ pub fn run_function_passes(function: FunctionValue, pipeline: &CStr) {
     if let Some(attribute) = optnone {
         function.remove_enum_attribute(AttributeLoc::Function, attribute.get_enum_kind_id());
     }
-    // SAFETY: the function is live, the passes need no target machine, and the options are ours.
-    unsafe {
-        let (raw, options) = (function.as_value_ref(), LLVMCreatePassBuilderOptions());
-        let error = LLVMRunPassesOnFunction(raw, pipeline.as_ptr(), ptr::null_mut(), options);
-        LLVMDisposePassBuilderOptions(options);
-        assert!(error.is_null(), "LLVM has the passes {pipeline:?}");
-    }
+    run_passes_for(None, function, pipeline);
     if let Some(attribute) = optnone {
         function.add_attribute(AttributeLoc::Function, attribute);
     }
 }
 
-/// One of LLVM's own function attributes, such as `noinline`.
-pub fn enum_attribute(function: FunctionValue, name: &str) -> Option<Attribute> {
-    function.get_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name))
+/// Runs a pipeline, written as for `opt -passes=`, with the machine's cost model if there is one.
+pub fn run_passes_for(machine: Option<&TargetMachine>, function: FunctionValue, pipeline: &CStr) {
+    let machine = machine.map_or(ptr::null_mut(), |machine| machine.0);
+    // SAFETY: the function is live, the machine is live or null, and the options are ours.
+    unsafe {
+        let (raw, options) = (function.as_value_ref(), LLVMCreatePassBuilderOptions());
+        let error = LLVMRunPassesOnFunction(raw, pipeline.as_ptr(), machine, options);
+        LLVMDisposePassBuilderOptions(options);
+        assert!(error.is_null(), "LLVM has the passes {pipeline:?}");
+    }
 }
 
 /// Whether an instruction only computes a value from its operands.
@@ -116,61 +137,4 @@ pub fn copy_all_metadata(from: InstructionValue, to: InstructionValue) {
 pub fn move_instruction<'ctx>(instruction: InstructionValue<'ctx>, before: InstructionValue<'ctx>) {
     // SAFETY: both are live and in one function.
     unsafe { atomcc_move_before(instruction.as_value_ref(), before.as_value_ref()) }
-}
-
-/// Makes a stack slot before `at`.
-pub fn stack_slot<'ctx>(at: InstructionValue<'ctx>, ty: Type<'ctx>) -> Value<'ctx> {
-    // SAFETY: both are live, and the builder is ours to dispose of.
-    unsafe {
-        let builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(ty.0));
-        LLVMPositionBuilderBefore(builder, at.as_value_ref());
-        let slot = LLVMBuildAlloca(builder, ty.0, c"".as_ptr());
-        LLVMDisposeBuilder(builder);
-        Value::new(slot)
-    }
-}
-
-impl<'ctx> Value<'ctx> {
-    pub fn replace_operand(self, index: usize, with: Self) {
-        assert_eq!(self.operands().nth(index).map(Self::ty), Some(with.ty()));
-        // SAFETY: both are live, and the operand exists and keeps its type.
-        unsafe { LLVMSetOperand(self.0, index as u32, with.0) }
-    }
-
-    /// This floating-point constant in another such type, if that holds the same number.
-    pub fn exactly_as(self, ty: Type<'ctx>) -> Option<Self> {
-        let mut inexact = 0;
-        // SAFETY: both are live, and only floating-point constants are read.
-        unsafe {
-            if LLVMIsAConstantFP(self.0).is_null() {
-                return None;
-            }
-            let number = LLVMConstRealGetDouble(self.0, &mut inexact);
-            let exact = inexact == 0;
-            let converted = LLVMConstReal(ty.0, number);
-            (exact && LLVMConstRealGetDouble(converted, &mut inexact) == number)
-                .then(|| Self::new(converted))
-        }
-    }
-}
-
-impl<'ctx> Access<'ctx> {
-    /// What a `cmpxchg` writes.
-    pub fn desired(self) -> Value<'ctx> {
-        assert_eq!(self.kind(), AccessKind::CompareExchange);
-        Value::from(self.instruction()).operands().last().expect("three operands")
-    }
-
-    /// Whether a `cmpxchg` may fail although memory holds what it expects.
-    pub fn is_weak(self) -> bool {
-        assert_eq!(self.kind(), AccessKind::CompareExchange);
-        // SAFETY: it is a cmpxchg.
-        unsafe { LLVMGetWeak(self.instruction().as_value_ref()) != 0 }
-    }
-
-    pub fn ordering_on_failure(self) -> Ordering {
-        assert_eq!(self.kind(), AccessKind::CompareExchange);
-        // SAFETY: it is a cmpxchg.
-        unsafe { LLVMGetCmpXchgFailureOrdering(self.instruction().as_value_ref()) }
-    }
 }

@@ -1,36 +1,20 @@
-//! Values and types of any kind. inkwell's enums panic on kinds that they do not list, and input
-//! IR may hold any.
+//! Values of any kind, and where a pointer comes from.
 
+use std::ffi::CStr;
 use std::marker::PhantomData;
+use std::ptr;
 
-use inkwell::module::Module;
-use inkwell::values::{AsValueRef, InstructionValue};
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
 use llvm_sys::core::*;
-use llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
-use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMSizeOfTypeInBits};
-use llvm_sys::{LLVMTypeKind, LLVMValueKind};
+use llvm_sys::prelude::LLVMValueRef;
+use llvm_sys::{LLVMFastMathAllowReassoc, LLVMTypeKind, LLVMValueKind};
 
 use super::Opcode;
+use super::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value<'ctx>(pub(super) LLVMValueRef, PhantomData<&'ctx ()>);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Type<'ctx>(pub(super) LLVMTypeRef, PhantomData<&'ctx ()>);
-
-/// The kind of a type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape<'ctx> {
-    Integer,
-    Half,
-    BFloat,
-    Float,
-    /// A floating-point type of more than 32 bits.
-    WideFloat,
-    Pointer,
-    Vector(Type<'ctx>),
-    Other,
-}
 
 /// Where a pointer comes from, one step back.
 pub enum Origin<'ctx> {
@@ -51,6 +35,19 @@ pub enum Origin<'ctx> {
 impl<'ctx> From<InstructionValue<'ctx>> for Value<'ctx> {
     fn from(instruction: InstructionValue<'ctx>) -> Self {
         Self::new(instruction.as_value_ref())
+    }
+}
+
+impl<'ctx> From<FunctionValue<'ctx>> for Value<'ctx> {
+    fn from(function: FunctionValue<'ctx>) -> Self {
+        Self::new(function.as_value_ref())
+    }
+}
+
+impl<'ctx> From<BasicBlock<'ctx>> for Value<'ctx> {
+    fn from(block: BasicBlock<'ctx>) -> Self {
+        // SAFETY: the block is live.
+        Self::new(unsafe { LLVMBasicBlockAsValue(block.as_mut_ptr()) })
     }
 }
 
@@ -109,6 +106,37 @@ impl<'ctx> Value<'ctx> {
         }
     }
 
+    pub fn set_operand(self, index: usize, with: Self) {
+        assert_eq!(self.operands().nth(index).map(Self::ty), Some(with.ty()));
+        // SAFETY: both are live, and the operand exists and keeps its type.
+        unsafe { LLVMSetOperand(self.0, index as u32, with.0) }
+    }
+
+    /// The name of the struct whose field a `getelementptr` selects.
+    pub fn indexed_struct(self) -> Option<String> {
+        if self.opcode() != Some(Opcode::LLVMGetElementPtr) {
+            return None;
+        }
+        // SAFETY: it is a getelementptr, and only a struct is asked for its name, a C string or null.
+        unsafe {
+            let ty = LLVMGetGEPSourceElementType(self.0);
+            let is_struct = LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMStructTypeKind;
+            let name = if is_struct { LLVMGetStructName(ty) } else { ptr::null() };
+            (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
+        }
+    }
+
+    /// Lets the optimiser reorder a floating-point addition.
+    pub fn allow_reassociation(self) -> Self {
+        // SAFETY: the value is live, and changed only if it is an instruction that has the flags.
+        unsafe {
+            if self.as_instruction().is_some() && LLVMCanValueUseFastMathFlags(self.0) != 0 {
+                LLVMSetFastMathFlags(self.0, LLVMFastMathAllowReassoc);
+            }
+        }
+        self
+    }
+
     pub fn origin(self) -> Origin<'ctx> {
         match self.opcode() {
             Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast | Opcode::LLVMBitCast) => {
@@ -128,8 +156,8 @@ impl<'ctx> Value<'ctx> {
                         Origin::Global { constant: LLVMIsGlobalConstant(self.0) != 0 }
                     }
                     LLVMValueKind::LLVMArgumentValueKind => Origin::Argument {
-                        by_value: has_attribute(self.0, "byval"),
-                        read_only: has_attribute(self.0, "readonly"),
+                        by_value: argument_has(self.0, "byval"),
+                        read_only: argument_has(self.0, "readonly"),
                     },
                     _ => Origin::Unknown,
                 }
@@ -140,7 +168,7 @@ impl<'ctx> Value<'ctx> {
 
 /// # Safety
 /// `argument` is a live argument of a function.
-unsafe fn has_attribute(argument: LLVMValueRef, name: &str) -> bool {
+unsafe fn argument_has(argument: LLVMValueRef, name: &str) -> bool {
     // SAFETY: the caller's promise; the indices are in range.
     unsafe {
         let function = LLVMGetParamParent(argument);
@@ -148,65 +176,5 @@ unsafe fn has_attribute(argument: LLVMValueRef, name: &str) -> bool {
         (0..LLVMCountParams(function))
             .find(|&index| LLVMGetParam(function, index) == argument)
             .is_some_and(|index| !LLVMGetEnumAttributeAtIndex(function, index + 1, kind).is_null())
-    }
-}
-
-impl<'ctx> Type<'ctx> {
-    pub(super) fn new(raw: LLVMTypeRef) -> Self {
-        Self(raw, PhantomData)
-    }
-
-    pub fn shape(self) -> Shape<'ctx> {
-        use LLVMTypeKind::*;
-        // SAFETY: the type is live.
-        match unsafe { LLVMGetTypeKind(self.0) } {
-            LLVMIntegerTypeKind => Shape::Integer,
-            LLVMHalfTypeKind => Shape::Half,
-            LLVMBFloatTypeKind => Shape::BFloat,
-            LLVMFloatTypeKind => Shape::Float,
-            LLVMDoubleTypeKind
-            | LLVMX86_FP80TypeKind
-            | LLVMFP128TypeKind
-            | LLVMPPC_FP128TypeKind => Shape::WideFloat,
-            LLVMPointerTypeKind => Shape::Pointer,
-            // SAFETY: a vector has an element type.
-            LLVMVectorTypeKind => Shape::Vector(Self::new(unsafe { LLVMGetElementType(self.0) })),
-            _ => Shape::Other,
-        }
-    }
-
-    /// The size of a scalar or a fixed vector; 0 for anything else.
-    pub fn bits(self, module: &Module) -> u64 {
-        if self.shape() == Shape::Other {
-            return 0;
-        }
-        // SAFETY: both are live, and the type has a fixed size.
-        unsafe { LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(module.as_mut_ptr()), self.0) }
-    }
-
-    /// The address space of a pointer or a vector of pointers.
-    pub fn address_space(self) -> Option<u32> {
-        match self.shape() {
-            // SAFETY: the type is a pointer.
-            Shape::Pointer => Some(unsafe { LLVMGetPointerAddressSpace(self.0) }),
-            Shape::Vector(element) => element.address_space(),
-            _ => None,
-        }
-    }
-
-    /// The integer constant of this type, sign-extended or truncated from `value`.
-    pub fn constant(self, value: i64) -> Value<'ctx> {
-        assert_eq!(self.shape(), Shape::Integer);
-        // SAFETY: the type is an integer.
-        unsafe {
-            let width = LLVMGetIntTypeWidth(self.0);
-            let bits = if width < 64 { value as u64 & ((1 << width) - 1) } else { value as u64 };
-            Value::new(LLVMConstInt(self.0, bits, (width > 64).into()))
-        }
-    }
-
-    pub fn poison(self) -> Value<'ctx> {
-        // SAFETY: the type is live.
-        Value::new(unsafe { LLVMGetPoison(self.0) })
     }
 }

@@ -1,125 +1,142 @@
-//! Decisions as records, less their places.
+//! Events as remarks and as records, less their places.
 
-use atomcc_pragma::Lowering as Restriction;
+use atomcc_rules::model::{AtomicSite, Event, Kind, Promise, SourceLoop, Ty};
+use atomcc_rules::rules::advice::{self, Advice, Assumption};
+use atomcc_rules::rules::{LoweredBy, Processor, Ruling, reason};
 use inkwell::values::{AnyValue, InstructionValue};
 
-use super::advice;
-use super::record::{Atomic, Lowering, Origin, Setting};
-use crate::decide::{Promise, decide};
-use crate::llvm::{Access, InstructionExt};
-use crate::lower::{Remark, Ruling};
-use crate::origin::real_space;
-use crate::processor::Processor;
-use crate::raise::SourceLoop;
-use crate::read::Reader;
-use crate::remark;
-use crate::site::{Op, Site, Space, Ty};
-use crate::target::Arch;
+use super::record::{Atomic, Lowering, Origin, PromiseMade, Setting, Suggested};
 
-/// An atomic that the lowering pass met. `written` is the options that somebody wrote for it.
-pub fn update(remark: &Remark, ty: Ty, written: Vec<Setting>) -> Atomic {
-    match remark.ruling {
-        Some(ruling) => ruled(ruling, written),
-        None => Atomic {
-            op: Access::update(remark.atomic)
-                .map_or("", |it| Op::from(it.operation()).name())
-                .into(),
-            ty: ty.name().into(),
-            reason: remark.text.into(),
-            options: written,
-            ..Atomic::default()
-        },
+const LIBRARY_CALL: &str = "Clang calls the library for a value of this size or alignment";
+
+/// The name and the text of an event's remark.
+pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
+    match *event {
+        Event::Diagnostic(_, message) => ("diagnostic", message.into()),
+        Event::OutOfReach => (
+            "out-of-reach",
+            "the block's options cannot reach this atomic: it is inline assembly".into(),
+        ),
+        Event::SourceLoop(found, _) => {
+            ("source-loop", format!("this CAS loop stays a loop: {}", found.reason()))
+        }
+        Event::Combine(decision) => (
+            if decision.outcome.is_ok() { "combined" } else { "not-combined" },
+            decision.to_string(),
+        ),
+        Event::Update(ruling) => (
+            ruling.verdict.as_ref().map_or("unknown", |decision| decision.kind().name()),
+            reason::remark(ruling),
+        ),
+        Event::NoRules { op, why, .. } => {
+            ("unknown", format!("atomic {op} is left to LLVM: {why}"))
+        }
+        Event::LibraryExchange => {
+            ("libcall", format!("atomic xchg is a library call: {LIBRARY_CALL}"))
+        }
+        Event::Hint(decision) => {
+            (if decision.applied { "hint-applied" } else { "hint-dropped" }, decision.to_string())
+        }
     }
 }
 
-pub fn ruled(
-    Ruling { site, processor, verdict, is_left }: Ruling,
-    written: Vec<Setting>,
-) -> Atomic {
-    let atomic = Atomic {
-        op: site.op.name().into(),
-        ty: site.ty.name().into(),
-        options: with_defaults(written, site, processor),
+/// The record of an event about an atomic, whose `written` options are those that somebody wrote.
+/// `None` for an event that has none of its own.
+pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
+    let new = |op: &str, ty: Ty, lowering, reason| Atomic {
+        op: op.into(),
+        ty: ty.name().into(),
+        lowering,
+        reason,
+        options: written.clone(),
         ..Atomic::default()
     };
+    Some(match *event {
+        Event::Update(ruling) => ruled(
+            ruling,
+            new(ruling.site.op.name(), ruling.site.ty, Lowering::Error, String::new()),
+        ),
+        Event::NoRules { op, ty, .. } => new(op.name(), ty, Lowering::Unknown, remark(event).1),
+        Event::LibraryExchange => new("xchg", Ty::Huge, Lowering::Libcall, LIBRARY_CALL.into()),
+        Event::SourceLoop(found, ruling) => {
+            let (op, ty) =
+                found.update.map_or(("cmpxchg", found.swapped), |(op, ty)| (op.name(), ty));
+            ruling
+                .into_iter()
+                .fold(new(op, ty, Lowering::SourceLoop, found.reason()), |atomic, ruling| {
+                    priced_loop(found, ruling, atomic)
+                })
+        }
+        Event::Combine(decision) => Atomic {
+            cost: decision.outcome.as_ref().ok()?.accumulator.cost(),
+            rests_on: vec![advice::COMBINE.into()],
+            ..new(decision.op.name(), decision.ty, Lowering::Combined, decision.reason())
+        },
+        Event::Diagnostic(..) | Event::OutOfReach | Event::Hint(_) => return None,
+    })
+}
+
+fn ruled(Ruling { site, processor, verdict, lowered_by }: Ruling, mut atomic: Atomic) -> Atomic {
+    add_defaults(&mut atomic.options, site, processor);
     let decision = match verdict {
         Ok(decision) => decision,
         Err(refusal) => {
-            let reason = remark::why_refused(site, refusal, processor);
-            return Atomic { lowering: Lowering::Error, reason, ..atomic };
+            return Atomic { reason: reason::why_refused(site, refusal, processor), ..atomic };
         }
     };
-    let cost = decision.cost.time(site.result_used);
-    let advice =
-        advice::has_loop(decision).then(|| advice::suggest(site, cost, !is_left, processor));
-    let (suggestion, suggested) = advice.flatten().unzip();
+    let (cost, is_ours) = (decision.cost.time(site.result_used), lowered_by != LoweredBy::Backend);
+    let advice = decision.has_loop().then(|| advice::advise(site, cost, is_ours, processor));
     Atomic {
         lowering: decision.kind().into(),
-        reason: remark::notes(site, decision, processor).join("; "),
-        rests_on: advice::rests_on(site, decision, processor),
-        suggestion,
-        suggested,
+        reason: reason::notes(site, decision, processor).join("; "),
+        rests_on: advice::rests_on(site, decision, processor).into_iter().map(Into::into).collect(),
         cost,
-        ..atomic
+        ..with_advice(atomic, advice.flatten())
     }
 }
 
-pub fn source_loop<'ctx>(
-    found: &SourceLoop<'ctx>,
-    reader: &mut Reader<'_, 'ctx>,
-    written: Vec<Setting>,
+/// A source loop costs what a loop of ours would.
+fn priced_loop(
+    found: SourceLoop,
+    Ruling { site, processor, verdict, .. }: Ruling,
+    atomic: Atomic,
 ) -> Atomic {
-    let exchange = Access::of(found.exchange);
-    let swapped = exchange.map_or(Ty::Huge, |it| Ty::of(it.ty(), reader.module));
-    let mut atomic = Atomic {
-        op: found.update.map_or("cmpxchg", |it| it.0.name()).into(),
-        ty: found.update.map_or(swapped, |it| it.1).name().into(),
-        lowering: Lowering::SourceLoop,
-        reason: found.reason.clone(),
-        ..Atomic::default()
-    };
-    let is_on = |promise: Promise| written.iter().any(|it| it.spelling() == promise.name());
-    if let Some(environment) = reader.environment(found.function) {
-        let (processor, target) = (&environment.processor, environment.processor.arch.target());
-        let mut site = Site::new(Op::Nand, Ty::integer(swapped.bits()), Space::Generic);
-        if let Some(exchange) = exchange {
-            site.space = real_space(exchange.pointer(), found.exchange.function(), target);
-            site.scope =
-                reader.scope(exchange.scope().unwrap_or_default(), target).unwrap_or(site.scope);
-        }
-        // It costs what a loop of ours would.
-        let own = decide(&Site { lowering: Restriction::Cas, ..site }, processor);
-        atomic.cost = own.map_or(0, |it| it.cost.time(true));
-        if let Some((op, ty)) = found.update {
-            // A raised loop has only the permissions that the user wrote.
-            let raised =
-                Site { op, ty, keep_denormals: target.ignores_denormals_by_default(), ..site };
-            let given = Promise::ALL.iter().filter(|&&it| is_on(it));
-            let raised = given.fold(raised, |site, it| it.made(site));
-            (atomic.suggestion, atomic.suggested) =
-                advice::suggest(&raised, atomic.cost, false, processor).unzip();
-        }
-    }
-    Atomic { options: written, ..atomic }
+    let cost = verdict.as_ref().map_or(0, |decision| decision.cost.time(true));
+    let advice = found.update.ok().and_then(|(op, ty)| {
+        // A raised loop has only the permissions that the user wrote.
+        let keep_denormals = processor.arch.target().assumes(Promise::IgnoreDenormalMode);
+        let written = Promise::ALL.iter().filter(|&&promise| is_on(&atomic.options, promise));
+        let raised = written
+            .fold(AtomicSite { op, ty, keep_denormals, ..*site }, |site, promise| {
+                promise.made(site)
+            });
+        advice::advise(&raised, cost, false, processor)
+    });
+    Atomic { cost, ..with_advice(atomic, advice) }
+}
+
+fn with_advice(atomic: Atomic, advice: Option<Advice>) -> Atomic {
+    let Some(Advice { options, kind, cost, promises }) = advice else { return atomic };
+    let promises = promises.into_iter().map(Into::into).collect();
+    let suggested = Some(Suggested { lowering: kind.into(), cost, promises });
+    Atomic { suggestion: Some(options), suggested, ..atomic }
 }
 
 /// Adds the promises that the site has and nobody wrote.
-fn with_defaults(mut settings: Vec<Setting>, site: &Site, processor: &Processor) -> Vec<Setting> {
+fn add_defaults(settings: &mut Vec<Setting>, site: &AtomicSite, processor: &Processor) {
     for promise in advice::promises_made(site, processor) {
-        let name = promise.name().trim_end_matches("(on)");
-        let is_default = match promise {
-            Promise::IgnoreDenormalMode => processor.arch.target().ignores_denormals_by_default(),
-            Promise::NoRemoteMemory | Promise::NoFineGrainedMemory => {
-                processor.arch == Arch::Amdgpu
-            }
-        };
-        if !settings.iter().any(|it| it.spelling() == promise.name()) {
-            settings.retain(|it| it.name != name);
+        if !is_on(settings, promise) {
+            let (name, is_default) =
+                (promise.name().trim_end_matches("(on)"), processor.arch.target().assumes(promise));
+            settings.retain(|setting| setting.name != name);
             let origin = if is_default { Origin::TargetDefault } else { Origin::Metadata };
             settings.push(Setting::new(name, "on", origin));
         }
     }
-    settings
+}
+
+fn is_on(settings: &[Setting], promise: Promise) -> bool {
+    settings.iter().any(|setting| setting.spelling() == promise.name())
 }
 
 /// Instructions as text, with their labels, and of their metadata only the options' names.
@@ -143,4 +160,22 @@ pub fn listing(code: &[InstructionValue]) -> String {
         lines.push(line);
     }
     lines.join("\n")
+}
+
+impl From<Kind> for Lowering {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Native => Self::Native,
+            Kind::LoadLinked => Self::Llsc,
+            Kind::Cas => Self::Cas,
+            Kind::Libcall => Self::Libcall,
+            Kind::Plain => Self::Plain,
+        }
+    }
+}
+
+impl From<Assumption> for PromiseMade {
+    fn from(Assumption { option, meaning }: Assumption) -> Self {
+        Self { option: option.into(), meaning: meaning.into() }
+    }
 }

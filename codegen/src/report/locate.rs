@@ -5,26 +5,17 @@
 
 use std::collections::{HashMap, HashSet};
 
+use atomcc_rules::model::{Heat, Location};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::record::Place;
-use crate::cost::Heat;
+use crate::ir::convert::{block_heat, function_heat};
+use crate::ir::events::Code;
 use crate::llvm::{self, BlockProfile, Frame, InstructionExt, Metadata, SourceFunction, Value};
-use crate::{Location, metadata, read};
-
-/// Some code that was decided on.
-#[derive(Clone)]
-pub struct Code<'ctx> {
-    pub function: FunctionValue<'ctx>,
-    pub position: Option<Metadata<'ctx>>,
-    /// From `!atomcc.location`, or else from `position`.
-    pub location: Option<Location>,
-    pub profile: BlockProfile,
-}
 
 /// A line of the user's that runs it.
-pub struct Use<'ctx> {
+pub struct UserLine<'ctx> {
     /// With `position`, where its remark goes.
     pub host: FunctionValue<'ctx>,
     pub position: Option<Metadata<'ctx>>,
@@ -46,17 +37,12 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
         Self { wrappers, profiles: measures.then(HashMap::new) }
     }
 
-    pub fn code(&mut self, instruction: InstructionValue<'ctx>) -> Code<'ctx> {
-        Code {
-            function: instruction.function(),
-            position: llvm::position(instruction),
-            location: metadata::location(instruction),
-            profile: self.profile(instruction).unwrap_or_default(),
-        }
-    }
-
     /// Never empty: code that only wrappers lead to stands for itself.
-    pub fn uses(&mut self, code: &Code<'ctx>) -> Vec<Use<'ctx>> {
+    pub fn uses(&mut self, code: &Code<'ctx>) -> Vec<UserLine<'ctx>> {
+        let code = &Code {
+            profile: code.profile.or_else(|| self.profile(code.instruction?)),
+            ..code.clone()
+        };
         let is_users = |wrappers: Option<&HashSet<_>>, frame: &Frame| match wrappers {
             Some(wrappers) => !wrappers.contains(&frame.function),
             None => code.location.as_ref().is_none_or(|it| it.line == frame.line),
@@ -83,8 +69,9 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
             let name = own.map(|it| it.name);
             let calls = Value::from(at.function).users().filter_map(Value::as_instruction);
             for call in calls.filter(|&it| llvm::called_function(it) == Some(at.function)) {
-                let mut caller = self.code(call);
-                caller.profile.frequency *= at.profile.frequency;
+                let mut profile = self.profile(call).unwrap_or_default();
+                profile.frequency *= at.profile.unwrap_or_default().frequency;
+                let caller = Code { profile: Some(profile), ..Code::of(call) };
                 let is_in_wrapper =
                     !self::frames(&caller).iter().any(|it| is_users(self.wrappers, it));
                 if !is_in_wrapper || met.insert(caller.function) {
@@ -118,10 +105,10 @@ fn describe<'ctx>(
     code: &Code<'ctx>,
     frame: Option<&Frame<'ctx>>,
     wrapper: Option<String>,
-) -> Use<'ctx> {
+) -> UserLine<'ctx> {
     let function =
         frame.map(|it| it.function.clone()).or_else(|| llvm::source_function(code.function));
-    let mut function = function.unwrap_or_default();
+    let (mut function, profile) = (function.unwrap_or_default(), code.profile.unwrap_or_default());
     if function.name.is_empty() {
         function.name = code.function.get_name().to_string_lossy().into_owned();
     }
@@ -132,7 +119,7 @@ fn describe<'ctx>(
         (None, Some(location)) => location.clone(),
         _ => Location { file: function.file, line: function.line, column: 0 },
     };
-    Use {
+    UserLine {
         host: code.function,
         position: frame.map(|it| it.position),
         place: Place {
@@ -143,7 +130,7 @@ fn describe<'ctx>(
             wrapper,
             target: String::new(),
         },
-        heat: read::heat_of(code.function).unwrap_or(code.profile.into()),
-        frequency: (code.profile.frequency * 1e4).round() / 1e4,
+        heat: function_heat(code.function).unwrap_or(block_heat(profile)),
+        frequency: (profile.frequency * 1e4).round() / 1e4,
     }
 }

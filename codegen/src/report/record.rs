@@ -8,56 +8,88 @@ pub const VERSION: u32 = 1;
 /// One compile: one source file, for one target.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Compile {
+    /// [`VERSION`].
     pub version: u32,
+    /// The processor, or else the architecture.
     pub target: String,
+    /// One entry for each line that runs an update.
     pub atomics: Vec<Atomic>,
+    /// One entry for each key on each access.
     pub hints: Vec<Hint>,
 }
 
 /// The user's line, and what it was compiled for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place {
+    /// The source file.
     pub file: String,
+    /// Counted from 1.
     pub line: u32,
+    /// Counted from 1; 0 if unknown.
     pub column: u32,
+    /// The user's function.
     pub function: String,
+    /// The wrapper that the line calls, if the atomic is in one.
     pub wrapper: Option<String>,
+    /// As in [`Compile::target`].
     pub target: String,
 }
 
+/// An update, or a CAS loop of the source.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Atomic {
+    /// Where it is.
     #[serde(flatten)]
     pub place: Place,
+    /// The operation, as LLVM's IR spells it.
     pub op: String,
+    /// The type of the value.
     #[serde(rename = "type")]
     pub ty: String,
+    /// What it became.
     pub lowering: Lowering,
     /// What applies the total of a combined update.
     pub applied_as: Option<Lowering>,
+    /// Why.
     pub reason: String,
+    /// The options in force.
     pub options: Vec<Setting>,
-    pub rests_on: Vec<Promise>,
+    /// The promises that it would be wrong without.
+    pub rests_on: Vec<PromiseMade>,
+    /// The options that would make it cheaper.
     pub suggestion: Option<String>,
+    /// What those would give.
     pub suggested: Option<Suggested>,
+    /// In cycles.
     pub cost: u16,
+    /// `cold`, `warm` or `hot`.
     pub heat: String,
+    /// Runs for each call of its function.
     pub frequency: f64,
+    /// Only if the compile was asked for listings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ir: Option<Ir>,
 }
 
+/// What an atomic became.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Lowering {
+    /// A hardware instruction.
     Native,
+    /// A loop of exclusive loads and stores.
     Llsc,
+    /// A compare-and-swap loop.
     Cas,
+    /// A call to a library.
     Libcall,
+    /// Part of a total that `combine` applies later.
     Combined,
+    /// An ordinary load and store.
     Plain,
+    /// A compare-and-swap loop, as the source wrote it.
     SourceLoop,
     /// The atomic is left to LLVM, which cannot compile it.
     Error,
@@ -69,21 +101,31 @@ pub enum Lowering {
 /// An option in force, and who set it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Setting {
+    /// The option's name.
     pub name: String,
+    /// Its value.
     pub value: String,
+    /// Who set it.
     pub origin: Origin,
+    /// The file of the pragma or attribute.
     pub file: Option<String>,
+    /// Its line.
     pub line: Option<u32>,
     /// It came into a wrapper with the call.
     pub from_caller: bool,
 }
 
+/// Who set an option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
+    /// Clang or the backend.
     TargetDefault,
+    /// A flag.
     CommandLine,
+    /// `[[clang::atomic]]`.
     Attribute,
+    /// `#pragma clang atomic`.
     Pragma,
     /// A wrapper between the user's call and the atomic.
     Wrapper,
@@ -91,40 +133,55 @@ pub enum Origin {
     Metadata,
 }
 
+/// An option that promises something.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Promise {
+pub struct PromiseMade {
     /// As the pragma spells it.
     pub option: String,
+    /// What it promises.
     pub meaning: String,
 }
 
 /// What following a suggestion gives, and takes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Suggested {
+    /// What the atomic would become.
     pub lowering: Lowering,
+    /// In cycles.
     pub cost: u16,
-    pub promises: Vec<Promise>,
+    /// What the options promise.
+    pub promises: Vec<PromiseMade>,
 }
 
+/// An atomic's IR, as text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ir {
+    /// As it was decided on.
     pub before: String,
     /// `None` if the atomic goes to LLVM's backend as it is.
     pub after: Option<String>,
 }
 
+/// What became of one cache hint.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Hint {
+    /// Where its access is.
     #[serde(flatten)]
     pub place: Place,
+    /// Its key.
     pub key: String,
+    /// Its value.
     pub value: String,
+    /// The access in words, such as "a load".
     pub access: String,
+    /// Whether the machine code has it.
     pub applied: bool,
+    /// What the access became, or why the hint is dropped.
     pub reason: String,
 }
 
 impl Setting {
+    /// One with no place.
     pub fn new(name: &str, value: &str, origin: Origin) -> Self {
         let (name, value) = (name.into(), value.into());
         Self { name, value, origin, file: None, line: None, from_caller: false }
@@ -137,6 +194,7 @@ impl Setting {
 }
 
 impl Lowering {
+    /// As the JSON spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Native => "native",

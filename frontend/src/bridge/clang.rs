@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use atomcc_codegen::Location;
+use atomcc_rules::model::Location;
 
 use super::types::{Definition, Edit, Level, Loc, Text, Variable};
 use crate::warning_log;

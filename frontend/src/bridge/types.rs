@@ -67,6 +67,7 @@ pub struct Compile {
     pub remote_memory: bool,
     pub fine_grained_memory: bool,
     pub ignore_denormal_mode: bool,
+    pub sanitizes: bool,
 }
 
 #[repr(u8)]

@@ -1,14 +1,13 @@
 //! `atomtool verify` and `atomtool lower`.
 
-use std::fmt::Display;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use atomcc_codegen::lower::Remark;
-use atomcc_codegen::standalone::{Retarget, Unit};
-use atomcc_codegen::{Diagnostic, Location, Severity};
+use atomcc_codegen::{Retarget, Unit};
 use atomcc_pragma::hint::HintFormat;
+use atomcc_rules::model::{Diagnostic, Severity};
 use clap::Args;
 
 use crate::input::Input;
@@ -82,18 +81,7 @@ impl Lower {
         if !unit.has_target() {
             bail!("{name} has no target triple: name one with --target");
         }
-        let mut remarks = String::new();
-        let mut note = |it: Remark| {
-            remarks += &line(&name, it.location().as_ref(), "remark", &it.function(), it.text);
-        };
-        let (errors, hints) = unit.lower_hints(self.hints.format(), || {
-            unit.lower(if self.remarks { Some(&mut note) } else { None })
-        });
-        for it in hints.iter().filter(|_| self.remarks) {
-            remarks += &line(&name, it.location.as_ref(), "remark", &it.function, &it.to_string());
-        }
-        output::report(&remarks);
-        if !report(&name, &errors) {
+        if !succeeds(&name, |show| unit.lower(self.hints.format(), self.remarks, show)) {
             return Ok(ExitCode::FAILURE);
         }
         let destination = self.output.as_deref().unwrap_or(Path::new("-"));
@@ -114,28 +102,26 @@ fn open_verified(
     // MLIR's lines come as debug info, which is for the findings and not for the output.
     let located = input.is_mlir.then(|| input.located_ir()).transpose()?;
     let unit = Unit::open(&name, input.into_ir()?, retarget.clone())?;
-    let findings = match located {
-        Some(ir) => Unit::open(&name, ir, retarget)?.verify(hints.format()),
-        None => unit.verify(hints.format()),
-    };
-    Ok(report(&name, &findings).then_some((name, unit)))
+    let with_lines = located.map(|ir| Unit::open(&name, ir, retarget)).transpose()?;
+    let verified = with_lines.as_ref().unwrap_or(&unit);
+    Ok(succeeds(&name, |show| verified.verify(hints.format(), show)).then_some((name, unit)))
 }
 
-/// Prints the findings, and returns whether none is an error.
-fn report(input: &str, findings: &[Diagnostic]) -> bool {
-    let lines = (findings.iter())
-        .map(|it| line(input, it.location.as_ref(), it.severity, &it.function, &it.message));
-    output::report(&lines.collect::<String>());
-    findings.iter().all(|it| it.severity != Severity::Error)
+/// Prints what `work` finds, remarks first, and returns whether none of it is an error.
+fn succeeds(input: &str, work: impl FnOnce(&dyn Fn(&[Diagnostic]))) -> bool {
+    let failed = Cell::new(false);
+    work(&|findings| {
+        let (remarks, faults): (Vec<_>, Vec<_>) =
+            findings.iter().partition(|finding| finding.severity == Severity::Remark);
+        output::report(
+            &remarks.iter().chain(&faults).map(|finding| line(input, finding)).collect::<String>(),
+        );
+        failed.set(failed.get() || faults.iter().any(|fault| fault.severity == Severity::Error));
+    });
+    !failed.get()
 }
 
-fn line(
-    input: &str,
-    at: Option<&Location>,
-    label: impl Display,
-    function: &str,
-    text: &str,
-) -> String {
-    let place = at.map_or_else(|| input.into(), ToString::to_string);
-    format!("{place}: {label}: in function '{function}': {text}\n")
+fn line(input: &str, finding: &Diagnostic) -> String {
+    let place = finding.location.as_ref().map_or_else(|| input.into(), ToString::to_string);
+    format!("{place}: {}: {}\n", finding.severity, Diagnostic { location: None, ..finding.clone() })
 }

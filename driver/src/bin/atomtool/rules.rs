@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use atomcc_codegen::standalone::processor;
-use atomcc_codegen::table::{Outcome, Row, rows};
+use atomcc_codegen::processor;
+use atomcc_rules::rules::table::{Outcome, Row, rows};
 use clap::Args;
 
 use crate::output;

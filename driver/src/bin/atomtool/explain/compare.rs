@@ -3,8 +3,6 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 
-use atomcc_codegen::standalone;
-
 use super::compile::{Unit, Unwanted, value_of};
 
 #[derive(Clone)]
@@ -54,8 +52,9 @@ const TARGET_CHOICES: Unwanted =
 
 impl Processor {
     pub fn named(name: &str) -> Result<Self, String> {
-        let knows =
-            |it: &&Family| !name.is_empty() && standalone::processor(it.triple, name, "").is_ok();
+        let knows = |it: &&Family| {
+            !name.is_empty() && atomcc_codegen::processor(it.triple, name, "").is_ok()
+        };
         let family = FAMILIES
             .iter()
             .find(knows)

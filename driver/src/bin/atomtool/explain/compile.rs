@@ -17,7 +17,7 @@ use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 use atomcc::{Driver, Language, response_file};
-use atomcc_codegen::report::record::Compile;
+use atomcc_codegen::record::Compile;
 use indicatif::{ProgressBar, ProgressFinish};
 
 /// One command line.

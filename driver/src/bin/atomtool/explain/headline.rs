@@ -1,6 +1,6 @@
 //! One line that says what became of an atomic or a hint.
 
-use atomcc_codegen::report::record::{Atomic, Hint, Lowering};
+use atomcc_codegen::record::{Atomic, Hint, Lowering};
 
 pub fn headline(atomic: &Atomic) -> String {
     let Atomic { op, ty, lowering, place, .. } = atomic;

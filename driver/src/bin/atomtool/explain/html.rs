@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use atomcc_codegen::report::record::Place;
+use atomcc_codegen::record::Place;
 use serde_json::json;
 
 use super::headline::{headline, hint_headline, noun};

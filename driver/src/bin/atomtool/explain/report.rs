@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use atomcc_codegen::report::record::{Atomic, Hint, Lowering, Place, VERSION};
+use atomcc_codegen::record::{Atomic, Hint, Lowering, Place, VERSION};
 use serde_json::{Value, json};
 
 use super::compile::{Outcome, Unit};

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use atomcc_codegen::report::record::{Atomic, Hint, Place};
+use atomcc_codegen::record::{Atomic, Hint, Place};
 use serde_json::{Value, json};
 
 use super::headline::{headline, hint_headline, noun};

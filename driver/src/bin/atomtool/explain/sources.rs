@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::rc::Rc;
 
-use atomcc_codegen::report::record::Place;
+use atomcc_codegen::record::Place;
 
 /// A larger file, or a longer line, is generated code, and is not quoted.
 const LARGEST_FILE: u64 = 64 << 20;

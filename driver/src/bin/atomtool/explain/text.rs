@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use atomcc_codegen::report::record::{self, Atomic, Hint, Place, Promise, Setting};
+use atomcc_codegen::record::{self, Atomic, Hint, Place, PromiseMade, Setting};
 
 use super::headline::{headline, hint_headline, noun};
 use super::report::Report;
@@ -139,7 +139,7 @@ pub fn origin(setting: &Setting) -> String {
     }
 }
 
-fn promise(Promise { option, meaning }: &Promise) -> String {
+fn promise(PromiseMade { option, meaning }: &PromiseMade) -> String {
     format!("{option}: {meaning}")
 }
 

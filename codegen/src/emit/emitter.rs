@@ -1,0 +1,107 @@
+//! What every way of building an update shares: its operands, its fences and its metadata.
+
+use atomcc_rules::model::{Op, Scope};
+use atomcc_rules::rules::{Carries, Features, Pause, Target};
+use inkwell::values::InstructionValue;
+
+use super::copy_metadata::MetadataCopier;
+use crate::ir::reader::Environment;
+use crate::llvm::Ordering::*;
+use crate::llvm::{self, Builder, InstructionExt, MemOperand, Metadata, Value};
+
+/// Rewrites the atomics of one function. Each method builds before the builder's place, returns
+/// the old value, and leaves the builder before the same instruction.
+pub struct Emitter<'a, 'ctx> {
+    pub builder: &'a Builder<'a, 'ctx>,
+    pub target: &'static dyn Target,
+    /// No sanitizer or optimiser follows that would object to an access past an object's end.
+    pub may_widen: bool,
+    pub pause: Pause,
+    pub features: &'a Features,
+    metadata: &'a MetadataCopier,
+    /// Build even the loops that the backend would build at least as well.
+    pub in_place: bool,
+}
+
+/// An update that is yet to be built.
+#[derive(Clone, Copy)]
+pub struct Rmw<'ctx> {
+    pub op: Op,
+    pub at: MemOperand<'ctx>,
+    pub scope: Scope,
+    pub operand: Value<'ctx>,
+    /// The `atomicrmw` that it stands for.
+    pub original: InstructionValue<'ctx>,
+    /// It touches more bytes than the original.
+    pub wider: bool,
+    /// Its CAS loop waits after a failed attempt.
+    pub waits: bool,
+}
+
+impl<'a, 'ctx> Emitter<'a, 'ctx> {
+    pub fn new(
+        builder: &'a Builder<'a, 'ctx>,
+        metadata: &'a MetadataCopier,
+        environment: &'a Environment<'ctx>,
+        in_place: bool,
+        pre_link: bool,
+    ) -> Self {
+        builder.set_strict_fp(environment.has("strictfp"));
+        Self {
+            builder,
+            target: environment.processor.arch.target(),
+            may_widen: !pre_link && !llvm::is_sanitized(environment.function),
+            pause: environment.processor.arch.target().pause(),
+            features: &environment.processor.features,
+            metadata,
+            in_place,
+        }
+    }
+
+    /// Runs `build` with as much of the ordering as an instruction can carry, between the fences
+    /// that make up the rest.
+    pub fn fenced<T>(&self, update: Rmw<'ctx>, build: impl FnOnce(Rmw<'ctx>) -> T) -> T {
+        let update = self.with_known_scope(update);
+        let (acquire, release) = (LLVMAtomicOrderingAcquire, LLVMAtomicOrderingRelease);
+        let (relaxed, total) =
+            (LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingSequentiallyConsistent);
+        let (before, ordering, after) =
+            match (self.target.carries(self.features), update.at.ordering) {
+                (Carries::AcquireAndRelease, it) if it == total => (Some(total), acquire, None),
+                (Carries::Nothing, it) if it == total => (Some(total), relaxed, Some(acquire)),
+                (Carries::Nothing, it) if it != relaxed => (
+                    (it != acquire).then_some(release),
+                    relaxed,
+                    (it != release).then_some(acquire),
+                ),
+                (_, it) => (None, it, None),
+            };
+        let fence = |it: Option<_>| it.map(|it| self.builder.fence(it, update.at.scope));
+        fence(before);
+        let result = build(Rmw { at: MemOperand { ordering, ..update.at }, ..update });
+        fence(after);
+        result
+    }
+
+    pub fn with_known_scope(&self, mut update: Rmw<'ctx>) -> Rmw<'ctx> {
+        if let Some(name) = self.target.substitute_scope(update.scope, self.features) {
+            update.at.scope = llvm::sync_scope_id(self.builder.context(), name);
+            update.scope = self.target.scope(name).unwrap_or(Scope::System);
+        }
+        update
+    }
+
+    /// Gives a new access the original's metadata, and returns its result.
+    pub fn inherit(&self, update: Rmw<'ctx>, access: InstructionValue<'ctx>) -> Value<'ctx> {
+        self.metadata.copy(update.original, access, update.wider);
+        access.into()
+    }
+
+    /// Says which way a branch usually goes.
+    pub fn expect(&self, branch: InstructionValue<'ctx>, taken: bool) {
+        let context = self.builder.context();
+        let weight = |likely| Metadata::integer(context, if likely { 2000 } else { 1 });
+        let name = Metadata::string(context, "branch_weights");
+        branch.attach_node("prof", &[name, weight(taken), weight(!taken)]);
+    }
+}

@@ -1,0 +1,11 @@
+//! Builds code: CAS loops, arithmetic, PTX and the joining of a warp's lanes. Nothing here knows why
+//! it is called.
+
+pub mod arithmetic;
+pub mod backoff;
+pub mod cas;
+pub mod copy_metadata;
+pub mod emitter;
+pub mod expand;
+pub mod ptx;
+pub mod warp;

@@ -1,0 +1,255 @@
+//! The middle-end's passes, in the order that every host runs them.
+
+use std::ffi::CStr;
+
+use atomcc_pragma::hint::HintFormat;
+use atomcc_pragma::{AtomicOptions, LowerMode};
+use atomcc_rules::model::Diagnostic;
+use inkwell::module::Module;
+
+use self::Stage::*;
+use super::panic::contain_panic;
+use crate::ir::events::Listener;
+use crate::ir::reader::Machine;
+use crate::ir::source::{FrontEnd, MarkedExchange};
+use crate::ir::{hint_manifest, option_carriers, processor};
+use crate::llvm::ExtensionPoint::{self, End, Midway, Start};
+use crate::llvm::{self, Invocation};
+use crate::passes::attach::SiteUsage;
+use crate::passes::hint::Goal;
+use crate::passes::lower::{Options, Selection};
+use crate::passes::{attach, combine, hint, lower, raise, verify};
+use crate::report::listener::Report;
+
+/// What a host asks of the middle-end.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Which atomics to lower.
+    pub lower: LowerMode,
+    /// The options of `-fatomic=`, for the atomics that no site covers.
+    pub command_line: Option<AtomicOptions>,
+    /// The format of cache hints, in a module that does not declare one.
+    pub hint_format: HintFormat,
+    /// The output is IR text, for a reader rather than a backend.
+    pub prints_ir: bool,
+    /// This is the compile step of `-flto`.
+    pub pre_link: bool,
+    /// Some sanitizer is on. Not every one shows in the IR.
+    pub sanitizes: bool,
+}
+
+/// Where a pass stands in a compile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// On the IR as the front end wrote it.
+    Source,
+    /// At one of the places in LLVM's pipelines.
+    At(ExtensionPoint),
+}
+
+/// The names by which `opt -passes=` runs some of the list, with no optimiser around them.
+pub const VERIFY: &CStr = c"atomcc-verify";
+pub const COMBINE: &CStr = c"atomcc-combine";
+pub const LOWER: &CStr = c"atomcc-lower";
+
+struct Pass {
+    name: &'static str,
+    stage: Stage,
+    part_of: Option<&'static CStr>,
+    /// Returns whether it may have changed the module.
+    run: for<'ctx> fn(&mut Run<'_, 'ctx>, &dyn Listener<'ctx>) -> bool,
+}
+
+const PASSES: &[Pass] = &[
+    Pass { name: "attach", stage: Source, part_of: None, run: attach_options },
+    Pass { name: "raise", stage: Source, part_of: None, run: raise_loops },
+    Pass { name: "annotate", stage: Source, part_of: None, run: annotate_rest },
+    Pass { name: "survey", stage: At(Start), part_of: None, run: survey_loops },
+    Pass { name: "verify", stage: At(Start), part_of: Some(VERIFY), run: verify_module },
+    Pass { name: "keep-options", stage: At(Start), part_of: None, run: preserve_options },
+    Pass { name: "keep-hints", stage: At(Start), part_of: Some(LOWER), run: preserve_hints },
+    Pass { name: "combine", stage: At(Midway), part_of: Some(COMBINE), run: combine_updates },
+    Pass { name: "renew-hints", stage: At(Midway), part_of: None, run: preserve_hints },
+    Pass { name: "align", stage: At(Midway), part_of: None, run: align_loops },
+    Pass { name: "lower", stage: At(End), part_of: Some(LOWER), run: lower_atomics },
+    Pass { name: "hint", stage: At(End), part_of: Some(LOWER), run: lower_hints },
+    Pass { name: "hand-over", stage: At(End), part_of: None, run: preserve_for_later },
+];
+
+/// Which of the list to run.
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Stage(Stage),
+    Named(&'a [&'a CStr]),
+}
+
+/// One run of a part of the list over one module.
+pub struct Run<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    part: Part<'a>,
+    settings: Settings,
+    pub machine: Machine,
+    pub front_end: Option<&'a dyn FrontEnd>,
+    /// No earlier compile has lowered anything, so a CAS loop is one that somebody wrote.
+    pub is_first_compile: bool,
+    /// Takes the place of the format that the module declares, for the verifier.
+    pub forced_hint_format: Option<HintFormat>,
+    merges_functions: bool,
+    /// What `attach` found, for the front end and for `raise`.
+    pub usage: SiteUsage,
+    exchanges: Vec<MarkedExchange<'ctx>>,
+}
+
+impl Settings {
+    /// Those of a host that has no other flags.
+    pub(super) fn lowering(lower: LowerMode) -> Self {
+        Self {
+            lower,
+            command_line: None,
+            hint_format: HintFormat::default(),
+            prints_ir: false,
+            pre_link: false,
+            sanitizes: false,
+        }
+    }
+}
+
+impl<'a, 'ctx> Run<'a, 'ctx> {
+    pub fn new(module: &'a Module<'ctx>, part: Part<'a>, settings: Settings) -> Self {
+        Self {
+            module,
+            part,
+            settings,
+            machine: Machine::default(),
+            front_end: None,
+            is_first_compile: false,
+            forced_hint_format: None,
+            merges_functions: false,
+            usage: SiteUsage::default(),
+            exchanges: Vec::new(),
+        }
+    }
+
+    /// A run that one of LLVM's pipelines asks for.
+    pub fn invoked(by: &Invocation<'a, 'ctx>, part: Part<'a>, settings: Settings) -> Self {
+        let (cpu, features, unoptimized) = (by.cpu.clone(), by.features.clone(), by.unoptimized);
+        let settings = Settings { pre_link: settings.pre_link || by.pre_link, ..settings };
+        Self {
+            machine: Machine { cpu, features, unoptimized },
+            merges_functions: by.merges_functions,
+            ..Self::new(by.module, part, settings)
+        }
+    }
+
+    /// Runs the passes, and then gives `show` their diagnostics, if there are any. Returns whether the
+    /// module may have changed.
+    pub fn execute(&mut self, report: &Report, show: &dyn Fn(&[Diagnostic])) -> bool {
+        let (part, mut changed, mut diagnostics) = (self.part, false, Vec::new());
+        let is_wanted = |pass: &&Pass| match part {
+            Part::Stage(stage) => pass.stage == stage,
+            Part::Named(names) => pass.part_of.is_some_and(|name| names.contains(&name)),
+        };
+        for pass in PASSES.iter().filter(is_wanted) {
+            let listener = report.listen(self.module);
+            let fail = |message: &str| show(&[listener.error_here(message)]);
+            changed |= contain_panic(pass.name, fail, || (pass.run)(self, &listener));
+            diagnostics.append(&mut listener.diagnostics.take());
+        }
+        if !diagnostics.is_empty() {
+            show(&diagnostics);
+        }
+        if let (Part::Stage(At(End)), Some(recorder)) = (part, &report.recorder) {
+            recorder.finish(self.module, &self.machine);
+        }
+        changed
+    }
+
+    /// Whether the passes run with no optimiser around them, and with no say in the backend.
+    fn is_alone(&self) -> bool {
+        matches!(self.part, Part::Named(_))
+    }
+}
+
+fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let Some(front_end) = run.front_end else { return false };
+    (run.usage, run.exchanges) = attach::run(run.module, front_end, events);
+    true
+}
+
+fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    raise::run(run.module, std::mem::take(&mut run.exchanges), events);
+    true
+}
+
+fn annotate_rest(run: &mut Run, _: &dyn Listener) -> bool {
+    run.settings.command_line.map(|options| attach::annotate_rest(run.module, options)).is_some()
+}
+
+fn survey_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    if run.is_first_compile && events.wants_decisions() {
+        raise::survey(run.module, &run.machine, events);
+    }
+    false
+}
+
+/// Before an optimiser, accesses are not verified: code that it removes need not be valid. Those of
+/// the atomics that are lowered are checked as they are decided.
+fn verify_module<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    if run.is_alone() {
+        verify::atomic::everything(run.module, &run.machine, events);
+    } else {
+        verify::atomic::own_metadata(run.module, events);
+    }
+    verify::hint::run(run.module, run.forced_hint_format, run.settings.hint_format, events);
+    false
+}
+
+fn preserve_options(run: &mut Run, _: &dyn Listener) -> bool {
+    (run.merges_functions && option_carriers::tell_functions_apart(run.module))
+        | option_carriers::preserve(run.module)
+}
+
+fn preserve_hints(run: &mut Run, _: &dyn Listener) -> bool {
+    hint_manifest::preserve(run.module, run.settings.hint_format, run.settings.sanitizes)
+}
+
+fn combine_updates<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    run.settings.lower != LowerMode::None && combine::run(run.module, &run.machine, events)
+}
+
+fn align_loops(run: &mut Run, _: &dyn Listener) -> bool {
+    let lowers = run.settings.lower != LowerMode::None && !run.settings.pre_link;
+    lowers && !run.machine.unoptimized && hint::align_loops(run.module, &run.machine)
+}
+
+fn lower_atomics<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let Settings { lower, prints_ir, pre_link, .. } = run.settings;
+    let selection = match lower {
+        LowerMode::None if prints_ir && !pre_link => Selection::Nothing,
+        LowerMode::None => Selection::Required,
+        LowerMode::Annotated => Selection::Annotated,
+        LowerMode::All => Selection::All,
+    };
+    let options = Options { selection, in_place: run.is_alone(), pre_link };
+    option_carriers::restore(run.module) | lower::run(run.module, &run.machine, options, events)
+}
+
+fn lower_hints<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let Settings { lower, hint_format, pre_link, .. } = run.settings;
+    let arch = processor::arch(&llvm::triple(run.module));
+    let link_lowers = arch.is_none_or(|arch| arch.target().can_lower_at_link());
+    let goal = match lower {
+        _ if pre_link && (lower == LowerMode::None || link_lowers) => Goal::Link,
+        LowerMode::None => Goal::Show,
+        _ => Goal::Lower,
+    };
+    hint::run(run.module, &run.machine, hint_format, goal, events)
+}
+
+/// Function merging follows this stage. A link optimises again, and may have no plugin to protect
+/// the options.
+fn preserve_for_later(run: &mut Run, _: &dyn Listener) -> bool {
+    let pre_link = run.settings.pre_link;
+    ((run.merges_functions || pre_link) && option_carriers::tell_functions_apart(run.module))
+        | (pre_link && option_carriers::preserve(run.module))
+}

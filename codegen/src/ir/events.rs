@@ -1,0 +1,67 @@
+//! The one way out of a pass for its diagnostics and decisions.
+
+use atomcc_rules::model::{Event, Location, Severity};
+use atomcc_rules::rules::Ruling;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::metadata;
+use crate::llvm::{self, BlockProfile, InstructionExt, Metadata};
+
+/// The code that an event is about.
+#[derive(Clone)]
+pub struct Code<'ctx> {
+    pub function: FunctionValue<'ctx>,
+    /// `None` if the optimiser has removed it.
+    pub instruction: Option<InstructionValue<'ctx>>,
+    /// Its `!dbg`.
+    pub position: Option<Metadata<'ctx>>,
+    /// From `!atomcc.location`, or else from `position`.
+    pub location: Option<Location>,
+    /// How often it runs, where that is not as often as the instruction's block.
+    pub profile: Option<BlockProfile>,
+}
+
+impl<'ctx> Code<'ctx> {
+    pub fn of(instruction: InstructionValue<'ctx>) -> Self {
+        Self {
+            function: instruction.function(),
+            instruction: Some(instruction),
+            position: llvm::position(instruction),
+            location: metadata::location(instruction),
+            profile: None,
+        }
+    }
+}
+
+/// Hears one run of one pass. A pass tells of all its decisions on a module before it changes any
+/// function's blocks, unless they are those of `combine`.
+pub trait Listener<'ctx> {
+    fn notify(&self, at: Code<'ctx>, event: Event<Ruling>);
+
+    /// The pass starts on a function. An internal error is located there.
+    fn enter(&self, function: FunctionValue<'ctx>);
+
+    /// If not, a pass may skip the work that only reporting its decisions takes.
+    fn wants_decisions(&self) -> bool;
+
+    /// The update, which may be erased by now, has become this code.
+    fn expanded(
+        &self,
+        update: InstructionValue<'ctx>,
+        code: &dyn Fn() -> Vec<InstructionValue<'ctx>>,
+    );
+
+    fn decided(&self, at: InstructionValue<'ctx>, event: Event<Ruling>) {
+        if self.wants_decisions() {
+            self.notify(Code::of(at), event);
+        }
+    }
+
+    fn diagnose(&self, severity: Severity, at: InstructionValue<'ctx>, message: &str) {
+        self.notify(Code::of(at), Event::Diagnostic(severity, message));
+    }
+
+    fn error(&self, at: InstructionValue<'ctx>, message: &str) {
+        self.diagnose(Severity::Error, at, message);
+    }
+}

@@ -1,0 +1,130 @@
+//! From a hinted access to its [`HintSite`].
+
+use atomcc_rules::model::{HintSite, MemoryOp, Space};
+use atomcc_rules::rules::{Strategy, predict};
+use inkwell::values::InstructionValue;
+
+use super::convert::memory_op;
+use super::pointer::{real_space, roots};
+use super::reader::{Environment, Reader};
+use crate::llvm::{self, Access, AccessKind, InstructionExt, Origin, Shape, Type, Value};
+
+/// Whether an address is one that the instruction only reads through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Read,
+    Write,
+}
+
+/// The addresses of the instructions that the optimiser makes out of one another.
+pub fn sides(instruction: InstructionValue) -> Vec<(Side, u32)> {
+    let sides: &[Side] = match Access::of(instruction) {
+        Some(access) if access.kind() == AccessKind::Load => &[Side::Read],
+        Some(_) => &[Side::Write],
+        None if !llvm::is_call(instruction) => &[],
+
+        None => {
+            let callee = instruction.callee().unwrap_or_default();
+            match callee.split('.').collect::<Vec<_>>()[..] {
+                ["llvm", "memcpy" | "memmove", ..] => &[Side::Write, Side::Read],
+                ["llvm", "masked" | "vp", "load" | "gather", ..] => &[Side::Read],
+                ["llvm", "masked" | "vp", "store" | "scatter", ..] => &[Side::Write],
+                ["llvm", "memset", ..] => &[Side::Write],
+                _ => &[],
+            }
+        }
+    };
+    let mut addresses = llvm::address_operands(instruction);
+    // A vector store's first argument is its data, which may be pointers.
+    if instruction.callee().is_some_and(|it| it.contains(".store.") || it.contains(".scatter.")) {
+        addresses.retain(|&index| index != 0);
+    }
+    sides.iter().copied().zip(addresses).collect()
+}
+
+/// On an `atomicrmw` that is lowered but for its printing as PTX, which waits for its hints.
+const AWAITS_ASSEMBLY: &str = "atomcc.awaits.assembly";
+
+pub fn defer_assembly(update: InstructionValue) {
+    update.attach_node(AWAITS_ASSEMBLY, &[]);
+}
+
+pub fn awaits_assembly(instruction: InstructionValue) -> bool {
+    Access::update(instruction).is_some()
+        && instruction.attachment(instruction.context().get_kind_id(AWAITS_ASSEMBLY)).is_some()
+}
+
+/// The site of one address of an instruction. A memory intrinsic reads as a call.
+pub fn read<'ctx>(
+    instruction: InstructionValue<'ctx>,
+    address: u32,
+    reader: &Reader<'_, 'ctx>,
+    environment: &Environment<'ctx>,
+) -> HintSite {
+    let call = HintSite {
+        op: MemoryOp::Call,
+        space: space(instruction.operand(address), environment),
+        flat: instruction.operand(address).ty().address_space() == Some(0),
+        volatile: false,
+        atomic: false,
+        bytes: 0,
+        alignment: 1,
+        scalar_integer: false,
+        scalar_float: false,
+        zero_vector: false,
+        predicated: false,
+        native: false,
+        unoptimized: reader.machine.unoptimized || environment.has("optnone"),
+        memory_sanitized: environment.has("sanitize_memory"),
+    };
+    let size = |ty: Type| Some(ty.bits(reader.module)).filter(|it| it % 8 == 0).unwrap_or(0) / 8;
+    let Some(access) = Access::of(instruction) else {
+        let callee = instruction.callee().unwrap_or_default();
+        return match callee.strip_prefix("llvm.vp.").and_then(|rest| rest.split_once('.')) {
+            _ if !sides(instruction).iter().any(|side| side.1 == address) => call,
+            Some(("load", _)) => HintSite { op: MemoryOp::Load, predicated: true, ..call },
+            Some(("store", _)) => HintSite { op: MemoryOp::Store, predicated: true, ..call },
+            _ => call,
+        };
+    };
+    let (ty, bytes) = (access.ty(), size(access.ty()));
+    let is_native = || {
+        let site = reader.site(access, environment, |tag| !tag.is_ours()).ok();
+        let decision = site.and_then(|it| predict(&it, &environment.processor).ok());
+        // The backend orders a 128-bit exchange in its own way.
+        bytes <= 8 && decision.is_some_and(|it| it.rule.strategy == Strategy::Native)
+    };
+    HintSite {
+        op: memory_op(access),
+        volatile: access.is_volatile(),
+        atomic: access.scope().is_some(),
+        bytes,
+        alignment: access.alignment(),
+        scalar_integer: matches!(ty.shape(), Shape::Integer | Shape::Pointer),
+        scalar_float: !matches!(ty.shape(), Shape::Integer | Shape::Pointer | Shape::Vector(_)),
+        zero_vector: access.kind() == AccessKind::Store
+            && matches!(ty.shape(), Shape::Vector(_))
+            && access.value().is_zero(),
+        native: access.kind() == AccessKind::Update
+            && (awaits_assembly(instruction) || is_native()),
+        ..call
+    }
+}
+
+/// The pointer's space. One that may come from either of two is in whichever is not global.
+fn space<'ctx>(pointer: Value<'ctx>, environment: &Environment<'ctx>) -> Space {
+    let (function, target) = (environment.function, environment.processor.arch.target());
+    let of_root = |root: Value| match root.origin() {
+        Origin::Argument { by_value: true, .. } => target.stack(),
+        _ => real_space(root, function, target),
+    };
+    match real_space(pointer, function, target) {
+        Space::Generic => {
+            let mut spaces = roots(pointer, |_| false).into_iter().map(of_root);
+            spaces
+                .find(|it| !matches!(it, Space::Generic | Space::Global))
+                .unwrap_or(Space::Generic)
+        }
+        known => known,
+    }
+}

@@ -1,0 +1,284 @@
+//! The metadata that carries atomic options on an `atomicrmw`.
+
+use atomcc_pragma::{AtomicOptions, Combine, Lowering};
+use atomcc_rules::model::{Location, Op, Promise, Scope};
+use atomcc_rules::rules::Target;
+use inkwell::context::ContextRef;
+use inkwell::values::InstructionValue;
+
+use super::convert::op_of;
+use super::processor::target_of;
+use crate::llvm::{self, Access, InstructionExt, Metadata, Shape, version};
+
+/// A kind of metadata that atomcc reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    Annotated,
+    Location,
+    NoRemoteMemory,
+    NoFineGrainedMemory,
+    IgnoreDenormalMode,
+    KeepDenormals,
+    SkipUnchanged,
+    Backoff,
+    Lowering,
+    /// Until the `combine` pass: the source loop that the update may be gathered over, if any.
+    Combine,
+    /// On the exchange of a CAS loop in the source: why that stays a loop.
+    SourceLoop,
+    AmdgpuNoRemoteMemory,
+    AmdgpuNoFineGrainedMemory,
+    AmdgpuIgnoreDenormalMode,
+    /// Later LLVMs' target-neutral spelling.
+    LlvmIgnoreDenormalMode,
+}
+
+impl Tag {
+    pub const ALL: [Self; 15] = [
+        Self::Annotated,
+        Self::Location,
+        Self::NoRemoteMemory,
+        Self::NoFineGrainedMemory,
+        Self::IgnoreDenormalMode,
+        Self::KeepDenormals,
+        Self::SkipUnchanged,
+        Self::Backoff,
+        Self::Lowering,
+        Self::Combine,
+        Self::SourceLoop,
+        Self::AmdgpuNoRemoteMemory,
+        Self::AmdgpuNoFineGrainedMemory,
+        Self::AmdgpuIgnoreDenormalMode,
+        Self::LlvmIgnoreDenormalMode,
+    ];
+
+    /// What the names of atomcc's own kinds start with.
+    pub const PREFIX: &str = "atomcc.";
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Annotated => "atomcc.annotated",
+            Self::Location => "atomcc.location",
+            Self::NoRemoteMemory => "atomcc.no.remote.memory",
+            Self::NoFineGrainedMemory => "atomcc.no.fine.grained.memory",
+            Self::IgnoreDenormalMode => "atomcc.ignore.denormal.mode",
+            Self::KeepDenormals => "atomcc.keep.denormals",
+            Self::SkipUnchanged => "atomcc.skip.unchanged",
+            Self::Backoff => "atomcc.backoff",
+            Self::Lowering => "atomcc.lowering",
+            Self::Combine => "atomcc.combine",
+            Self::SourceLoop => "atomcc.source.loop",
+            Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
+            Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
+            Self::AmdgpuIgnoreDenormalMode => version::AMDGPU_IGNORE_DENORMAL_MODE,
+            Self::LlvmIgnoreDenormalMode => version::IGNORE_DENORMAL_MODE,
+        }
+    }
+
+    pub fn is_ours(self) -> bool {
+        self.name().starts_with(Self::PREFIX)
+    }
+
+    /// Whether dropping the tag could change what the program does, or hide an error.
+    pub fn is_restriction(self) -> bool {
+        matches!(self, Self::Lowering | Self::KeepDenormals)
+    }
+
+    /// The tag that gives the same permission under atomcc's own name.
+    pub fn portable(self) -> Self {
+        match self {
+            Self::AmdgpuNoRemoteMemory => Self::NoRemoteMemory,
+            Self::AmdgpuNoFineGrainedMemory => Self::NoFineGrainedMemory,
+            Self::AmdgpuIgnoreDenormalMode | Self::LlvmIgnoreDenormalMode => {
+                Self::IgnoreDenormalMode
+            }
+            own => own,
+        }
+    }
+
+    /// The backend's own tag for one of ours, if it has one.
+    pub fn spelling(self, target: &dyn Target) -> Self {
+        match self {
+            _ if !target.has_promise_tags() => self,
+            Self::NoRemoteMemory => Self::AmdgpuNoRemoteMemory,
+            Self::NoFineGrainedMemory => Self::AmdgpuNoFineGrainedMemory,
+            Self::IgnoreDenormalMode => Self::AmdgpuIgnoreDenormalMode,
+            _ => self,
+        }
+    }
+
+    /// Attaches the tag with these operands, or with `None` removes it.
+    pub fn set<'ctx>(self, on: InstructionValue<'ctx>, operands: Option<&[Metadata<'ctx>]>) {
+        let context = on.context();
+        let node = operands.map(|operands| Metadata::node(context, operands));
+        on.attach(context.get_kind_id(self.name()), node);
+    }
+
+    fn switch(self, atomic: InstructionValue, on: bool) {
+        self.set(atomic, on.then_some(&[]));
+    }
+}
+
+/// The tags that a context has met. A module that asks for nothing has none of ours, and looking
+/// here registers none, so its bitcode stays as it was.
+pub struct Tags(Vec<(Tag, u32)>);
+
+impl Tags {
+    pub fn of(context: ContextRef) -> Self {
+        let names = llvm::metadata_kinds(context);
+        let kind = |tag: Tag| Some((tag, names.iter().position(|it| it == tag.name())? as u32));
+        Self(Tag::ALL.into_iter().filter_map(kind).collect())
+    }
+
+    /// Whether any instruction can have a tag of ours.
+    pub fn any_ours(&self) -> bool {
+        self.0.iter().any(|(tag, _)| tag.is_ours())
+    }
+
+    /// Whether any instruction can have this tag.
+    pub fn knows(&self, tag: Tag) -> bool {
+        self.0.iter().any(|it| it.0 == tag)
+    }
+
+    /// The tags on an instruction, each with its node.
+    pub fn on<'ctx>(
+        &self,
+        instruction: InstructionValue<'ctx>,
+    ) -> impl Iterator<Item = (Tag, Metadata<'ctx>)> {
+        let candidates = if instruction.has_metadata() { &self.0[..] } else { &[] };
+        candidates.iter().filter_map(move |&(tag, kind)| Some((tag, instruction.attachment(kind)?)))
+    }
+
+    /// Whether the atomic was under a pragma or `-fatomic=`, or has an option of ours anyway.
+    pub fn is_annotated(&self, atomic: InstructionValue) -> bool {
+        self.on(atomic).any(|(tag, _)| tag.is_ours() && tag != Tag::Location)
+    }
+
+    /// The options on an atomic. A permission that is absent reads as `None`.
+    pub fn options(&self, atomic: InstructionValue) -> AtomicOptions {
+        let mut options = AtomicOptions::default();
+        for (tag, node) in self.on(atomic) {
+            match tag.portable() {
+                Tag::NoRemoteMemory => options.no_remote_memory = Some(true),
+                Tag::NoFineGrainedMemory => options.no_fine_grained_memory = Some(true),
+                Tag::IgnoreDenormalMode => _ = options.ignore_denormal_mode.get_or_insert(true),
+                Tag::KeepDenormals => options.ignore_denormal_mode = Some(false),
+                Tag::SkipUnchanged => options.skip_unchanged = Some(true),
+                Tag::Backoff => options.backoff = Some(true),
+                Tag::Combine => options.combine = parse_combine(node),
+                Tag::Lowering => options.lowering = parse_lowering(node),
+                _ => {}
+            }
+        }
+        options
+    }
+}
+
+/// Marks an `atomicrmw` as annotated, adds the options that are on, removes those that are off,
+/// and leaves the rest as they were. Does nothing to any other instruction.
+pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
+    let Some(update) = Access::update(atomic) else { return };
+    let target = target_of(atomic);
+    let spelling = |tag: Tag| target.map_or(tag, |target| tag.spelling(target));
+    Tag::Annotated.switch(atomic, true);
+    for (tag, setting) in [
+        (Tag::NoRemoteMemory, options.no_remote_memory),
+        (Tag::NoFineGrainedMemory, options.no_fine_grained_memory),
+        (Tag::SkipUnchanged, options.skip_unchanged),
+        (Tag::Backoff, options.backoff),
+    ] {
+        if let Some(on) = setting {
+            spelling(tag).switch(atomic, on);
+        }
+    }
+    let op = op_of(update);
+    if let Some(on) = options.ignore_denormal_mode
+        && op.is_float()
+    {
+        let tag = spelling(Tag::IgnoreDenormalMode);
+        // A backend's own tag goes only where Clang puts it.
+        match (op, update.ty().shape()) {
+            _ if tag.is_ours() => tag.switch(atomic, on),
+            (Op::FAdd, Shape::Float) => tag.switch(atomic, on),
+            // It may become that addition.
+            (Op::FSub, Shape::Float) => Tag::IgnoreDenormalMode.switch(atomic, on),
+            _ => {}
+        }
+        if target.is_some_and(|target| target.assumes(Promise::IgnoreDenormalMode)) {
+            Tag::KeepDenormals.switch(atomic, !on);
+        }
+    }
+    if let Some(combine) = options.combine {
+        set_combine(atomic, combine);
+    }
+    match options.lowering {
+        None => {}
+        Some(Lowering::Auto) => Tag::Lowering.set(atomic, None),
+        Some(Lowering::Native) => set_lowering(atomic, "native"),
+        Some(Lowering::Cas) => set_lowering(atomic, "cas"),
+    }
+}
+
+/// Records where an atomic was written, so that its errors are located without debug info.
+pub fn set_location(atomic: InstructionValue, location: &Location) {
+    let context = atomic.context();
+    let operands = [
+        Metadata::string(context, &location.file),
+        Metadata::integer(context, location.line),
+        Metadata::integer(context, location.column),
+    ];
+    Tag::Location.set(atomic, Some(&operands));
+}
+
+/// Where an instruction was written, by `!atomcc.location` or else by `!dbg`.
+pub fn location(instruction: InstructionValue) -> Option<Location> {
+    let tags = Tags::of(instruction.context());
+    let tagged = tags.on(instruction).find(|&(tag, _)| tag == Tag::Location);
+    tagged.and_then(|(_, node)| parse_location(node)).or_else(|| {
+        let (file, line, column) = llvm::position(instruction)?.as_position()?;
+        Some(Location { file, line, column })
+    })
+}
+
+/// Gives an `atomicrmw` the scope of its `__scoped_atomic_*` builtin, on a target where Clang
+/// drops it.
+pub fn restore_scope(atomic: InstructionValue, scope: Scope) {
+    let target = target_of(atomic);
+    if let Some(update) = Access::update(atomic)
+        && let Some(name) = target.and_then(|target| target.scope_that_clang_drops(scope))
+    {
+        update.set_scope(llvm::sync_scope_id(atomic.context(), name));
+    }
+}
+
+pub fn set_combine(atomic: InstructionValue, combine: Combine) {
+    let number = combine.source_loop().map(|it| Metadata::integer(atomic.context(), it));
+    Tag::Combine.set(atomic, (combine != Combine::Off).then_some(number.as_slice()));
+}
+
+pub fn parse_combine(node: Metadata) -> Option<Combine> {
+    match node.operands()?[..] {
+        [] => Some(Combine::On),
+        [number] => Some(Combine::InLoop(number.as_integer()?.try_into().ok()?)),
+        _ => None,
+    }
+}
+
+fn set_lowering(atomic: InstructionValue, value: &str) {
+    Tag::Lowering.set(atomic, Some(&[Metadata::string(atomic.context(), value)]));
+}
+
+pub fn parse_lowering(node: Metadata) -> Option<Lowering> {
+    let [value] = node.operands()?[..] else { return None };
+    match value.as_string()?.as_str() {
+        "native" => Some(Lowering::Native),
+        "cas" => Some(Lowering::Cas),
+        _ => None,
+    }
+}
+
+pub fn parse_location(node: Metadata) -> Option<Location> {
+    let [file, line, column] = node.operands()?[..] else { return None };
+    let number = |it: Metadata| u32::try_from(it.as_integer()?).ok();
+    Some(Location { file: file.as_string()?, line: number(line)?, column: number(column)? })
+}

@@ -1,0 +1,17 @@
+//! From IR to the model and back: metadata, pointer origins, and keeping options and hints through
+//! the optimiser. Nothing here knows which pass asks.
+
+pub mod convert;
+pub mod events;
+pub mod hint_carriers;
+pub mod hint_manifest;
+pub mod hint_node;
+pub mod hint_site;
+pub mod loop_mark;
+pub mod metadata;
+pub mod nvvm;
+pub mod option_carriers;
+pub mod pointer;
+pub mod processor;
+pub mod reader;
+pub mod source;

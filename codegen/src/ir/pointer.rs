@@ -1,0 +1,74 @@
+//! The memory that a pointer really points to.
+
+use atomcc_rules::model::Space;
+use atomcc_rules::rules::Target;
+use inkwell::values::FunctionValue;
+
+use crate::llvm::{self, Origin, Value};
+
+/// How many values one search looks at, which keeps a pass over a function linear.
+const BUDGET: usize = 64;
+
+/// The space that the pointer's type names.
+pub fn declared_space(pointer: Value, target: &dyn Target) -> Space {
+    target.space(pointer.ty().address_space().unwrap_or_default())
+}
+
+/// The declared space or, for a generic pointer, the one that all its origins are in.
+pub fn real_space(pointer: Value, function: FunctionValue, target: &dyn Target) -> Space {
+    let declared = declared_space(pointer, target);
+    if declared != Space::Generic || target.stack() == Space::Generic {
+        return declared;
+    }
+    let in_kernel = llvm::is_kernel(function);
+    let space_of = |root: Value| match (declared_space(root, target), root.origin()) {
+        (Space::Generic, Origin::Stack) => target.stack(),
+        (Space::Generic, Origin::Argument { by_value: false, .. }) if in_kernel => Space::Global,
+        (Space::Generic, Origin::LoadedFrom(address)) if in_kernel && is_parameter(address) => {
+            Space::Global
+        }
+        (space, _) => space,
+    };
+    let roots = roots(pointer, |it| declared_space(it, target) != Space::Generic);
+    let mut spaces = roots.into_iter().map(space_of);
+    let first = spaces.next().unwrap_or(Space::Generic);
+    if spaces.all(|it| it == first) { first } else { Space::Generic }
+}
+
+/// Whether the pointer is certain to point into a `constant` global.
+pub fn is_constant_global(pointer: Value) -> bool {
+    all_roots(pointer, |it| matches!(it, Origin::Global { constant: true }))
+}
+
+/// Whether the address is in a by-value argument that still holds what the host put there.
+fn is_parameter(address: Value) -> bool {
+    all_roots(address, |it| matches!(it, Origin::Argument { by_value: true, read_only: true }))
+}
+
+fn all_roots(pointer: Value, test: impl Fn(Origin) -> bool) -> bool {
+    let roots = roots(pointer, |_| false);
+    !roots.is_empty() && roots.into_iter().all(|it| test(it.origin()))
+}
+
+/// The values that a pointer is derived from, going no further back than those that `stop` picks.
+/// Empty if there are too many to look at.
+pub fn roots<'ctx>(pointer: Value<'ctx>, stop: impl Fn(Value) -> bool) -> Vec<Value<'ctx>> {
+    let (mut seen, mut next, mut roots) = (vec![pointer], 0, Vec::new());
+    while let Some(&value) = seen.get(next) {
+        next += 1;
+        match value.origin() {
+            Origin::Derived(sources) if !stop(value) => {
+                for source in sources {
+                    if seen.len() == BUDGET {
+                        return Vec::new();
+                    }
+                    if !seen.contains(&source) {
+                        seen.push(source);
+                    }
+                }
+            }
+            _ => roots.push(value),
+        }
+    }
+    roots
+}

@@ -1,0 +1,195 @@
+//! From IR to sites and processors.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use atomcc_rules::model::{AtomicSite, Heat, Op, Order, Scope, Space};
+use atomcc_rules::rules::{Processor, Target};
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::convert::{function_heat, op_of, ty_of};
+use super::metadata::{Tag, Tags, parse_lowering};
+use super::pointer::real_space;
+use super::processor;
+use crate::llvm::{
+    self, Access, AccessKind, InstructionExt, Opcode, Ordering, Origin, Shape, Value,
+    function_attribute, version,
+};
+
+/// What a module is compiled for, where its functions do not say.
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    pub cpu: String,
+    pub features: String,
+    /// The backend will run at `-O0`.
+    pub unoptimized: bool,
+}
+
+impl Machine {
+    /// The processor and the features that the backend compiles a function for.
+    pub fn processor_names(
+        &self,
+        function: FunctionValue,
+        target: &dyn Target,
+    ) -> (String, String) {
+        let machine_wins = target.has_one_processor_per_module() && !self.cpu.is_empty();
+        let setting = |key, default: &String| {
+            let own = function_attribute(function, key).filter(|_| !machine_wins);
+            own.unwrap_or_else(|| default.clone())
+        };
+        (setting("target-cpu", &self.cpu), setting("target-features", &self.features))
+    }
+}
+
+/// Reads one module.
+pub struct Reader<'a, 'ctx> {
+    pub module: &'a Module<'ctx>,
+    pub triple: String,
+    pub tags: Tags,
+    pub machine: &'a Machine,
+    scopes: Vec<String>,
+    processors: HashMap<(String, String), Option<Rc<Processor>>>,
+}
+
+/// What the atomics of one function have in common.
+pub struct Environment<'ctx> {
+    pub function: FunctionValue<'ctx>,
+    pub processor: Rc<Processor>,
+    flushes_denormals: bool,
+    divergent: OnceCell<HashSet<Value<'ctx>>>,
+}
+
+impl<'a, 'ctx> Reader<'a, 'ctx> {
+    pub fn new(module: &'a Module<'ctx>, machine: &'a Machine) -> Self {
+        Self {
+            module,
+            triple: llvm::triple(module),
+            tags: Tags::of(module.get_context()),
+            machine,
+            scopes: llvm::sync_scopes(module.get_context()),
+            processors: HashMap::new(),
+        }
+    }
+
+    /// `None` on an architecture that atomcc has no rules for.
+    pub fn environment(&mut self, function: FunctionValue<'ctx>) -> Option<Environment<'ctx>> {
+        let key = self.machine.processor_names(function, processor::arch(&self.triple)?.target());
+        let processor = (self.processors.entry(key))
+            .or_insert_with_key(|(cpu, with)| {
+                processor::look_up(&self.triple, cpu, with).map(Rc::new)
+            })
+            .clone()?;
+        let flushes_denormals = version::flushes_denormals(function);
+        Some(Environment { function, processor, flushes_denormals, divergent: OnceCell::new() })
+    }
+
+    /// The meaning of a sync scope, or the error for one that the target lacks.
+    pub fn scope(&self, id: u32, target: &dyn Target) -> Result<Scope, String> {
+        let name = &self.scopes[id as usize];
+        let unknown =
+            || format!("unknown sync scope \"{}\" for {}", name.escape_debug(), self.triple);
+        target.scope(name).ok_or_else(unknown)
+    }
+
+    /// The site of an `atomicrmw`, as warm code. Of the permissions, only the tags that `counts`
+    /// picks are read.
+    pub fn site(
+        &self,
+        update: Access<'ctx>,
+        environment: &Environment<'ctx>,
+        counts: impl Fn(Tag) -> bool,
+    ) -> Result<AtomicSite, String> {
+        let (atomic, target) = (update.instruction(), environment.processor.arch.target());
+        let op = op_of(update);
+        let space = real_space(update.pointer(), environment.function, target);
+        let mut site = AtomicSite {
+            scope: self.scope(update.scope().unwrap_or_default(), target)?,
+            order: match update.ordering() {
+                Ordering::LLVMAtomicOrderingMonotonic => Order::Relaxed,
+                Ordering::LLVMAtomicOrderingSequentiallyConsistent => Order::SeqCst,
+                _ => Order::Ordered,
+            },
+            pointer: update.ty().shape() == Shape::Pointer,
+            volatile: update.is_volatile(),
+            misaligned: u64::from(update.alignment()) * 8 < update.ty().bits(self.module),
+            result_used: Value::from(atomic).users().next().is_some(),
+            zero_operand: update.value().as_integer() == Some(0),
+            bit_test: self.is_bit_test(update, op).unwrap_or(false),
+            flushes_denormals: environment.flushes_denormals,
+            unoptimized: self.machine.unoptimized,
+            ..AtomicSite::new(op, ty_of(update.ty(), self.module), space)
+        };
+        for (tag, node) in self.tags.on(atomic).filter(|&(tag, _)| counts(tag)) {
+            match tag.portable() {
+                Tag::NoRemoteMemory => site.no_remote_memory = true,
+                Tag::NoFineGrainedMemory => site.no_fine_grained_memory = true,
+                Tag::IgnoreDenormalMode => site.ignore_denormal_mode = true,
+                Tag::KeepDenormals => site.keep_denormals = true,
+                Tag::SkipUnchanged => site.skip_unchanged = true,
+                Tag::Backoff => site.backoff = true,
+                Tag::Lowering => site.lowering = parse_lowering(node).unwrap_or_default(),
+                _ => {}
+            }
+        }
+        // Only these options would build a loop that is otherwise left to the backend.
+        site.mergeable = (site.skip_unchanged || site.backoff)
+            && matches!(space, Space::Global | Space::Shared)
+            && target.merges_lanes()
+            && environment.is_uniform(update.pointer());
+        Ok(site)
+    }
+
+    /// Whether the update changes one bit, and the next instruction, its only user, picks that bit.
+    fn is_bit_test(&self, update: Access<'ctx>, op: Op) -> Option<bool> {
+        let (old, operand) = (Value::from(update.instruction()), update.value());
+        let pick = Value::from(update.instruction().get_next_instruction()?);
+        if pick.opcode()? != Opcode::LLVMAnd || !old.users().eq([pick]) {
+            return None;
+        }
+        let mask = pick.operands().find(|&it| it != old)?;
+        let is_one_bit = match mask.as_integer() {
+            Some(bits) => bits.is_power_of_two(),
+            None => mask.opcode()? == Opcode::LLVMShl && mask.operands().next()?.as_integer()? == 1,
+        };
+        Some(match op {
+            Op::Or | Op::Xor => is_one_bit && operand == mask,
+            Op::And => is_one_bit && operand == mask.ty().constant(!mask.as_integer()? as i64),
+            _ => false,
+        })
+    }
+}
+
+impl<'ctx> Environment<'ctx> {
+    pub fn has(&self, attribute: &str) -> bool {
+        llvm::has_attribute(self.function, attribute)
+    }
+
+    /// The heat of all the function's code, if its attributes settle that.
+    pub fn heat(&self) -> Option<Heat> {
+        function_heat(self.function)
+    }
+
+    /// Whether all the lanes of a warp or wavefront have the same value. The first answer analyses
+    /// the function, which must not change between two questions.
+    pub fn is_uniform(&self, value: Value<'ctx>) -> bool {
+        let target = self.processor.arch.target();
+        let is_source = |&instruction: &InstructionValue| match Access::of(instruction) {
+            Some(access) => access.kind() != AccessKind::Load,
+            None if llvm::is_call(instruction) => {
+                instruction.callee().is_none_or(|name| target.may_differ_by_lane(&name))
+            }
+            None => matches!(Value::from(instruction).origin(), Origin::Stack),
+        };
+        let analyse = || {
+            let mut sources: Vec<_> =
+                llvm::instructions(self.function).filter(is_source).map(Value::from).collect();
+            if !llvm::is_kernel(self.function) {
+                sources.extend(llvm::parameters(self.function));
+            }
+            llvm::divergent_values(self.function, &sources)
+        };
+        !self.divergent.get_or_init(analyse).contains(&value)
+    }
+}

@@ -1,0 +1,44 @@
+//! Puts a pragma's hints on an instruction.
+
+use atomcc_pragma::hint::{Hint, HintFormat, HintValue, REUSE};
+use inkwell::values::InstructionValue;
+
+use crate::ir::hint_node::{self, HintPair, HintedOperand};
+use crate::ir::processor::target_of;
+use crate::llvm::InstructionExt;
+
+/// Adds hints to the address that is operand or argument number `operand` of an access or a call.
+/// Per key, they win over those that it has. `reuse` becomes the keys of the module's target that
+/// `hints` does not set itself.
+pub fn attach(instruction: InstructionValue, operand: u32, hints: &[Hint], format: HintFormat) {
+    let context = instruction.context();
+    let old = instruction.attachment(context.get_kind_id(hint_node::KIND));
+    let mut operands =
+        old.map_or(Vec::new(), |it| hint_node::read(instruction, it, format).operands);
+    let position = operands.iter().position(|it| it.index == operand);
+    let mut pairs = position.map_or(Vec::new(), |it| operands.remove(it).pairs);
+
+    let keys = target_of(instruction).map_or(&[][..], |target| target.reuse_keys());
+    let (reuse, explicit): (Vec<_>, Vec<_>) = hints.iter().partition(|it| it.key == REUSE.name);
+    let implied = reuse.into_iter().flat_map(|it| spell_reuse(keys, &it.value));
+    for hint in implied.chain(explicit.into_iter().cloned()) {
+        let pair = HintPair::new(context, &hint);
+        match pairs.iter_mut().find(|it| it.key == pair.key) {
+            Some(same) => *same = pair,
+            None => pairs.push(pair),
+        }
+    }
+    operands.push(HintedOperand { index: operand, pairs });
+    hint_node::write(instruction, &operands, format);
+}
+
+fn spell_reuse(
+    keys: &'static [(&str, &str, &str)],
+    reuse: &HintValue,
+) -> impl Iterator<Item = Hint> + use<> {
+    let streams = matches!(reuse, HintValue::Word(word) if word == "none");
+    keys.iter().map(move |&(key, none, high)| Hint {
+        key: key.into(),
+        value: HintValue::Word(if streams { none } else { high }.into()),
+    })
+}

@@ -1,0 +1,138 @@
+//! Reads the marks, and takes them out.
+//!
+//! The front end brackets the code of a site with `mark(site, 0)` and `mark(site, 1)`. No jump can
+//! enter an expression, so whatever lies on a path from the one to the other is that site's,
+//! however control enters or leaves the blocks around it. A hinted name has a single
+//! `mark(site, 2, address)`, between the marks of its expression, and a loop only its first mark.
+
+use std::collections::{HashMap, HashSet};
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use crate::ir::loop_mark;
+use crate::ir::source::{FrontEnd, SiteKind};
+use crate::llvm::{self, Call, InstructionExt, Value};
+
+/// The name of the function that a mark calls.
+pub const MARK_FUNCTION: &str = "atomcc.mark";
+
+/// What the marks said.
+#[derive(Default)]
+pub struct Marked<'ctx> {
+    /// The atomic or call that each instruction belongs to.
+    pub sites: HashMap<InstructionValue<'ctx>, u32>,
+    pub expressions: Vec<Expression<'ctx>>,
+    pub functions: HashSet<FunctionValue<'ctx>>,
+    pub emitted: HashSet<u32>,
+}
+
+/// The code of a [`SiteKind::Expression`].
+#[derive(Default)]
+pub struct Expression<'ctx> {
+    pub instructions: HashSet<InstructionValue<'ctx>>,
+    /// The address of each hinted variable, with the site of its name.
+    pub names: HashMap<Value<'ctx>, u32>,
+}
+
+#[derive(Clone, Copy)]
+enum Mark<'ctx> {
+    Begin,
+    End,
+    Name(Value<'ctx>),
+}
+
+struct Marks<'a, 'ctx> {
+    calls: HashMap<InstructionValue<'ctx>, (u32, Mark<'ctx>)>,
+    front_end: &'a dyn FrontEnd,
+}
+
+/// `None` if the module has no marks.
+pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Marked<'ctx>> {
+    // Where symbols get a prefix, Clang escapes a name that must not.
+    let named = |prefix| module.get_function(&format!("{prefix}{MARK_FUNCTION}"));
+    let function = named("").or_else(|| named("\x01"))?;
+    let calls = Value::from(function).users().filter_map(Value::as_instruction);
+    let marks = Marks { calls: calls.filter_map(|it| Some((it, read(it)?))).collect(), front_end };
+
+    let mut marked = Marked::default();
+    for (&call, &(site, mark)) in &marks.calls {
+        marked.emitted.insert(site);
+        marked.functions.insert(call.function());
+        if front_end.site(site).kind == SiteKind::Loop {
+            loop_mark::insert(module, call, site);
+        }
+        if !matches!(mark, Mark::End) {
+            continue;
+        }
+        let mut code = Expression::default();
+        for instruction in marks.inside(call, site) {
+            match marks.calls.get(&instruction) {
+                Some(&(name, Mark::Name(address))) => _ = code.names.insert(address, name),
+                Some(_) => {}
+                None => _ = code.instructions.insert(instruction),
+            }
+        }
+        if marks.is_expression(site) {
+            marked.expressions.push(code);
+        } else {
+            marked.sites.extend(code.instructions.into_iter().map(|it| (it, site)));
+        }
+    }
+    marks.calls.into_keys().for_each(InstructionValue::erase_from_basic_block);
+    llvm::erase_unused(function);
+    Some(marked)
+}
+
+fn read(call: InstructionValue<'_>) -> Option<(u32, Mark<'_>)> {
+    let arguments = Call::of(call)?.arguments();
+    let mark = match arguments.get(1)?.as_integer()? {
+        0 => Mark::Begin,
+        1 => Mark::End,
+        _ => Mark::Name(*arguments.get(2)?),
+    };
+    Some((arguments[0].as_integer()?.try_into().ok()?, mark))
+}
+
+impl<'ctx> Marks<'_, 'ctx> {
+    fn is_expression(&self, site: u32) -> bool {
+        self.front_end.site(site).kind == SiteKind::Expression
+    }
+
+    /// The instructions that lead from a site's first mark to `end`, less those of like sites
+    /// within. Expressions and the other sites nest freely, and take nothing from each other.
+    fn inside(&self, end: InstructionValue<'ctx>, site: u32) -> Vec<InstructionValue<'ctx>> {
+        let (mut found, mut followed) = (vec![], HashSet::new());
+        // Each is a place to walk back from, and the inner site that it lies in.
+        let mut paths = vec![(end, None)];
+        'paths: while let Some((mut at, mut inner)) = paths.pop() {
+            while let Some(previous) = at.get_previous_instruction() {
+                at = previous;
+                match self.calls.get(&at) {
+                    Some(&(it, Mark::Begin)) if it == site => continue 'paths,
+                    Some(&(it, Mark::Begin)) if inner == Some(it) => inner = None,
+                    Some(&(it, Mark::End))
+                        if self.is_expression(it) == self.is_expression(site) =>
+                    {
+                        inner = inner.or(Some(it));
+                    }
+                    _ if inner.is_none() => found.push(at),
+                    _ => {}
+                }
+            }
+            for branch in at.get_parent().into_iter().flat_map(branches_to) {
+                if followed.insert(branch) {
+                    // It may be an `invoke`.
+                    found.extend(inner.is_none().then_some(branch));
+                    paths.push((branch, inner));
+                }
+            }
+        }
+        found
+    }
+}
+
+fn branches_to(block: BasicBlock<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
+    Value::from(block).users().filter_map(Value::as_instruction).filter(|it| it.is_terminator())
+}

@@ -1,0 +1,284 @@
+//! What a pointer in unoptimised IR points into: a parameter's object, a hinted name's, or neither.
+//!
+//! Clang keeps every variable in a stack slot, so this follows pointers through those, and through
+//! the wrappers that return them or put them in a view. It ignores order and fields: a slot holds
+//! all that is ever put in it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use atomcc_pragma::cache_hint::is_view;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::marks::Expression;
+use crate::ir::source::{FrontEnd, Holder, SiteKind};
+use crate::llvm::{self, Access, AccessKind, Call, Opcode, Origin, Value, calls_any};
+
+/// How many steps one question may take before its answer is [`Root::Unknown`].
+const MAX_STEPS: u32 = 1000;
+
+/// Something that a pointer may point into. The value is a parameter, a slot or a hinted variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Root<'ctx> {
+    /// What the value points to.
+    Object(Value<'ctx>),
+    /// What that object, a view or a hinted pointer, points to in turn.
+    Referent(Value<'ctx>),
+    Unknown,
+}
+
+type Roots<'ctx> = Vec<Root<'ctx>>;
+
+/// Knows the wrappers, and remembers what each does with pointers.
+pub struct Wrappers<'a, 'ctx> {
+    front_end: &'a dyn FrontEnd,
+    known: RefCell<HashMap<FunctionValue<'ctx>, bool>>,
+    /// What a wrapper puts in a parameter's object, or with `None` what it returns.
+    effects: RefCell<HashMap<(FunctionValue<'ctx>, Option<usize>), Roots<'ctx>>>,
+}
+
+/// Answers questions about one function, or about one expression in it.
+pub struct Tracer<'a, 'ctx> {
+    wrappers: &'a Wrappers<'a, 'ctx>,
+    /// Outside it no store counts: a copy of a hinted pointer is another name.
+    expression: Option<&'a Expression<'ctx>>,
+    open_slots: RefCell<Vec<Value<'ctx>>>,
+    open_phis: RefCell<Vec<Value<'ctx>>>,
+    steps: Cell<u32>,
+}
+
+impl<'a, 'ctx> Wrappers<'a, 'ctx> {
+    pub fn new(front_end: &'a dyn FrontEnd) -> Self {
+        Self { front_end, known: Default::default(), effects: Default::default() }
+    }
+
+    /// The wrapper that `instruction` calls, with the arguments.
+    pub fn called_by(
+        &self,
+        instruction: InstructionValue<'ctx>,
+    ) -> Option<(FunctionValue<'ctx>, Vec<Value<'ctx>>)> {
+        use inkwell::module::Linkage::{LinkOnceAny, WeakAny};
+        let call = Call::of(instruction)?;
+        let function = call.function()?;
+        let is_wrapper = *self.known.borrow_mut().entry(function).or_insert_with(|| {
+            // The linker may take another body for a weak function.
+            function.get_first_basic_block().is_some()
+                && !matches!(function.get_linkage(), WeakAny | LinkOnceAny)
+                && self.front_end.is_wrapper(&function.get_name().to_string_lossy())
+                // A copy would jump to the original's labels, if a static table has their addresses.
+                && !llvm::instructions(function).any(|it| Value::from(it).opcode() == Some(Opcode::LLVMIndirectBr))
+        });
+        is_wrapper.then(|| (function, call.arguments()))
+    }
+
+    pub fn tracer(&'a self, expression: Option<&'a Expression<'ctx>>) -> Tracer<'a, 'ctx> {
+        let (open_slots, open_phis, steps) = Default::default();
+        Tracer { wrappers: self, expression, open_slots, open_phis, steps }
+    }
+
+    fn effect(&'a self, wrapper: FunctionValue<'ctx>, on: Option<usize>) -> Roots<'ctx> {
+        if let Some(known) = self.effects.borrow().get(&(wrapper, on)) {
+            return known.clone();
+        }
+        // A recursive call finds this.
+        self.effects.borrow_mut().insert((wrapper, on), vec![Root::Unknown]);
+        let (tracer, parameters) = (self.tracer(None), llvm::parameters(wrapper));
+        let mut roots = vec![];
+        for instruction in llvm::instructions(wrapper) {
+            let value = Value::from(instruction);
+            let operands: Vec<_> = value.operands().collect();
+            let Some(on) = on else {
+                if value.opcode() == Some(Opcode::LLVMRet) {
+                    operands.iter().for_each(|it| merge(&mut roots, tracer.roots(*it)));
+                }
+                continue;
+            };
+            let object = parameters.get(on).map_or(Root::Unknown, |it| Root::Object(*it));
+            for index in llvm::address_operands(instruction) {
+                if tracer.roots(operands[index as usize]).contains(&object) {
+                    merge(&mut roots, tracer.written(instruction, index as usize));
+                }
+            }
+        }
+        self.effects.borrow_mut().insert((wrapper, on), roots.clone());
+        roots
+    }
+}
+
+impl<'ctx> Tracer<'_, 'ctx> {
+    /// All that `pointer` may point into.
+    pub fn roots(&self, pointer: Value<'ctx>) -> Roots<'ctx> {
+        self.steps.set(0);
+        self.trace(pointer)
+    }
+
+    /// All that the view at `pointer` may point into.
+    pub fn referents(&self, pointer: Value<'ctx>) -> Roots<'ctx> {
+        self.steps.set(0);
+        self.held_at(pointer, true)
+    }
+
+    fn holder(&self, variable: Value<'ctx>) -> Option<Holder> {
+        match self.wrappers.front_end.site(*self.expression?.names.get(&variable)?).kind {
+            SiteKind::Name { holder, .. } => Some(holder),
+            _ => None,
+        }
+    }
+
+    fn trace(&self, value: Value<'ctx>) -> Roots<'ctx> {
+        use Opcode::*;
+        self.steps.set(self.steps.get() + 1);
+        if self.steps.get() > MAX_STEPS {
+            return vec![Root::Unknown];
+        }
+        if self.holder(value).is_some() {
+            return vec![Root::Object(value)];
+        }
+        let first_operand = || value.operands().take(1).flat_map(|it| self.trace(it)).collect();
+        let is_integer = value.ty().shape() == llvm::Shape::Integer;
+        match (value.origin(), value.opcode()) {
+            // Headers round an address down to its word as an integer. The rest is an offset.
+            (Origin::Argument { .. } | Origin::Unknown, None) if is_integer => vec![],
+            (_, Some(LLVMAdd | LLVMSub | LLVMMul | LLVMUDiv | LLVMSDiv | LLVMShl | LLVMLShr))
+            | (
+                _,
+                Some(
+                    LLVMAnd | LLVMOr | LLVMXor | LLVMSExt | LLVMZExt | LLVMIntToPtr | LLVMPtrToInt,
+                ),
+            ) => union(value.operands().map(|it| self.trace(it))),
+            (Origin::Stack | Origin::Argument { .. }, _) => vec![Root::Object(value)],
+            (Origin::LoadedFrom(address), _) => match is_in_view(address) {
+                // What another class points to is its own business.
+                false if address.indexed_struct().is_some() && self.holder(address).is_none() => {
+                    vec![Root::Unknown]
+                }
+                is_in_view => self.held_at(address, is_in_view),
+            },
+            (Origin::Derived(sources), _) => unless_open(&self.open_phis, value, || {
+                union(sources.into_iter().map(|it| self.trace(it)))
+            }),
+            (_, Some(LLVMExtractValue)) => first_operand(),
+            _ if value.is_nothing() => vec![],
+            _ => match value.as_instruction() {
+                Some(call) if calls_any(call, RETURN_THEIR_ARGUMENT) => first_operand(),
+                Some(call) => self.effect_of(call, None),
+                None => vec![Root::Unknown],
+            },
+        }
+    }
+
+    /// The roots of a pointer that is read at `address`.
+    fn held_at(&self, address: Value<'ctx>, is_in_view: bool) -> Roots<'ctx> {
+        union(self.trace(address).into_iter().map(|root| match root {
+            Root::Object(it) if self.holder(it) == Some(Holder::Pointer) => {
+                vec![Root::Referent(it)]
+            }
+            Root::Object(it)
+                if self.holder(it).is_none() && matches!(it.origin(), Origin::Stack) =>
+            {
+                unless_open(&self.open_slots, it, || self.contents(it))
+            }
+            Root::Object(it) if is_in_view => vec![Root::Referent(it)],
+            _ => vec![Root::Unknown],
+        }))
+    }
+
+    /// The roots of every pointer that is put at `address` or in a field under it.
+    fn contents(&self, address: Value<'ctx>) -> Roots<'ctx> {
+        let mut roots = vec![];
+        for user in address.users() {
+            let Some(instruction) = user.as_instruction() else { continue };
+            if matches!(user.opcode(), Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast))
+            {
+                merge(&mut roots, self.contents(user));
+            } else if self.expression.is_none_or(|it| it.instructions.contains(&instruction)) {
+                for (index, _) in user.operands().enumerate().filter(|it| it.1 == address) {
+                    merge(&mut roots, self.written(instruction, index));
+                }
+            } else if Access::store(instruction).is_some() {
+                merge(&mut roots, vec![Root::Unknown]);
+            }
+        }
+        roots
+    }
+
+    /// The roots of the pointers that `instruction` puts where its operand number `index` points.
+    fn written(&self, instruction: InstructionValue<'ctx>, index: usize) -> Roots<'ctx> {
+        let operands: Vec<_> = Value::from(instruction).operands().collect();
+        match Access::of(instruction).map(Access::kind) {
+            Some(AccessKind::Load) => vec![],
+            Some(AccessKind::Store) if index == 1 => {
+                // A view's length is no address, but a variable that holds an integer may be one.
+                let is_field = operands[1].opcode() == Some(Opcode::LLVMGetElementPtr);
+                let is_number = operands[0].ty().shape() == llvm::Shape::Integer;
+                if is_field && is_number { vec![] } else { self.trace(operands[0]) }
+            }
+            _ if calls_any(instruction, &["llvm.memcpy", "llvm.memmove"]) && index == 0 => {
+                self.held_at(operands[1], true)
+            }
+            _ if calls_any(instruction, &["llvm."]) => vec![],
+            _ => self.effect_of(instruction, Some(index)),
+        }
+    }
+
+    /// A wrapper's effect, in its caller's terms.
+    fn effect_of(&self, call: InstructionValue<'ctx>, on: Option<usize>) -> Roots<'ctx> {
+        let Some((wrapper, arguments)) = self.wrappers.called_by(call) else {
+            return vec![Root::Unknown];
+        };
+        let parameters = llvm::parameters(wrapper);
+        let argument =
+            |value| parameters.iter().position(|it| *it == value).map(|it| arguments[it]);
+        union(self.wrappers.effect(wrapper, on).into_iter().map(|root| {
+            let traced = match root {
+                Root::Object(value) => argument(value).map(|it| self.trace(it)),
+                Root::Referent(value) => argument(value).map(|it| self.held_at(it, true)),
+                Root::Unknown => None,
+            };
+            traced.unwrap_or_else(|| vec![Root::Unknown])
+        }))
+    }
+}
+
+const RETURN_THEIR_ARGUMENT: &[&str] =
+    &["llvm.ptrmask", "llvm.launder.invariant.group", "llvm.ptr.annotation"];
+
+/// Whether `address` is that of a field of a view. `shared_ptr`'s pointer to its count is not.
+fn is_in_view(mut address: Value) -> bool {
+    while let Some(name) = address.indexed_struct() {
+        if name.rsplit([':', '.']).find(|it| it.parse::<u32>().is_err()).is_some_and(is_view) {
+            return true;
+        }
+        address = address.operands().next().expect("a getelementptr has a base");
+    }
+    false
+}
+
+/// Cuts a cycle, such as that of `p = p + 1`: going round it adds nothing.
+fn unless_open<'ctx>(
+    open: &RefCell<Vec<Value<'ctx>>>,
+    value: Value<'ctx>,
+    answer: impl FnOnce() -> Roots<'ctx>,
+) -> Roots<'ctx> {
+    if open.borrow().contains(&value) {
+        return vec![];
+    }
+    open.borrow_mut().push(value);
+    let roots = answer();
+    open.borrow_mut().pop();
+    roots
+}
+
+fn union<'ctx>(parts: impl Iterator<Item = Roots<'ctx>>) -> Roots<'ctx> {
+    let mut roots = vec![];
+    parts.for_each(|part| merge(&mut roots, part));
+    roots
+}
+
+fn merge<'ctx>(roots: &mut Roots<'ctx>, more: Roots<'ctx>) {
+    for root in more {
+        if !roots.contains(&root) {
+            roots.push(root);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! A group of updates, and the private place that they gather in.
+
+use atomcc_rules::model::AccumulatorKind;
+use inkwell::values::InstructionValue;
+
+use super::candidate::Candidate;
+use super::nest::LoopId;
+use crate::emit::warp::Warp;
+
+/// Updates that share a register or a table, and the instructions that code goes before.
+pub struct Group<'a, 'ctx> {
+    pub updates: Vec<&'a Candidate<'ctx>>,
+    pub kind: AccumulatorKind,
+    /// For a register, what computes the first update's address in the loop.
+    pub address: Vec<InstructionValue<'ctx>>,
+    /// For a table, which of the function's it is.
+    pub table: usize,
+    /// The end of the preheader.
+    pub start: InstructionValue<'ctx>,
+    /// Barriers, and the starts of exits.
+    pub flushes: Vec<InstructionValue<'ctx>>,
+    /// The starts of the headers of loops that may never end.
+    pub ticks: Vec<InstructionValue<'ctx>>,
+    /// The ends of the latches of the innermost loops around the updates.
+    pub latches: Vec<InstructionValue<'ctx>>,
+    /// The loop that they are gathered over.
+    pub id: LoopId,
+}
+
+/// A private place for updates. Each method builds code where the builder stands.
+pub trait Accumulator<'ctx> {
+    /// Takes the place of an atomic.
+    fn gather(&self, update: &Candidate<'ctx>);
+    /// Applies what is pending, and leaves it empty.
+    fn flush(&self);
+}
+
+impl<'ctx> Accumulator<'ctx> for Warp<'_, 'ctx> {
+    fn gather(&self, update: &Candidate<'ctx>) {
+        update.apply_once_per_warp(self.0, update.access.pointer(), update.term(self.0));
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,111 @@
+//! The `combine` option: gathers a loop's relaxed updates privately, and applies them later.
+//!
+//! It runs after inlining and before the vectoriser. Every update of a function is decided before
+//! any is rewritten, and each group of updates is safe by itself: it is applied before anything in
+//! its loop that could tell, the updates of other groups included.
+
+mod accumulator;
+mod candidate;
+mod hazard;
+mod nest;
+mod plan;
+mod register;
+mod rewrite;
+mod table;
+mod versioning;
+
+use std::ffi::CStr;
+
+use atomcc_rules::model::{CombineDecision, Event, Obstacle};
+use inkwell::module::Module;
+use inkwell::values::FunctionValue;
+
+use self::candidate::Candidate;
+use self::nest::Nest;
+use self::plan::Planner;
+use crate::ir::convert::{op_of, ty_of};
+use crate::ir::events::Listener;
+use crate::ir::metadata::{Tag, Tags};
+use crate::ir::reader::{Environment, Machine, Reader};
+use crate::ir::{loop_mark, option_carriers};
+use crate::llvm::{self, Access, Builder};
+
+/// Gives each loop a preheader, and exits of its own.
+const PREPARE: &CStr = c"loop-simplify";
+
+/// Puts totals in registers, and hoists what the atomics held in the loop.
+const TIDY: &CStr =
+    c"sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),gvn,\
+                    loop(indvars,loop-deletion),instcombine<no-verify-fixpoint>,simplifycfg";
+
+/// Combines what it can, reports on every update under `combine`, and removes the option's tags and
+/// marks. Returns whether it may have changed the module.
+pub fn run<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener<'ctx>) -> bool {
+    if !Tags::of(module.get_context()).knows(Tag::Combine) {
+        return false;
+    }
+    let had_carriers = option_carriers::restore(module);
+    let mut reader = Reader::new(module, machine);
+    let changed: Vec<_> =
+        module.get_functions().filter(|&function| run_on(function, &mut reader, events)).collect();
+    loop_mark::remove_all(module);
+    option_carriers::preserve(module);
+    changed.into_iter().for_each(|function| llvm::run_function_passes(function, TIDY));
+    if !had_carriers {
+        option_carriers::restore(module);
+    }
+    true
+}
+
+fn run_on<'ctx>(
+    function: FunctionValue<'ctx>,
+    reader: &mut Reader<'_, 'ctx>,
+    events: &dyn Listener<'ctx>,
+) -> bool {
+    if tagged(function, &reader.tags).next().is_none() {
+        return false;
+    }
+    events.enter(function);
+    let (module, machine) = (reader.module, reader.machine);
+    let settle = |access: Access<'ctx>, outcome| {
+        let (atomic, ty) = (access.instruction(), ty_of(access.ty(), module));
+        events.decided(atomic, Event::Combine(&CombineDecision { op: op_of(access), ty, outcome }));
+        Tag::Combine.set(atomic, None);
+    };
+    let environment = match admit(reader.environment(function), machine) {
+        Ok(environment) => environment,
+        Err(obstacle) => {
+            tagged(function, &reader.tags).for_each(|it| settle(it, Err(obstacle.clone())));
+            return false;
+        }
+    };
+
+    llvm::run_function_passes(function, PREPARE);
+    let read = |access| (access, Candidate::read(access, reader, &environment));
+    let updates: Vec<_> = tagged(function, &reader.tags).map(read).collect();
+    let nest = Nest::of(function, updates.iter().flat_map(|(_, it)| it));
+    let mut planner = Planner::new(nest, &environment);
+    for (access, update) in &updates {
+        settle(*access, update.as_ref().map_err(Clone::clone).and_then(|it| planner.add(it)));
+    }
+    let groups = planner.into_groups();
+    rewrite::rewrite(&Builder::new(module), function, &groups);
+    !groups.is_empty()
+}
+
+fn tagged<'ctx>(function: FunctionValue<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {
+    let updates = llvm::instructions(function).filter_map(Access::update);
+    updates.filter(|it| tags.on(it.instruction()).any(|(tag, _)| tag == Tag::Combine))
+}
+
+/// Refuses a function that nothing can be combined in.
+fn admit<'ctx>(
+    environment: Option<Environment<'ctx>>,
+    machine: &Machine,
+) -> Result<Environment<'ctx>, Obstacle> {
+    match environment.ok_or(Obstacle::NoRule)? {
+        it if machine.unoptimized || it.has("optnone") => Err(Obstacle::Unoptimized),
+        it if it.has("presplitcoroutine") => Err(Obstacle::Irregular),
+        it => Ok(it),
+    }
+}

@@ -1,0 +1,223 @@
+//! Picks a loop and a kind for each update, and groups the updates that can share a total.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use atomcc_rules::model::{
+    AccumulatorKind, Barrier, Combined, Heat, NoTable, Obstacle, Scope, Space,
+};
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::accumulator::Group;
+use super::candidate::Candidate;
+use super::nest::{LoopId, Nest};
+use super::table;
+use crate::ir::convert::block_heat;
+use crate::ir::reader::Environment;
+use crate::llvm::{self, Opcode, Value};
+
+/// The most places in and around one loop that may apply a group's pending updates.
+const MAX_FLUSHES: usize = 48;
+
+/// The most alias queries for one function, which bounds the time of a quadratic analysis.
+const MAX_QUERIES: usize = 200_000;
+
+pub struct Planner<'a, 'ctx> {
+    groups: Vec<Group<'a, 'ctx>>,
+    nest: Nest<'a, 'ctx>,
+    environment: &'a Environment<'ctx>,
+    queries: usize,
+    is_recursive: OnceCell<bool>,
+}
+
+/// A way to gather an update.
+struct Choice<'a, 'ctx> {
+    group: Group<'a, 'ctx>,
+    interrupted_by: Option<Barrier>,
+    /// How often the update is applied, for each call of the function.
+    applied: f64,
+}
+
+impl<'a, 'ctx> Planner<'a, 'ctx> {
+    pub fn new(nest: Nest<'a, 'ctx>, environment: &'a Environment<'ctx>) -> Self {
+        Self { groups: vec![], nest, environment, queries: 0, is_recursive: OnceCell::new() }
+    }
+
+    /// Adds the update to a group, if some loop around it allows and repays that.
+    pub fn add(&mut self, update: &'a Candidate<'ctx>) -> Result<Combined, Obstacle> {
+        let mut loops = Vec::new();
+        for id in self.nest.around(update.instruction()) {
+            self.queries += self.nest.size(id);
+            if self.queries > MAX_QUERIES {
+                return Err(Obstacle::TooLarge);
+            }
+            loops.extend(self.nest.covers(id, update).then_some(id));
+        }
+        let choices = loops.into_iter().map(|id| self.consider(id, update));
+        let rank = |it: &Choice| (it.group.kind.cost(), it.applied);
+        // If every loop refuses, the innermost says why.
+        let best = choices.reduce(|best, outer| match (&best, &outer) {
+            (Ok(best), Ok(it)) if rank(it) < rank(best) => outer,
+            (Err(_), Ok(_)) => outer,
+            _ => best,
+        });
+        let Choice { group, interrupted_by, .. } = best.unwrap_or(Err(Obstacle::NoLoopLeft))?;
+        let kind = group.kind;
+        self.join(group)?;
+        Ok(Combined { accumulator: kind, interrupted_by })
+    }
+
+    /// Ends the analysis, so that the function may change.
+    pub fn into_groups(self) -> Vec<Group<'a, 'ctx>> {
+        self.groups
+    }
+
+    fn consider(
+        &self,
+        id: LoopId,
+        update: &'a Candidate<'ctx>,
+    ) -> Result<Choice<'a, 'ctx>, Obstacle> {
+        let nest = &self.nest;
+        nest.check(id)?;
+        let address = nest.steady_address(id, update);
+        let kind = match address {
+            Some(_) if self.can_use_warp(update) && !self.assembler_merges(update) => {
+                AccumulatorKind::RegisterAndWarp
+            }
+            Some(_) => AccumulatorKind::Register,
+            None => self.kind_for_moving(id, update).map_err(Obstacle::Moving)?,
+        };
+
+        // A warp's update is never pending.
+        let barriers =
+            if kind == AccumulatorKind::Warp { vec![] } else { nest.barriers(id, update) };
+        let frequency = |it| nest.profile(it).frequency;
+        let interruptions: f64 = barriers.iter().map(|(it, _)| frequency(*it)).sum();
+        let worst = barriers.iter().rev().max_by(|a, b| frequency(a.0).total_cmp(&frequency(b.0)));
+        let interrupted_by = worst.map(|(_, why)| why.clone());
+        let saving = f64::from(update.cost) - f64::from(kind.cost());
+        if saving * frequency(update.instruction()) <= f64::from(update.cost) * interruptions {
+            let barrier = interrupted_by.filter(|_| saving > 0.0);
+            return Err(barrier.map_or(Obstacle::Cheap, Obstacle::Interrupted));
+        }
+
+        let mut flushes: Vec<_> = barriers.into_iter().map(|(it, _)| it).collect();
+        flushes.extend(nest.exits(id).into_iter().filter_map(start_of));
+        if flushes.len() > MAX_FLUSHES {
+            return Err(Obstacle::TooLarge);
+        }
+        let start = nest.get(id).preheader.and_then(BasicBlock::get_terminator);
+        let start = start.ok_or(Obstacle::Irregular)?;
+        let ticks = nest.unbounded_headers(id).into_iter().map(start_of).collect::<Option<_>>();
+        let group = Group {
+            updates: vec![update],
+            kind,
+            address: address.unwrap_or_default(),
+            table: 0,
+            start,
+            flushes,
+            ticks: ticks.ok_or(Obstacle::Irregular)?,
+            latches: nest.latch_after(update.instruction()).into_iter().collect(),
+            id,
+        };
+        Ok(Choice { group, interrupted_by, applied: frequency(start) + interruptions })
+    }
+
+    fn kind_for_moving(
+        &self,
+        id: LoopId,
+        update: &Candidate<'ctx>,
+    ) -> Result<AccumulatorKind, NoTable> {
+        let (nest, atomic) = (&self.nest, update.instruction());
+        let target = self.environment.processor.arch.target();
+        if self.can_use_warp(update) && !target.settles_conflicts(update.site.space, update.site.ty)
+        {
+            return Ok(AccumulatorKind::Warp);
+        }
+        let heat = self.environment.heat().unwrap_or_else(|| block_heat(nest.profile(atomic)));
+        let loops = nest.around(atomic).take_while(|&it| nest.encloses(id, it));
+        let trips = loops.map(|it| nest.trips[it].most);
+        match () {
+            _ if target.is_gpu() || update.access.pointer().ty().address_space() != Some(0) => {
+                Err(NoTable::Memory)
+            }
+            _ if heat == Heat::Cold => Err(NoTable::Cold),
+            _ if trips.fold(1, u32::saturating_mul) <= table::TOO_FEW_TRIPS => Err(NoTable::Short),
+            _ if *self.is_recursive.get_or_init(|| calls_itself(self.environment.function)) => {
+                Err(NoTable::Recursive)
+            }
+            _ => Ok(AccumulatorKind::Table),
+        }
+    }
+
+    fn can_use_warp(&self, update: &Candidate) -> bool {
+        let processor = &self.environment.processor;
+        processor.arch.target().can_match_lanes(&processor.features)
+            && self.environment.heat().is_none()
+            && update.site.scope != Scope::Single
+            && matches!(update.site.space, Space::Generic | Space::Global | Space::Shared)
+    }
+
+    /// Whether the assembler will see that all lanes have one address, and join their updates.
+    fn assembler_merges(&self, update: &Candidate<'ctx>) -> bool {
+        self.environment.processor.arch.target().assembler_merges_lanes(update.site.ty)
+            && self.environment.is_uniform(update.access.pointer())
+    }
+
+    /// Merges a group of one update with a like group, or adds it.
+    fn join(&mut self, mut new: Group<'a, 'ctx>) -> Result<(), Obstacle> {
+        let update = new.updates[0];
+        let is_like = |it: &&mut Group<'a, 'ctx>| {
+            (it.id, it.kind) == (new.id, new.kind)
+                && it.updates[0].is_like(update)
+                && (it.kind == AccumulatorKind::Table
+                    || it.updates[0].access.pointer() == update.access.pointer())
+        };
+        if let Some(group) = self.groups.iter_mut().find(is_like) {
+            new.flushes.retain(|it| !group.flushes.contains(it));
+            group.flushes.append(&mut new.flushes);
+            new.latches.retain(|it| !group.latches.contains(it));
+            group.latches.append(&mut new.latches);
+            group.updates.push(update);
+            return Ok(());
+        }
+        if new.kind == AccumulatorKind::Table {
+            let is_taken = |table| {
+                let mut holders = self
+                    .groups
+                    .iter()
+                    .filter(|it| (it.kind, it.table) == (AccumulatorKind::Table, table));
+                holders.any(|it| {
+                    self.nest.encloses(it.id, new.id) || self.nest.encloses(new.id, it.id)
+                })
+            };
+            let free = (0..table::PER_FUNCTION).find(|&it| !is_taken(it));
+            new.table = free.ok_or(Obstacle::Moving(NoTable::Taken))?;
+        }
+        self.groups.push(new);
+        Ok(())
+    }
+}
+
+/// The first instruction that code can go before. `None` for an exception's handler: only a call
+/// leads there, and nothing is pending during a call that may throw.
+fn start_of(block: BasicBlock<'_>) -> Option<InstructionValue<'_>> {
+    use Opcode::*;
+    Some(llvm::first_non_phi(block)).filter(|&first| {
+        !matches!(
+            Value::from(first).opcode(),
+            Some(LLVMLandingPad | LLVMCatchSwitch | LLVMCleanupPad)
+        )
+    })
+}
+
+/// Whether direct calls lead from the function back to it.
+fn calls_itself(function: FunctionValue) -> bool {
+    let (mut seen, mut callers) = (HashSet::new(), vec![function]);
+    while let Some(caller) = callers.pop() {
+        let callees = llvm::instructions(caller).filter_map(llvm::called_function);
+        callers.extend(callees.filter(|&it| seen.insert(it)));
+    }
+    seen.contains(&function)
+}

@@ -1,0 +1,76 @@
+//! Carries out a function's plan.
+
+use std::cell::{OnceCell, RefCell};
+
+use atomcc_rules::model::AccumulatorKind;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::accumulator::{Accumulator, Group};
+use super::register::Register;
+use super::table::{self, Table};
+use super::versioning;
+use crate::emit::warp::Warp;
+use crate::llvm::{Builder, IntPredicate, Odds, Opcode};
+
+/// A loop that may never end applies what is pending after this many trips, a power of two.
+const TRIPS_BETWEEN_FLUSHES: i64 = 1 << 20;
+
+pub fn rewrite<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    function: FunctionValue<'ctx>,
+    groups: &[Group<'_, 'ctx>],
+) {
+    let gates = RefCell::default();
+    let memory = [const { OnceCell::new() }; table::PER_FUNCTION];
+    let open = |group| -> Box<dyn Accumulator<'ctx> + '_> {
+        let &Group { start, kind, table, ref updates, .. } = group;
+        builder.move_before(start);
+        let accumulator: Box<dyn Accumulator> = match kind {
+            AccumulatorKind::Warp => return Box::new(Warp(builder)),
+            AccumulatorKind::Register | AccumulatorKind::RegisterAndWarp => {
+                Box::new(Register::new(builder, group))
+            }
+            AccumulatorKind::Table => {
+                let memory = memory[table].get_or_init(|| Table::allocate(builder));
+                Box::new(Table::new(builder, updates[0], *memory, &gates))
+            }
+        };
+        builder.move_before(start);
+        flush_now_and_then(builder, &*accumulator, &group.ticks);
+        for &before in &group.flushes {
+            builder.move_before(before);
+            accumulator.flush();
+        }
+        accumulator
+    };
+    // One group's update may be another's barrier, so every flush goes in first.
+    let accumulators: Vec<_> = groups.iter().map(open).collect();
+    for (group, accumulator) in groups.iter().zip(accumulators) {
+        for update in &group.updates {
+            builder.move_before(update.instruction());
+            accumulator.gather(update);
+        }
+    }
+    for update in groups.iter().flat_map(|it| &it.updates) {
+        update.instruction().erase_from_basic_block();
+    }
+    versioning::add(builder, function, groups, &gates.borrow());
+}
+
+fn flush_now_and_then<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    accumulator: &dyn Accumulator<'ctx>,
+    headers: &[InstructionValue<'ctx>],
+) {
+    let ty = builder.integer_type(32);
+    let trips = builder.variable(ty, c"trips");
+    builder.set(trips, ty.null());
+    for &header in headers {
+        builder.move_before(header);
+        let count = builder.binary(Opcode::LLVMAdd, builder.get(trips), ty.constant(1));
+        builder.set(trips, count);
+        let rest = builder.binary(Opcode::LLVMAnd, count, ty.constant(TRIPS_BETWEEN_FLUSHES - 1));
+        let is_due = builder.compare(IntPredicate::LLVMIntEQ, rest, ty.null());
+        builder.when(is_due, Odds::Rarely, || accumulator.flush());
+    }
+}

@@ -1,0 +1,97 @@
+//! The lowering pass: decides each `atomicrmw`, tells of it, and rewrites it.
+
+mod dead;
+mod plan;
+
+use std::iter;
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::module::Module;
+use inkwell::values::InstructionValue;
+
+use self::plan::{Expansion, Selector};
+pub use self::plan::{Options, Selection};
+use crate::emit::copy_metadata::MetadataCopier;
+use crate::emit::emitter::Emitter;
+use crate::ir::events::Listener;
+use crate::ir::reader::{Machine, Reader};
+use crate::llvm::{self, Access, Builder, InstructionExt, Opcode};
+
+/// Lowers a module's atomics, and returns whether it changed the module. An atomic that cannot be
+/// compiled is reported and removed, so that a backend that runs on does not crash on it.
+pub fn run<'ctx>(
+    module: &Module<'ctx>,
+    machine: &Machine,
+    options: Options,
+    events: &dyn Listener<'ctx>,
+) -> bool {
+    let reader = Reader::new(module, machine);
+    let has_work = match options.selection {
+        Selection::Nothing => false,
+        Selection::Required | Selection::Annotated => reader.tags.any_ours(),
+        Selection::All => true,
+    };
+    if !has_work && !events.wants_decisions() {
+        return false;
+    }
+    let mut selector = Selector::new(reader, options, events);
+    if events.wants_decisions() {
+        llvm::module_instructions(module).for_each(|instruction| selector.leave_call(instruction));
+    }
+    let plans: Vec<_> =
+        module.get_functions().filter_map(|function| selector.plan_function(function)).collect();
+
+    let (builder, metadata) = (Builder::new(module), MetadataCopier::of(module.get_context()));
+    for (environment, expansions) in &plans {
+        events.enter(environment.function);
+        let emitter =
+            Emitter::new(&builder, &metadata, environment, options.in_place, options.pre_link);
+        // Last first: splitting a block then moves only what lies between two atomics.
+        for (update, expansion) in expansions.iter().rev() {
+            let atomic = update.instruction();
+            let gap = Gap::around(atomic);
+            match expansion {
+                Some(expansion) => expand(*update, expansion, &emitter),
+                None => atomic.replace_with(update.ty().poison()),
+            }
+            events.expanded(atomic, &|| gap.contents());
+        }
+    }
+    !plans.is_empty()
+}
+
+fn expand<'ctx>(update: Access<'ctx>, expansion: &Expansion, emitter: &Emitter<'_, 'ctx>) {
+    let builder = emitter.builder;
+    if expansion.narrow
+        && let Some(space) = emitter.target.address_space(expansion.site.space)
+    {
+        builder.move_before(update.instruction());
+        let ty = builder.pointer_type(space);
+        update.set_pointer(builder.cast(Opcode::LLVMAddrSpaceCast, update.pointer(), ty));
+    }
+    if let (true, Ok(decision)) = (expansion.rebuild, &*expansion.verdict) {
+        emitter.replace(update, expansion.site.scope, decision);
+    }
+}
+
+/// An instruction's place, which outlives the instruction.
+struct Gap<'ctx> {
+    block: Option<BasicBlock<'ctx>>,
+    before: Option<InstructionValue<'ctx>>,
+    after: Option<InstructionValue<'ctx>>,
+}
+
+impl<'ctx> Gap<'ctx> {
+    fn around(it: InstructionValue<'ctx>) -> Self {
+        let (before, after) = (it.get_previous_instruction(), it.get_next_instruction());
+        Self { block: it.get_parent(), before, after }
+    }
+
+    /// What is there now. New blocks lie between the two halves of the block that was split.
+    fn contents(&self) -> Vec<InstructionValue<'ctx>> {
+        let blocks = iter::successors(self.block, |it| it.get_next_basic_block());
+        let mut code = blocks.flat_map(llvm::block_instructions);
+        self.before.and_then(|before| code.find(|&it| it == before));
+        code.take_while(|&it| Some(it) != self.after).collect()
+    }
+}

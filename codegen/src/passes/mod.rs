@@ -1,0 +1,9 @@
+//! The passes. Each tells a [`Listener`](crate::ir::events::Listener) what it finds and decides, and
+//! knows neither the other passes nor how that is shown.
+
+pub mod attach;
+pub mod combine;
+pub mod hint;
+pub mod lower;
+pub mod raise;
+pub mod verify;

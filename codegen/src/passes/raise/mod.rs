@@ -1,0 +1,117 @@
+//! Raises the CAS loops of annotated code that are really one `atomicrmw`, and says why the others
+//! stay.
+//!
+//! In Clang's IR a loop is spread over stack slots and calls. [`expose`] gathers it into one
+//! function, in SSA form; [`attempt`] follows each way through one attempt; [`plan`] judges what
+//! that showed; [`rewrite`] acts on it. All of it is first tried on a scratch copy, so a function
+//! with nothing to raise stays as Clang wrote it.
+
+mod attempt;
+mod expose;
+mod operation;
+mod padding;
+mod plan;
+mod retry;
+mod rewrite;
+mod search;
+mod survey;
+mod term;
+mod values;
+
+use std::collections::{BTreeSet, HashSet};
+
+use atomcc_pragma::Lowering;
+use atomcc_rules::model::NotRaised;
+use inkwell::module::Module;
+use inkwell::values::InstructionValue;
+
+use self::search::{RetryLoop, Search};
+pub use self::survey::survey;
+use crate::ir::events::Listener;
+use crate::ir::metadata::{self, Tag};
+use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite};
+use crate::llvm::{self, InstructionExt, Metadata};
+
+/// Runs on IR as Clang wrote it, less the marks.
+pub fn run<'ctx>(
+    module: &Module<'ctx>,
+    mut exchanges: Vec<MarkedExchange<'ctx>>,
+    events: &dyn Listener<'ctx>,
+) {
+    exchanges.retain(|exchange| exchange.site.options.is_some());
+    if exchanges.is_empty() {
+        return;
+    }
+    for exchange in
+        exchanges.iter().filter(|exchange| exchange.site.syntax == AtomicSyntax::Operator)
+    {
+        padding::compare_as_found(module, exchange.instruction);
+    }
+    let (instructions, sites): (Vec<_>, Vec<_>) =
+        exchanges.into_iter().map(|exchange| (exchange.instruction, exchange.site)).unzip();
+    let mut search = Search::new(module, &instructions);
+
+    // Several loops may call one helper for their exchange.
+    let mut reasons = vec![BTreeSet::new(); sites.len()];
+    for function in search.exposer.functions_with_loops() {
+        events.enter(function);
+        let mut can_raise = false;
+        let try_out = |found: RetryLoop<'_, 'ctx>| match found.plan {
+            // Raising one loop may change the verdict on the next.
+            Ok(plan) => {
+                rewrite::rewrite(module, &plan);
+                can_raise = true;
+            }
+            Err(reason) => {
+                found.numbers.iter().for_each(|&number| _ = reasons[number].insert(reason))
+            }
+        };
+        llvm::with_scratch_copy(function, |copy| _ = search.each_loop(copy, try_out));
+        let raise = |found: RetryLoop<'_, 'ctx>| {
+            let updates = found.plan.iter().flat_map(|plan| rewrite::rewrite(module, plan));
+            updates
+                .zip(&found.numbers)
+                .for_each(|(update, &number)| annotate(update, &sites[number]));
+        };
+        if can_raise {
+            search.each_loop(function, raise).tidy();
+        }
+    }
+    search.exposer.erase_unused_helpers();
+
+    let mut reported = HashSet::new();
+    for (number, exchange) in search.finish() {
+        let site = &sites[number];
+        let wants_native =
+            site.options.is_some_and(|options| options.lowering == Some(Lowering::Native));
+        for &reason in &reasons[number] {
+            record(exchange, site, reason);
+            // Clang writes one `cmpxchg` for each ordering when that is not a constant.
+            let is_new = reported.insert((exchange.function(), site.location.clone(), reason));
+            if is_new && wants_native && reason != NotRaised::NotAnUpdate {
+                events.error(
+                    exchange,
+                    &format!(
+                        "lowering(native) cannot be met: this CAS loop stays a loop: {reason}"
+                    ),
+                );
+            }
+        }
+    }
+}
+
+/// Gives a raised update the permissions that the user wrote, and no default of the target's: the
+/// loop needed none.
+fn annotate(raised: InstructionValue, site: &MarkedSite) {
+    let mut site = site.clone();
+    site.options.get_or_insert_default().ignore_denormal_mode.get_or_insert(false);
+    site.tag(raised);
+}
+
+fn record(exchange: InstructionValue, site: &MarkedSite, reason: NotRaised) {
+    let text = Metadata::string(exchange.context(), &reason.to_string());
+    Tag::SourceLoop.set(exchange, Some(&[text]));
+    if let Some(location) = &site.location {
+        metadata::set_location(exchange, location);
+    }
+}

@@ -1,0 +1,75 @@
+//! The verifier of `!mem.cache_hint`.
+
+use atomcc_pragma::hint::{HintFormat, HintKey};
+use atomcc_pragma::wording::{one_of, suggestion};
+use atomcc_rules::model::Severity;
+use inkwell::module::Module;
+use inkwell::values::InstructionValue;
+
+use crate::ir::events::Listener;
+use crate::ir::hint_node::{self, HintPair};
+use crate::llvm::{self, Effects, InstructionExt, Metadata};
+
+/// `forced` is the format of any module, and `default` that of one that declares none.
+pub fn run<'ctx>(
+    module: &Module<'ctx>,
+    forced: Option<HintFormat>,
+    default: HintFormat,
+    events: &dyn Listener<'ctx>,
+) {
+    let Some(kind) = hint_node::registered_kind(module) else { return };
+    let formats = forced.map_or_else(|| hint_node::formats(module, default), |only| vec![only]);
+    for instruction in llvm::module_instructions(module) {
+        let Some(node) = instruction.attachment(kind) else { continue };
+        let results = formats.iter().map(|&format| check(instruction, node, format));
+        let errors =
+            |found: &Vec<_>| found.iter().filter(|it: &&Finding| it.0 == Severity::Error).count();
+        for (severity, problem) in results.min_by_key(errors).unwrap_or_default() {
+            let message = format!("!{} {problem}", hint_node::KIND);
+            events.diagnose(severity, instruction, &message);
+        }
+    }
+}
+
+type Finding = (Severity, String);
+
+fn check<'ctx>(
+    on: InstructionValue<'ctx>,
+    node: Metadata<'ctx>,
+    format: HintFormat,
+) -> Vec<Finding> {
+    let error = |fault: &str| (Severity::Error, fault.to_owned());
+    if !Effects::of(on).touches_memory() {
+        return vec![error("is only valid on memory operations")];
+    }
+    let calls_any = on.callee().is_some_and(|it| it.starts_with("llvm."));
+    if format == HintFormat::Llvm23 && llvm::is_call(on) && !calls_any {
+        return vec![error("is not supported on non-intrinsic calls")];
+    }
+    let reading = hint_node::read(on, node, format);
+    let doubts = reading.operands.iter().flat_map(|it| &it.pairs).filter_map(doubt);
+    reading.faults.into_iter().map(error).chain(doubts.map(|it| (Severity::Warning, it))).collect()
+}
+
+/// What is wrong with a key or a value under a known prefix.
+fn doubt(pair: &HintPair) -> Option<String> {
+    let name = pair.key.escape_debug();
+    let Some(key) = HintKey::named(&pair.key) else {
+        let siblings = HintKey::siblings(&pair.key);
+        return (!siblings.is_empty()).then(|| {
+            format!(
+                "key '{name}' is unknown, and is not lowered; {}",
+                suggestion(&pair.key, &siblings)
+            )
+        });
+    };
+    if pair.hint().is_some_and(|it| key.accepts(&it.value)) {
+        return None;
+    }
+    let valid = if key.words.is_empty() { "a 64-bit integer".into() } else { one_of(key.words) };
+    let value = pair.value_text();
+    Some(format!(
+        "key '{name}' has the invalid value '{}', and is not lowered; expected {valid}",
+        { value.escape_debug() }
+    ))
+}

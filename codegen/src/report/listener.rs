@@ -1,0 +1,142 @@
+//! Sends each event where it is wanted: to the host's diagnostics, LLVM's remarks and the records.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashSet;
+use std::ffi::CStr;
+
+use atomcc_rules::model::{Diagnostic, Event, Location, Severity};
+use atomcc_rules::rules::Ruling;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::describe;
+use super::locate::{Locator, UserLine};
+use super::record::Place;
+use super::recorder::Recorder;
+use crate::ir::events::{Code, Listener};
+use crate::ir::metadata;
+use crate::llvm::{self, SourceFunction};
+
+/// The name that `-Rpass=` and `-pass-remarks=` match.
+pub const REMARK_PASS: &CStr = c"atomcc";
+
+/// What lasts from one pass to the next.
+#[derive(Default)]
+pub struct Report {
+    pub recorder: Option<Recorder>,
+    /// Remarks go among the diagnostics, as they come, for a host that prints them itself.
+    lists_remarks: bool,
+    wrappers: OnceCell<HashSet<SourceFunction>>,
+    /// Unrolling, inlining and run-time orderings make many atomics of one in the source.
+    said: RefCell<HashSet<(Place, String)>>,
+}
+
+/// Listens to one run of one pass.
+pub struct PassListener<'a, 'ctx> {
+    report: &'a Report,
+    module: &'a Module<'ctx>,
+    emits_remarks: bool,
+    locator: RefCell<Locator<'a, 'ctx>>,
+    current: Cell<Option<FunctionValue<'ctx>>>,
+    pub diagnostics: RefCell<Vec<Diagnostic>>,
+}
+
+impl Report {
+    pub fn new(recorder: Option<Recorder>, lists_remarks: bool) -> Self {
+        Self { recorder, lists_remarks, ..Self::default() }
+    }
+
+    /// Notes the wrappers of a module that nothing has been inlined in, by their names in the IR.
+    pub fn learn_wrappers(&self, module: &Module, is_wrapper: impl Fn(&str) -> bool) {
+        if self.listen(module).wants_decisions() {
+            let defined =
+                module.get_functions().filter(|function| function.count_basic_blocks() > 0);
+            let wrappers =
+                defined.filter(|function| is_wrapper(&function.get_name().to_string_lossy()));
+            self.wrappers.get_or_init(|| wrappers.filter_map(llvm::source_function).collect());
+        }
+    }
+
+    pub fn listen<'a, 'ctx>(&'a self, module: &'a Module<'ctx>) -> PassListener<'a, 'ctx> {
+        let emits_remarks = llvm::remarks_wanted(module.get_context(), REMARK_PASS);
+        let (locator, (current, diagnostics)) = (RefCell::new(self.locator()), Default::default());
+        PassListener { report: self, module, emits_remarks, locator, current, diagnostics }
+    }
+
+    fn locator<'ctx>(&self) -> Locator<'_, 'ctx> {
+        Locator::new(self.wrappers.get(), self.recorder.is_some())
+    }
+}
+
+impl<'ctx> PassListener<'_, 'ctx> {
+    /// An error at the function that the pass last entered, or else at the module's source file.
+    pub fn error_here(&self, message: &str) -> Diagnostic {
+        // The pass may have erased that function since.
+        let function =
+            self.module.get_functions().find(|&function| Some(function) == self.current.get());
+        let (mut code, file) =
+            (function.into_iter().flat_map(llvm::instructions), self.module.get_source_file_name());
+        let whole_file = || Location { file: file.to_string_lossy().into(), line: 0, column: 0 };
+        let location = Some(code.find_map(metadata::location).unwrap_or_else(whole_file));
+        let function = function.map(name_of).unwrap_or_default();
+        Diagnostic { severity: Severity::Error, message: message.into(), function, location }
+    }
+
+    fn list(&self, severity: Severity, at: Code, message: String) {
+        let (function, location) = (name_of(at.function), at.location);
+        self.diagnostics.borrow_mut().push(Diagnostic { severity, message, function, location });
+    }
+
+    fn remark(&self, lines: &[UserLine], (name, text): (&str, String)) {
+        for UserLine { host, position, place, .. } in lines {
+            if place.column == 0
+                || self.report.said.borrow_mut().insert((place.clone(), text.clone()))
+            {
+                llvm::remark(*host, *position, REMARK_PASS, name, &text);
+            }
+        }
+    }
+}
+
+impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
+    fn notify(&self, at: Code<'ctx>, event: Event<Ruling>) {
+        match event {
+            Event::Diagnostic(severity, message) => return self.list(severity, at, message.into()),
+            _ if self.report.lists_remarks => {
+                return self.list(Severity::Remark, at, describe::remark(&event).1);
+            }
+            // That pass changes one function after another, so what is known of their blocks is stale.
+            Event::Combine(_) => _ = self.locator.replace(self.report.locator()),
+            _ => {}
+        }
+        let lines = self.locator.borrow_mut().uses(&at);
+        if self.emits_remarks {
+            self.remark(&lines, describe::remark(&event));
+        }
+        if let Some(recorder) = &self.report.recorder {
+            recorder.record(&lines, at.instruction, &event);
+        }
+    }
+
+    fn enter(&self, function: FunctionValue<'ctx>) {
+        self.current.set(Some(function));
+    }
+
+    fn wants_decisions(&self) -> bool {
+        self.emits_remarks || self.report.lists_remarks || self.report.recorder.is_some()
+    }
+
+    fn expanded(
+        &self,
+        update: InstructionValue<'ctx>,
+        code: &dyn Fn() -> Vec<InstructionValue<'ctx>>,
+    ) {
+        if let Some(recorder) = &self.report.recorder {
+            recorder.expanded(update, code);
+        }
+    }
+}
+
+fn name_of(function: FunctionValue) -> String {
+    function.get_name().to_string_lossy().into_owned()
+}

@@ -1,0 +1,230 @@
+//! An atomic update as the rules see it: plain data, with a finite number of cases.
+
+use atomcc_pragma::Lowering;
+
+use super::cost::Heat;
+use super::memory::Space;
+use crate::model::named::named_enum;
+
+/// Everything about an `atomicrmw` that a decision may depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AtomicSite {
+    pub op: Op,
+    pub ty: Ty,
+    /// The value is a pointer.
+    pub pointer: bool,
+    pub space: Space,
+    pub scope: Scope,
+    pub order: Order,
+    pub volatile: bool,
+    /// Aligned to less than its size.
+    pub misaligned: bool,
+    pub result_used: bool,
+    /// The operand is the integer 0.
+    pub zero_operand: bool,
+    /// The operand changes one bit, and only that bit of the result is read.
+    pub bit_test: bool,
+    /// The backend may merge it with those of the other lanes, which all have the same address.
+    pub mergeable: bool,
+    pub no_remote_memory: bool,
+    pub no_fine_grained_memory: bool,
+    pub ignore_denormal_mode: bool,
+    pub keep_denormals: bool,
+    pub skip_unchanged: bool,
+    pub backoff: bool,
+    pub lowering: Lowering,
+    /// The function flushes f32 denormals to zero.
+    pub flushes_denormals: bool,
+    /// The backend runs at `-O0`.
+    pub unoptimized: bool,
+    pub heat: Heat,
+}
+
+impl AtomicSite {
+    /// A relaxed, aligned, system-scope update with no options, whose result is used.
+    pub fn new(op: Op, ty: Ty, space: Space) -> Self {
+        Self {
+            op,
+            ty,
+            pointer: false,
+            space,
+            scope: Scope::System,
+            order: Order::Relaxed,
+            volatile: false,
+            misaligned: false,
+            result_used: true,
+            zero_operand: false,
+            bit_test: false,
+            mergeable: false,
+            no_remote_memory: false,
+            no_fine_grained_memory: false,
+            ignore_denormal_mode: false,
+            keep_denormals: false,
+            skip_unchanged: false,
+            backoff: false,
+            lowering: Lowering::Auto,
+            flushes_denormals: false,
+            unoptimized: false,
+            heat: Heat::Warm,
+        }
+    }
+}
+
+named_enum! {
+    /// The operation of an `atomicrmw`.
+    Op {
+        Xchg = "xchg",
+        Add = "add",
+        Sub = "sub",
+        And = "and",
+        Nand = "nand",
+        Or = "or",
+        Xor = "xor",
+        Max = "max",
+        Min = "min",
+        UMax = "umax",
+        UMin = "umin",
+        UIncWrap = "uinc_wrap",
+        UDecWrap = "udec_wrap",
+        USubCond = "usub_cond",
+        USubSat = "usub_sat",
+        FAdd = "fadd",
+        FSub = "fsub",
+        FMax = "fmax",
+        FMin = "fmin",
+        FMaximum = "fmaximum",
+        FMinimum = "fminimum",
+    }
+}
+
+named_enum! {
+    /// The type of the value. A pointer counts as the integer of its size.
+    Ty {
+        I8 = "i8",
+        I16 = "i16",
+        I32 = "i32",
+        I64 = "i64",
+        I128 = "i128",
+        F16 = "f16",
+        BF16 = "bf16",
+        F32 = "f32",
+        F64 = "f64",
+        F128 = "f128",
+        V2F16 = "v2f16",
+        V2BF16 = "v2bf16",
+        /// Any other vector, by its size in bits.
+        Vec16 = "vec16",
+        Vec32 = "vec32",
+        Vec64 = "vec64",
+        Vec128 = "vec128",
+        /// Anything of more than 128 bits.
+        Huge = "huge",
+    }
+}
+
+named_enum! {
+    /// The threads that an atomic synchronises with, widest first.
+    Scope {
+        System = "system",
+        Device = "device",
+        Cluster = "cluster",
+        Workgroup = "workgroup",
+        Wavefront = "wavefront",
+        Single = "single-thread",
+    }
+}
+
+named_enum! {
+    /// The memory ordering, as far as the rules tell orderings apart.
+    Order {
+        Relaxed = "relaxed",
+        Ordered = "acquire or release",
+        SeqCst = "seq_cst",
+    }
+}
+
+impl Op {
+    /// The operation that LLVM's IR spells this way.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|op| op.name() == name)
+    }
+
+    pub fn is_float(self) -> bool {
+        self >= Self::FAdd
+    }
+
+    /// Whether LLVM's IR allows the operation on the type.
+    pub fn applies_to(self, ty: Ty) -> bool {
+        match ty {
+            Ty::Huge => true,
+            _ if ty <= Ty::I128 => !self.is_float(),
+            _ if ty <= Ty::F128 => self.is_float() || self == Self::Xchg,
+            _ => self.is_float(),
+        }
+    }
+}
+
+impl Ty {
+    pub fn integer(bits: u64) -> Self {
+        match bits {
+            8 => Self::I8,
+            16 => Self::I16,
+            32 => Self::I32,
+            64 => Self::I64,
+            128 => Self::I128,
+            _ => Self::Huge,
+        }
+    }
+
+    /// For `Huge`, the least that it can be.
+    pub fn bits(self) -> u64 {
+        match self {
+            Self::I8 => 8,
+            Self::I16 | Self::F16 | Self::BF16 | Self::Vec16 => 16,
+            Self::I32 | Self::F32 | Self::V2F16 | Self::V2BF16 | Self::Vec32 => 32,
+            Self::I64 | Self::F64 | Self::Vec64 => 64,
+            Self::I128 | Self::F128 | Self::Vec128 => 128,
+            Self::Huge => 256,
+        }
+    }
+}
+
+named_enum! {
+    /// What an atomic finally becomes.
+    Kind {
+        Native = "native",
+        LoadLinked = "llsc",
+        Cas = "cas",
+        Libcall = "libcall",
+        Plain = "plain",
+    }
+}
+
+named_enum! {
+    /// An option that may allow a cheaper lowering.
+    Promise {
+        NoFineGrainedMemory = "no_fine_grained_memory(on)",
+        NoRemoteMemory = "no_remote_memory(on)",
+        IgnoreDenormalMode = "ignore_denormal_mode(on)",
+    }
+}
+
+impl Promise {
+    /// Every set of promises, the empty one first.
+    pub fn subsets() -> impl Iterator<Item = Vec<Self>> {
+        let members =
+            |bits: u32| Self::ALL.iter().copied().filter(move |&it| bits >> it as u32 & 1 == 1);
+        (0..1 << Self::ALL.len()).map(move |bits| members(bits).collect())
+    }
+
+    /// The site with this promise made.
+    pub fn made(self, site: AtomicSite) -> AtomicSite {
+        match self {
+            Self::NoFineGrainedMemory => AtomicSite { no_fine_grained_memory: true, ..site },
+            Self::NoRemoteMemory => AtomicSite { no_remote_memory: true, ..site },
+            Self::IgnoreDenormalMode => {
+                AtomicSite { ignore_denormal_mode: true, keep_denormals: false, ..site }
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Plain data: what is decided on, what it costs, and what passes report.
+
+mod atomic;
+mod combine;
+mod cost;
+mod diagnostic;
+mod event;
+mod hint;
+mod memory;
+pub(crate) mod named;
+mod source_loop;
+
+pub use self::atomic::{AtomicSite, Kind, Op, Order, Promise, Scope, Ty};
+pub use self::combine::{AccumulatorKind, Barrier, CombineDecision, Combined, NoTable, Obstacle};
+pub use self::cost::{Cost, Heat};
+pub use self::diagnostic::{Diagnostic, Location, Severity};
+pub use self::event::Event;
+pub use self::hint::{HintDecision, HintSite};
+pub use self::memory::{AccessRequest, MemoryOp, Space};
+pub use self::source_loop::{NotRaised, SourceLoop};

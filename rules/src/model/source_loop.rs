@@ -1,0 +1,86 @@
+//! CAS loops in the source, and why one stays a loop.
+
+use std::fmt;
+
+use super::atomic::{Op, Ty};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum NotRaised {
+    NotAnUpdate,
+    LibraryCall,
+    Volatile,
+    StrictFloat,
+    Writes,
+    Calls,
+    OtherAtomic,
+    MaySkipWrite,
+    ComparesFloats,
+    ChoosesByComparing,
+    OtherOperation,
+    OtherType,
+    ExcessPrecision,
+    Fused,
+    AttemptsDiffer,
+    LeavesOtherValue,
+    GoesOn,
+    Tangled,
+    ThreadSanitizer,
+    NoRules,
+}
+
+impl fmt::Display for NotRaised {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotAnUpdate => "it waits or searches for a value, and is no update",
+            Self::LibraryCall => "its compare-and-exchange is a library call",
+            Self::Volatile => "it makes a volatile access, and their number must not change",
+            Self::StrictFloat => "its arithmetic is in a strict floating-point environment",
+            Self::Writes => "it writes to other memory at each attempt",
+            Self::Calls => "it makes a call that may have side effects",
+            Self::OtherAtomic => "it holds a fence or another atomic access",
+            Self::MaySkipWrite => "it can end without writing, and an atomic update always writes",
+            Self::ComparesFloats => {
+                "it judges success by comparing numbers, not bits, which differs for NaN and -0"
+            }
+            Self::ChoosesByComparing => {
+                "it chooses the new value by a comparison, which is not fmin or fmax for NaN and -0"
+            }
+            Self::OtherOperation => {
+                "its update is not one floating-point addition, subtraction, minimum or maximum"
+            }
+            Self::OtherType => "its value is not a _Float16, a float or a double",
+            Self::ExcessPrecision => "it computes in a wider type, which rounds differently",
+            Self::Fused => {
+                "its multiply-add may be fused, which rounds differently; compute the product in \
+                 a statement of its own"
+            }
+            Self::NoRules => "atomcc has no rules for the target",
+            Self::AttemptsDiffer => "its address or operand can change between attempts",
+            Self::LeavesOtherValue => {
+                "later code uses a value of the loop that is neither the old one nor the new"
+            }
+            Self::GoesOn => "it goes back to its start after it has succeeded",
+            Self::ThreadSanitizer => "ThreadSanitizer would not see a floating-point update",
+            Self::Tangled => "it is not a plain retry of one compare-and-exchange",
+        })
+    }
+}
+
+/// A CAS loop that the source or a header spells out.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceLoop {
+    /// The type that its compare-and-exchange swaps.
+    pub swapped: Ty,
+    /// The one update that an annotated block would make of it.
+    pub update: Result<(Op, Ty), NotRaised>,
+}
+
+impl SourceLoop {
+    /// Why it is still a loop.
+    pub fn reason(&self) -> String {
+        match self.update {
+            Ok((op, _)) => format!("in an annotated block it would become one atomic {op}"),
+            Err(why) => why.to_string(),
+        }
+    }
+}

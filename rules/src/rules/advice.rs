@@ -1,0 +1,118 @@
+//! What other options would make of an atomic. Every answer comes from `decide`.
+
+use atomcc_pragma::Lowering;
+
+use super::decide::{Decision, decide};
+use super::processor::Processor;
+use super::rule::Strategy;
+use crate::model::{AtomicSite, Kind, Promise};
+
+/// A cheaper lowering, and how to get it.
+pub struct Advice {
+    /// The options to write, in the pragma's syntax.
+    pub options: String,
+    pub kind: Kind,
+    pub cost: u16,
+    pub promises: Vec<Assumption>,
+}
+
+/// An option, as the pragma spells it, and what it promises.
+#[derive(Clone, Copy)]
+pub struct Assumption {
+    pub option: &'static str,
+    pub meaning: &'static str,
+}
+
+pub const COMBINE: Assumption = Assumption {
+    option: "combine(on)",
+    meaning: "the loop reaches these locations through these updates only, and sums may be reordered",
+};
+
+const SKIP_UNCHANGED: Assumption = Assumption {
+    option: "skip_unchanged(on)",
+    meaning: "no fence relies on a write that leaves the value as it is",
+};
+
+/// It promises nothing, but any option has atomcc lower the block's atomics.
+const ANNOTATE: &str = "lowering(auto)";
+
+const SKIPS: &[Strategy] = &[Strategy::Skip, Strategy::SkippingCas];
+
+/// The fewest options that give a cheaper lowering than `cost`. With `is_ours`,
+/// atomcc lowers the atomic already.
+pub fn advise(
+    site: &AtomicSite,
+    cost: u16,
+    is_ours: bool,
+    processor: &Processor,
+) -> Option<Advice> {
+    let free = AtomicSite { lowering: Lowering::Auto, ..*site };
+    let cheaper = |site: &AtomicSite, promises| {
+        let decision = decide(site, processor).ok()?;
+        let (kind, new) = (decision.kind(), decision.cost.time(site.result_used));
+        // Costs are for no contention, where a loop can tie with an instruction.
+        ((new, decision.has_loop()) < (cost, true))
+            .then_some((decision, Advice { options: String::new(), kind, cost: new, promises }))
+    };
+    let native = Promise::subsets().filter_map(|promises| {
+        let promised = promises.iter().fold(free, |site, it| it.made(site));
+        let (decision, advice) =
+            cheaper(&promised, promises.into_iter().map(assumption).collect())?;
+        (decision.kind() == Kind::Native).then_some(advice)
+    });
+    let advice = native.min_by_key(|it| (it.promises.len(), it.cost)).or_else(|| {
+        // Whether the backend merges its lanes is not looked into without the option.
+        let mergeable = processor.arch.target().merges_lanes();
+        let skipping = AtomicSite { skip_unchanged: true, mergeable, ..*site };
+        let (decision, advice) = cheaper(&skipping, vec![SKIP_UNCHANGED])?;
+        (decision.kind() != Kind::Native && decision.uses(SKIPS)).then_some(advice)
+    })?;
+    let mut options: Vec<_> = advice.promises.iter().map(|it| it.option).collect();
+    let lifts = site.lowering == Lowering::Cas && advice.kind != Kind::Cas;
+    if lifts || (options.is_empty() && !is_ours) {
+        options.push(ANNOTATE);
+    }
+    (!options.is_empty()).then(|| Advice { options: options.join(" "), ..advice })
+}
+
+/// The promises that the decision would be wrong without. Where either of two would do, both.
+pub fn rests_on(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<Assumption> {
+    let is_native = |withdrawn: &[Promise]| {
+        let free = AtomicSite { lowering: Lowering::Auto, skip_unchanged: false, ..*site };
+        let site = withdrawn.iter().fold(free, |site, &it| without(it, site, processor));
+        decide(&site, processor).ok().map(|it| (it.kind() == Kind::Native, it.has_loop()))
+    };
+    let matters = |&promise: &Promise| {
+        decision.kind() == Kind::Native
+            && Promise::subsets()
+                .any(|it| is_native(&it) != is_native(&[&it[..], &[promise]].concat()))
+    };
+    let promises = Promise::ALL.iter().copied().filter(matters).map(assumption);
+    promises.chain(decision.uses(SKIPS).then_some(SKIP_UNCHANGED)).collect()
+}
+
+/// The options of the site that are on, whoever set them.
+pub fn promises_made(site: &AtomicSite, processor: &Processor) -> impl Iterator<Item = Promise> {
+    Promise::ALL.iter().copied().filter(|&it| without(it, *site, processor) != *site)
+}
+
+fn without(promise: Promise, site: AtomicSite, processor: &Processor) -> AtomicSite {
+    match promise {
+        Promise::NoFineGrainedMemory => AtomicSite { no_fine_grained_memory: false, ..site },
+        Promise::NoRemoteMemory => AtomicSite { no_remote_memory: false, ..site },
+        Promise::IgnoreDenormalMode => {
+            let by_default = processor.arch.target().assumes(promise);
+            let keep_denormals = site.keep_denormals || (by_default && site.op.is_float());
+            AtomicSite { ignore_denormal_mode: false, keep_denormals, ..site }
+        }
+    }
+}
+
+fn assumption(promise: Promise) -> Assumption {
+    let meaning = match promise {
+        Promise::NoFineGrainedMemory => "the address is never in a fine-grained allocation",
+        Promise::NoRemoteMemory => "the address is never host or peer-device memory",
+        Promise::IgnoreDenormalMode => "denormal values may be flushed to zero",
+    };
+    Assumption { option: promise.name(), meaning }
+}

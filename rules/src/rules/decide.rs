@@ -1,0 +1,264 @@
+//! From a site to its lowering, by the rules and their costs. Everything here is pure.
+
+use std::cmp::Reverse;
+use std::iter;
+
+use atomcc_pragma::Lowering;
+
+use super::processor::Processor;
+use super::rule::{Fault, Rule, RuleKind, Strategy};
+use crate::model::{
+    AccessRequest, AtomicSite, Cost, Kind, MemoryOp, Op, Order, Promise, Scope, Ty,
+};
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub rule: &'static Rule,
+    /// The decision for the atomic that the rule's strategy leads to.
+    pub then: Option<Box<Decision>>,
+    /// Of the whole chain.
+    pub cost: Cost,
+    /// What LLVM's backend gets wrong about this atomic.
+    pub fault: Option<&'static Fault>,
+}
+
+/// Why an atomic cannot be compiled.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// The target cannot do it at all.
+    Invalid(&'static str),
+    /// It is under `lowering(native)`, and this is the best there is.
+    NotNative(Decision),
+}
+
+/// What the rules were asked about an atomic, and their answer.
+#[derive(Clone, Copy)]
+pub struct Ruling<'a> {
+    pub site: &'a AtomicSite,
+    pub processor: &'a Processor,
+    pub verdict: &'a Result<Decision, Refusal>,
+    pub lowered_by: LoweredBy,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LoweredBy {
+    ThisPass,
+    /// atomcc, when the link runs it again.
+    Link,
+    /// LLVM, and the verdict is what LLVM will do.
+    Backend,
+}
+
+/// The share of updates under `skip_unchanged` that are taken to write: one in this many.
+const WRITES_ONE_IN: u16 = 8;
+
+/// The share of a contended loop's time that is taken to go with `backoff`: one part in this many.
+const WAITING_SAVES_ONE_IN: u16 = 2;
+
+/// The cheapest lowering that is right and keeps the site's restriction.
+pub fn decide(site: &AtomicSite, processor: &Processor) -> Result<Decision, Refusal> {
+    check(site, processor)?;
+    cheapest(site, processor).ok_or_else(|| {
+        let free = cheapest(&AtomicSite { lowering: Lowering::Auto, ..*site }, processor);
+        free.map_or(Refusal::Invalid(NO_RULE), Refusal::NotNative)
+    })
+}
+
+/// What LLVM's backend does with the atomic as it stands, faults and all.
+pub fn predict(site: &AtomicSite, processor: &Processor) -> Result<Decision, Refusal> {
+    check(site, processor)?;
+    backend(site, processor, |next| predict(next, processor).ok()).ok_or(Refusal::Invalid(NO_RULE))
+}
+
+/// The fewest further promises that rid the atomic of its retry loop. Empty if none do.
+pub fn suggest(site: &AtomicSite, processor: &Processor) -> Vec<Promise> {
+    let mut subsets: Vec<_> = Promise::subsets().collect();
+    subsets.sort_by_key(Vec::len);
+    let is_enough = |promises: &Vec<Promise>| {
+        let native = AtomicSite { lowering: Lowering::Native, ..*site };
+        cheapest(&promises.iter().fold(native, |site, it| it.made(site)), processor).is_some()
+    };
+    subsets.into_iter().find(is_enough).unwrap_or_default()
+}
+
+/// The rule-set check shows that this is never needed.
+const NO_RULE: &str = "no rule matches it";
+
+/// Refuses an atomic that the target cannot do at all.
+pub fn check(site: &AtomicSite, processor: &Processor) -> Result<(), Refusal> {
+    let request = AccessRequest {
+        op: MemoryOp::Update,
+        bits: site.ty.bits(),
+        misaligned: site.misaligned,
+        quad_arithmetic: site.op.is_float() && site.ty == Ty::F128,
+        atomic: true,
+    };
+    let spaces = processor.arch.target();
+    spaces.check_access(site.space, &request, &processor.features).map_err(Refusal::Invalid)
+}
+
+fn cheapest(site: &AtomicSite, processor: &Processor) -> Option<Decision> {
+    candidates(site, processor).into_iter().min_by_key(|it| it.rank(site))
+}
+
+/// Every lowering that is right and keeps the site's restriction.
+pub fn candidates(site: &AtomicSite, processor: &Processor) -> Vec<Decision> {
+    let next = |site: &AtomicSite| cheapest(site, processor);
+    let backend = backend(site, processor, next);
+    let fault = backend.as_ref().and_then(|it| it.fault);
+    let baseline = backend
+        .filter(|it| it.fault.is_none())
+        .filter(|it| site.lowering != Lowering::Cas || it.kind() == Kind::Plain)
+        .or_else(|| follow(most_complex(RuleKind::Fallback, site, processor)?, site, next));
+    let rewrites =
+        matching(RuleKind::Rewrite, site, processor).filter_map(|it| follow(it, site, next));
+    (baseline.into_iter().chain(rewrites))
+        .filter(|it| it.keeps(site.lowering))
+        .map(|it| Decision { fault, ..it })
+        .collect()
+}
+
+fn backend(
+    site: &AtomicSite,
+    processor: &Processor,
+    next: impl Fn(&AtomicSite) -> Option<Decision>,
+) -> Option<Decision> {
+    let rule = most_complex(RuleKind::Backend, site, processor)?;
+    let fault = processor.arch.rules().faults.iter().find(|fault| {
+        fault.strategies.contains(&rule.strategy) && fault.pattern.matches(site, processor.answers)
+    });
+    Some(Decision { fault, ..follow(rule, site, next)? })
+}
+
+fn matching(
+    kind: RuleKind,
+    site: &AtomicSite,
+    processor: &Processor,
+) -> impl Iterator<Item = &'static Rule> {
+    let rules = processor.arch.rules().rules.iter();
+    rules.filter(move |rule| rule.kind == kind && rule.pattern.matches(site, processor.answers))
+}
+
+fn most_complex(kind: RuleKind, site: &AtomicSite, processor: &Processor) -> Option<&'static Rule> {
+    matching(kind, site, processor).max_by_key(|rule| rule.complexity)
+}
+
+/// Applies a rule, and asks `next` about the atomic that it leads to.
+fn follow(
+    rule: &'static Rule,
+    site: &AtomicSite,
+    next: impl Fn(&AtomicSite) -> Option<Decision>,
+) -> Option<Decision> {
+    let Some(derived) = derive(rule.strategy, site) else {
+        return Some(Decision { rule, then: None, cost: rule.cost, fault: None });
+    };
+    if derived == *site {
+        return None;
+    }
+    let then = next(&derived)?;
+    let Cost { throughput, latency, size } = then.cost;
+    let rest = match rule.strategy {
+        Strategy::Skip => {
+            Cost { throughput: throughput / WRITES_ONE_IN, latency: latency / WRITES_ONE_IN, size }
+        }
+        Strategy::Backoff if then.kind() != Kind::Cas => return None,
+        Strategy::Backoff => {
+            let rest = |time| time - time / WAITING_SAVES_ONE_IN;
+            Cost { throughput: rest(throughput), latency: rest(latency), size }
+        }
+        // It always waits for the old value, to see whether that was a NaN.
+        Strategy::IntegerMinMax => Cost { throughput: latency, latency, size },
+        _ => then.cost,
+    };
+    Some(Decision { rule, then: Some(Box::new(then)), cost: rule.cost + rest, fault: None })
+}
+
+/// The atomic that a strategy leads to.
+fn derive(strategy: Strategy, site: &AtomicSite) -> Option<AtomicSite> {
+    // Waiting comes first in a chain, and applies to whichever loop ends it.
+    let eager = AtomicSite { backoff: false, ..*site };
+    // The backend will not see the patterns that the original's operand and result made.
+    let site = AtomicSite { skip_unchanged: false, zero_operand: false, bit_test: false, ..eager };
+    let native = AtomicSite { lowering: Lowering::Native, ..site };
+    Some(match strategy {
+        Strategy::Backoff => eager,
+        Strategy::Skip => site,
+        Strategy::AsInteger => {
+            AtomicSite { ty: Ty::integer(site.ty.bits()), pointer: false, ..site }
+        }
+        Strategy::Widen => AtomicSite { ty: Ty::I32, misaligned: false, ..site },
+        Strategy::Negate if site.op == Op::Sub => AtomicSite { op: Op::Add, ..native },
+        // The backend keeps a subtraction's denormals even where it would flush an addition's.
+        Strategy::Negate => {
+            AtomicSite { op: Op::FAdd, keep_denormals: !site.ignore_denormal_mode, ..native }
+        }
+        // Every target treats the four integer operations alike.
+        Strategy::IntegerMinMax => {
+            AtomicSite { op: Op::Max, ty: Ty::integer(site.ty.bits()), result_used: true, ..native }
+        }
+        Strategy::Assembly => AtomicSite { order: Order::Relaxed, scope: Scope::Device, ..native },
+        _ => return None,
+    })
+}
+
+impl Decision {
+    /// This decision and those that it leads to.
+    pub fn chain(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |it| it.then.as_deref())
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.chain().last().unwrap_or(self).rule.strategy {
+            Strategy::LoadLinked | Strategy::MaskedLoadLinked => Kind::LoadLinked,
+            Strategy::Cas | Strategy::MaskedCas | Strategy::SkippingCas => Kind::Cas,
+            Strategy::Libcall => Kind::Libcall,
+            Strategy::Plain => Kind::Plain,
+            _ => Kind::Native,
+        }
+    }
+
+    pub fn uses(&self, strategies: &[Strategy]) -> bool {
+        self.chain().any(|it| strategies.contains(&it.rule.strategy))
+    }
+
+    /// Whether two decisions apply the same rules.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.chain().map(|it| it.rule).eq(other.chain().map(|it| it.rule))
+    }
+
+    /// Whether some option could improve on the decision.
+    pub fn has_loop(&self) -> bool {
+        !matches!(self.kind(), Kind::Native | Kind::Plain) || self.uses(&[Strategy::IntegerMinMax])
+    }
+
+    /// Whether the backend, given the atomic as it is, would not do just what was decided. With
+    /// `in_place`, no CAS loop is left to it.
+    pub fn needs_building(&self, in_place: bool) -> bool {
+        self.chain().any(|Self { rule, .. }| match (rule.kind, rule.strategy) {
+            (RuleKind::Backend, Strategy::Cas | Strategy::MaskedCas) => in_place || !rule.defer,
+            (RuleKind::Backend, Strategy::Plain) => true,
+            (kind, _) => kind != RuleKind::Backend,
+        })
+    }
+
+    /// Whether the backend gets this atomic wrong, or one that it leads to.
+    pub fn has_fault(&self) -> bool {
+        self.chain().any(|step| step.fault.is_some())
+    }
+
+    /// The least rank wins: the cheapest, then the backend's own way, then the most complex.
+    fn rank(&self, site: &AtomicSite) -> impl Ord + use<> {
+        let weight = self.cost.weigh(site.heat, site.result_used);
+        (weight, self.rule.kind == RuleKind::Rewrite, Reverse(self.rule.complexity))
+    }
+
+    fn keeps(&self, restriction: Lowering) -> bool {
+        match (restriction, self.kind()) {
+            (Lowering::Auto, _) | (_, Kind::Plain) => true,
+            (Lowering::Native, kind) => {
+                kind == Kind::Native && !self.uses(&[Strategy::IntegerMinMax])
+            }
+            (Lowering::Cas, kind) => kind == Kind::Cas,
+        }
+    }
+}

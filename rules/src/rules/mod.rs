@@ -1,0 +1,25 @@
+//! Each target's rules and facts, and the decisions, reasons and advice that follow from them.
+
+pub mod advice;
+mod decide;
+mod features;
+mod generated;
+mod hint;
+mod processor;
+pub mod reason;
+mod rule;
+pub mod table;
+mod target;
+
+pub use self::decide::{
+    Decision, LoweredBy, Refusal, Ruling, candidates, check, decide, predict, suggest,
+};
+pub use self::features::{FeatureTest, Features};
+pub use self::hint::{HintVerdict, decide_hints};
+pub use self::processor::Processor;
+pub use self::rule::{
+    Fault, HintAction, HintRule, Need, Pattern, Rule, RuleKind, RuleSet, Strategy,
+};
+pub use self::target::arch::Arch;
+pub use self::target::facts::{Carries, Pause, PauseInstruction, Target};
+pub use self::target::memory::MemorySpaces;

@@ -1,0 +1,144 @@
+//! Decisions in words.
+
+use atomcc_pragma::Lowering;
+
+use super::decide::{Decision, LoweredBy, Refusal, Ruling, candidates, decide, suggest};
+use super::processor::Processor;
+use super::rule::Strategy;
+use crate::model::{AtomicSite, Heat, Kind, Order, Space};
+
+/// What an atomic becomes, and why.
+pub fn remark(Ruling { site, processor, verdict, lowered_by }: Ruling) -> String {
+    let subject = subject(site);
+    let decision = match verdict {
+        Ok(decision) => decision,
+        Err(refusal) => {
+            let why = why_refused(site, refusal, processor);
+            return format!("{subject} is left to LLVM, which cannot compile it: {why}");
+        }
+    };
+    let (verb, mut notes) = match lowered_by {
+        LoweredBy::Backend => (
+            "is left to LLVM, which makes it",
+            [reasons(site, decision), Vec::from_iter(wider_access(decision))].concat(),
+        ),
+        LoweredBy::ThisPass | LoweredBy::Link => ("became", notes(site, decision, processor)),
+    };
+    notes.extend(suggestion(site, decision, processor));
+    let later = if lowered_by == LoweredBy::Link { "; left for the link to lower" } else { "" };
+    format!("{subject} {verb} {}: {}{later}", noun(decision.kind()), notes.join("; "))
+}
+
+/// Why an atomic is lowered as it is.
+pub fn notes(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<String> {
+    let mut notes = reasons(site, decision);
+    notes.extend(wider_access(decision));
+    notes.extend(why_not_skipped(site, decision, processor));
+    notes.extend(why_no_backoff(site, decision, processor));
+    if site.heat == Heat::Cold && differs_when_hot(site, decision, processor) {
+        notes.push("this is the small form, for cold code or -Os".into());
+    }
+    notes
+}
+
+/// The error for an atomic that cannot be compiled.
+pub fn refused(site: &AtomicSite, refusal: &Refusal, processor: &Processor) -> String {
+    let (subject, why) = (subject(site), why_refused(site, refusal, processor));
+    match refusal {
+        Refusal::Invalid(_) => format!("cannot compile {subject}: {why}"),
+        Refusal::NotNative(_) => format!("lowering(native) cannot be met for {subject}: {why}"),
+    }
+}
+
+/// Why an atomic cannot be compiled.
+pub fn why_refused(site: &AtomicSite, refusal: &Refusal, processor: &Processor) -> String {
+    match refusal {
+        Refusal::Invalid(why) => (*why).into(),
+        Refusal::NotNative(best) => {
+            let mut notes = reasons(site, best);
+            notes.extend(suggestion(site, best, processor));
+            let needs = if best.kind() == Kind::Native { Kind::Cas } else { best.kind() };
+            format!("it needs {}: {}", noun(needs), notes.join("; "))
+        }
+    }
+}
+
+fn subject(site: &AtomicSite) -> String {
+    match site.space {
+        Space::Generic => format!("atomic {} {}", site.op, site.ty),
+        space => format!("atomic {} {} on {space} memory", site.op, site.ty),
+    }
+}
+
+fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Native => "a native instruction",
+        Kind::LoadLinked => "an LL/SC loop",
+        Kind::Cas => "a CAS loop",
+        Kind::Libcall => "a library call",
+        Kind::Plain => "a plain access",
+    }
+}
+
+pub(super) fn reasons(site: &AtomicSite, decision: &Decision) -> Vec<String> {
+    let mut notes = Vec::new();
+    if site.lowering == Lowering::Cas && decision.kind() == Kind::Cas {
+        notes.push("lowering(cas) asks for one".into());
+    }
+    let reasons = decision.chain().map(|it| it.rule.reason).filter(|it| !it.is_empty());
+    notes.extend(reasons.map(String::from));
+    if let Some(fault) = decision.chain().find_map(|it| it.fault) {
+        notes.push(format!("LLVM 22 {}", fault.text));
+    }
+    notes
+}
+
+fn wider_access(decision: &Decision) -> Option<String> {
+    decision
+        .uses(&[Strategy::MaskedCas, Strategy::MaskedLoadLinked, Strategy::Widen])
+        .then(|| "the access is wider than the value: the aligned 4-byte word that holds it".into())
+}
+
+fn why_not_skipped(
+    site: &AtomicSite,
+    decision: &Decision,
+    processor: &Processor,
+) -> Option<String> {
+    let skips = |it: &Decision| it.uses(&[Strategy::Skip, Strategy::SkippingCas]);
+    if !site.skip_unchanged || skips(decision) {
+        return None;
+    }
+    let why = match site {
+        AtomicSite { volatile: true, .. } => "it is volatile",
+        AtomicSite { order: Order::Ordered | Order::SeqCst, .. } => "it is not relaxed",
+        _ if candidates(site, processor).iter().any(skips) => "a load first would not pay",
+        _ => "it is not a minimum, maximum, and or or that a load can check",
+    };
+    Some(format!("skip_unchanged is not applied: {why}"))
+}
+
+fn why_no_backoff(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
+    let waits = |it: &Decision| it.uses(&[Strategy::Backoff]);
+    if !site.backoff || decision.kind() != Kind::Cas || waits(decision) {
+        return None;
+    }
+    let why = match site {
+        AtomicSite { mergeable: true, .. } => "the backend merges the wavefront's updates instead",
+        _ if candidates(site, processor).iter().any(waits) => "a longer loop would not pay",
+        _ => "the processor has no instruction that waits",
+    };
+    Some(format!("backoff is not applied: {why}"))
+}
+
+fn differs_when_hot(site: &AtomicSite, decision: &Decision, processor: &Processor) -> bool {
+    decide(&AtomicSite { heat: Heat::Hot, ..*site }, processor)
+        .is_ok_and(|it| !it.is_same_as(decision))
+}
+
+fn suggestion(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
+    if site.lowering == Lowering::Cas || decision.kind() == Kind::Plain {
+        return None;
+    }
+    let promises: Vec<_> = suggest(site, processor).iter().map(|it| it.name()).collect();
+    (!promises.is_empty()).then(|| format!("{} would remove the loop", promises.join(" ")))
+}

@@ -1,0 +1,158 @@
+//! The rules of `targets/*.td`, as the build turns them into static matchers.
+
+use atomcc_pragma::hint::{Hint, HintValue};
+
+use super::features::FeatureTest;
+use crate::model::named::named_enum;
+use crate::model::{AtomicSite, Cost, HintSite};
+
+/// One target's rule file.
+pub struct RuleSet {
+    pub rules: &'static [Rule],
+    pub faults: &'static [Fault],
+    pub hints: &'static [HintRule],
+    /// What the predicates ask of a processor. Bit `n` of `answers` is the answer to test `n`.
+    pub feature_tests: &'static [FeatureTest],
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    pub kind: RuleKind,
+    pub strategy: Strategy,
+    pub complexity: i32,
+    /// In a compile, the backend's own expansion is at least as good as ours.
+    pub defer: bool,
+    pub reason: &'static str,
+    pub cost: Cost,
+    pub pattern: Pattern,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    /// What LLVM's backend does with the `atomicrmw`.
+    Backend,
+    /// The CAS loop for `lowering(cas)`, and for where the backend is at fault.
+    Fallback,
+    /// Another exact way, which wins where it is the cheapest.
+    Rewrite,
+}
+
+/// Something that LLVM's backend gets wrong.
+#[derive(Debug)]
+pub struct Fault {
+    pub name: &'static str,
+    /// The backend's strategies that it spoils.
+    pub strategies: &'static [Strategy],
+    /// Completes "LLVM 22 ...".
+    pub text: &'static str,
+    pub pattern: Pattern,
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    /// Sets, with a bit for each value of the enum.
+    pub ops: u32,
+    pub types: u32,
+    pub spaces: u32,
+    pub predicates: fn(site: &AtomicSite, answers: u64) -> bool,
+    /// The predicates ask about more than the processor.
+    pub reads_site: bool,
+}
+
+named_enum! {
+    /// A way to do an update. Those from `Widen` on lead to another atomic, with a rule of its own.
+    Strategy {
+        /// One hardware instruction.
+        Native = "native",
+        /// An LL/SC loop, which only the backend can keep free of spills.
+        LoadLinked = "llsc",
+        /// The same, on the word that holds the value.
+        MaskedLoadLinked = "masked-llsc",
+        Libcall = "libcall",
+        /// An ordinary load and store.
+        Plain = "plain",
+        Cas = "cas",
+        /// A CAS loop on the word that holds the value.
+        MaskedCas = "masked-cas",
+        /// A CAS loop that ends as soon as the update would change nothing.
+        SkippingCas = "skipping-cas",
+        /// A bitwise operation on the word that holds the value.
+        Widen = "widen",
+        /// An exchange of the value's bits.
+        AsInteger = "as-integer",
+        /// An addition of the negated operand.
+        Negate = "negate",
+        /// A float minimum or maximum by the integer ones.
+        IntegerMinMax = "integer-min-max",
+        /// A load, and the update only if it would change the value.
+        Skip = "skip",
+        /// A CAS loop that waits after each failed attempt.
+        Backoff = "backoff",
+        /// The hardware instruction as assembly, with its ordering and scope.
+        Assembly = "assembly",
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, site: &AtomicSite, answers: u64) -> bool {
+        self.ops >> site.op as u32
+            & self.types >> site.ty as u32
+            & self.spaces >> site.space as u32
+            & 1
+            == 1
+            && (self.predicates)(site, answers)
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+#[derive(Debug)]
+pub struct HintRule {
+    pub key: &'static str,
+    /// Empty for any value.
+    pub value: &'static str,
+    pub action: HintAction,
+    /// What the action writes: a PTX qualifier, or the number of a RISC-V domain.
+    pub spelling: &'static str,
+    /// What becomes of the access, for the remark.
+    pub effect: &'static str,
+    pub complexity: i32,
+    pub needs: &'static [Need],
+}
+
+#[derive(Debug)]
+pub struct Need {
+    pub holds: fn(site: &HintSite, answers: u64) -> bool,
+    pub otherwise: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HintAction {
+    /// The access is right as it is.
+    Ordinary,
+    /// `!nontemporal`, on a target where it leaves the ordering alone.
+    NonTemporal,
+    /// A weakly ordered store, and the fences that it needs.
+    Streaming,
+    /// A PTX eviction priority.
+    Eviction,
+    /// A PTX prefetch size.
+    Prefetch,
+    /// A PTX cache policy, from `createpolicy`.
+    MadePolicy,
+    /// A PTX cache policy that is the hint's value.
+    GivenPolicy,
+}
+
+impl HintRule {
+    pub fn is_for(&self, hint: &Hint) -> bool {
+        self.key == hint.key
+            && (self.value.is_empty()
+                || matches!(&hint.value, HintValue::Word(word) if word == self.value))
+    }
+}

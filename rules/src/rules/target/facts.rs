@@ -1,0 +1,151 @@
+//! What the passes may ask about an architecture.
+
+use super::memory::MemorySpaces;
+use crate::model::{Op, Promise, Scope, Space, Ty};
+use crate::rules::features::Features;
+
+/// How much of an ordering an atomic instruction can carry itself. Fences do the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carries {
+    Everything,
+    AcquireAndRelease,
+    Nothing,
+}
+
+/// A wait runs `instruction` `first` times after one failure, and twice as often after each
+/// further one, up to `most` times.
+#[derive(Clone, Copy, Debug)]
+pub struct Pause {
+    pub instruction: PauseInstruction,
+    pub first: i64,
+    pub most: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PauseInstruction {
+    /// An intrinsic, and its `i32` arguments.
+    Intrinsic(&'static str, &'static [i64]),
+    Assembly(&'static str),
+}
+
+impl PauseInstruction {
+    pub(super) fn on_cpu(self) -> Pause {
+        Pause { instruction: self, first: 32, most: 1024 }
+    }
+
+    /// A lane also fails against its own wavefront, whose other lanes then wait with it.
+    pub(super) fn on_gpu(self) -> Pause {
+        Pause { instruction: self, first: 1, most: 8 }
+    }
+}
+
+/// An architecture's scopes, spellings and abilities. The defaults describe a CPU.
+pub trait Target: MemorySpaces {
+    /// The meaning of a sync scope's name, if the target has it.
+    fn scope(&self, name: &str) -> Option<Scope> {
+        match name {
+            "" => Some(Scope::System),
+            "singlethread" => Some(Scope::Single),
+            _ => None,
+        }
+    }
+
+    /// The name of a wider sync scope to build with, if the backend or the processor lacks this.
+    fn substitute_scope(&self, _scope: Scope, _features: &Features) -> Option<&'static str> {
+        None
+    }
+
+    /// The name of the sync scope, if Clang leaves it out of the IR on this target.
+    fn scope_that_clang_drops(&self, _scope: Scope) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether any linker for the target can load the plugin.
+    fn can_lower_at_link(&self) -> bool {
+        true
+    }
+
+    /// Whether the backend has tags of its own for the promises.
+    fn has_promise_tags(&self) -> bool {
+        false
+    }
+
+    /// Whether Clang or the backend makes a promise unasked.
+    fn assumes(&self, _promise: Promise) -> bool {
+        false
+    }
+
+    fn is_gpu(&self) -> bool {
+        self.stack() != Space::Generic
+    }
+
+    /// Whether the backend makes one atomic of those that a wavefront's lanes aim at one address.
+    fn merges_lanes(&self) -> bool {
+        false
+    }
+
+    /// Whether a function may give each lane its own result for the same arguments.
+    fn may_differ_by_lane(&self, _function: &str) -> bool {
+        true
+    }
+
+    /// The processor that the backend takes when nobody names one.
+    fn default_cpu(&self) -> &'static str {
+        ""
+    }
+
+    /// Whether the backend ignores a function's own processor and features.
+    fn has_one_processor_per_module(&self) -> bool {
+        false
+    }
+
+    fn carries(&self, _features: &Features) -> Carries {
+        Carries::Everything
+    }
+
+    /// How a CAS loop waits between two attempts.
+    fn pause(&self) -> Pause;
+
+    /// The keys that `reuse` stands for, each with its value for `none` and for `high`.
+    fn reuse_keys(&self) -> &'static [(&'static str, &'static str, &'static str)];
+
+    /// The bytes that one non-temporal access of a long copy moves.
+    fn copy_width(&self) -> u64 {
+        16
+    }
+
+    /// The alignment that a streaming store of a vector must have, if any.
+    fn streaming_alignment(&self) -> Option<u32> {
+        None
+    }
+
+    /// Whether hinted accesses become assembly, which the backend's vectoriser cannot join.
+    fn hints_need_assembly(&self) -> bool {
+        false
+    }
+
+    /// Whether a multiply-add may be one instruction, in a function that lists these features.
+    fn may_fuse(&self, _features: Option<&str>) -> bool {
+        true
+    }
+
+    /// The operation that a function of the device library computes.
+    fn library_operation(&self, _function: &str) -> Option<Op> {
+        None
+    }
+
+    /// Whether the lanes of a warp can find out which of them share an address.
+    fn can_match_lanes(&self, _features: &Features) -> bool {
+        false
+    }
+
+    /// Whether the assembler joins the updates that all lanes make to one address.
+    fn assembler_merges_lanes(&self, _ty: Ty) -> bool {
+        false
+    }
+
+    /// Whether the memory settles conflicts between lanes as fast as joining their updates would.
+    fn settles_conflicts(&self, _space: Space, _ty: Ty) -> bool {
+        false
+    }
+}

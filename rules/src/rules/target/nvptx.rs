@@ -1,0 +1,154 @@
+//! NVPTX's address spaces, scopes and abilities.
+
+use super::facts::{Carries, Pause, PauseInstruction, Target};
+use super::memory::{MemorySpaces, check_gpu_access};
+use crate::model::{AccessRequest, Op, Promise, Scope, Space, Ty};
+use crate::rules::features::Features;
+
+pub struct Nvptx;
+
+impl MemorySpaces for Nvptx {
+    fn space(&self, address_space: u32) -> Space {
+        match address_space {
+            0 => Space::Generic,
+            1 => Space::Global,
+            3 => Space::Shared,
+            4 => Space::Constant,
+            5 => Space::Private,
+            7 => Space::ClusterShared,
+            // Tensor memory and kernel parameters among them.
+            _ => Space::Opaque,
+        }
+    }
+
+    fn address_space(&self, space: Space) -> Option<u32> {
+        match space {
+            Space::Global => Some(1),
+            Space::Shared => Some(3),
+            Space::Private => Some(5),
+            Space::ClusterShared => Some(7),
+            _ => None,
+        }
+    }
+
+    fn stack(&self) -> Space {
+        Space::Private
+    }
+
+    fn check_access(
+        &self,
+        space: Space,
+        access: &AccessRequest,
+        features: &Features,
+    ) -> Result<(), &'static str> {
+        let has_clusters = features.level("sm_") >= 90;
+        if space == Space::ClusterShared && !has_clusters {
+            return Err("cluster shared memory needs sm_90");
+        }
+        let has_ptx83 = features.level("ptx") >= 83 || features.level("sm_") >= 100;
+        check_gpu_access(space, access, if has_clusters && has_ptx83 { 128 } else { 64 })
+    }
+
+    fn can_cast(&self, from: Space, to: Space) -> bool {
+        self.may_alias(from, to)
+    }
+
+    fn may_alias(&self, one: Space, other: Space) -> bool {
+        use Space::*;
+        one == other
+            || matches!(
+                (one, other),
+                (Generic, _) | (_, Generic) | (Shared, ClusterShared) | (ClusterShared, Shared)
+            )
+    }
+}
+
+impl Target for Nvptx {
+    fn scope(&self, name: &str) -> Option<Scope> {
+        Some(match name {
+            "" => Scope::System,
+            "device" => Scope::Device,
+            "cluster" => Scope::Cluster,
+            "block" => Scope::Workgroup,
+            "singlethread" => Scope::Single,
+            _ => return None,
+        })
+    }
+
+    fn substitute_scope(&self, scope: Scope, features: &Features) -> Option<&'static str> {
+        match scope {
+            Scope::Cluster if features.level("sm_") < 90 => Some("device"),
+            Scope::Single => Some("block"),
+            _ => None,
+        }
+    }
+
+    fn can_lower_at_link(&self) -> bool {
+        false
+    }
+
+    fn scope_that_clang_drops(&self, scope: Scope) -> Option<&'static str> {
+        Some(match scope {
+            Scope::System => "",
+            Scope::Device => "device",
+            Scope::Cluster => "cluster",
+            Scope::Workgroup | Scope::Wavefront => "block",
+            Scope::Single => "singlethread",
+        })
+    }
+
+    fn assumes(&self, promise: Promise) -> bool {
+        promise == Promise::IgnoreDenormalMode
+    }
+
+    fn default_cpu(&self) -> &'static str {
+        "sm_30"
+    }
+
+    fn has_one_processor_per_module(&self) -> bool {
+        true
+    }
+
+    fn carries(&self, features: &Features) -> Carries {
+        if features.level("sm_") >= 70 { Carries::AcquireAndRelease } else { Carries::Nothing }
+    }
+
+    fn may_differ_by_lane(&self, function: &str) -> bool {
+        let register = function.strip_prefix("llvm.nvvm.read.ptx.sreg.").unwrap_or_default();
+        !["ctaid.", "nctaid.", "ntid."].iter().any(|of_block| register.starts_with(of_block))
+    }
+
+    fn pause(&self) -> Pause {
+        PauseInstruction::Intrinsic("llvm.nvvm.nanosleep", &[32]).on_gpu()
+    }
+
+    fn reuse_keys(&self) -> &'static [(&'static str, &'static str, &'static str)] {
+        &[("nvvm.l1_eviction", "first", "last"), ("nvvm.l2_eviction", "first", "last")]
+    }
+
+    fn hints_need_assembly(&self) -> bool {
+        true
+    }
+
+    /// CUDA's `fmin` and `fmax`. Their bodies make sense only to the backend.
+    fn library_operation(&self, function: &str) -> Option<Op> {
+        match function {
+            "__nv_fminf" | "__nv_fmin" => Some(Op::FMin),
+            "__nv_fmaxf" | "__nv_fmax" => Some(Op::FMax),
+            _ => None,
+        }
+    }
+
+    fn can_match_lanes(&self, features: &Features) -> bool {
+        features.level("sm_") >= 70 && features.level("ptx") >= 62
+    }
+
+    fn assembler_merges_lanes(&self, ty: Ty) -> bool {
+        ty == Ty::I32
+    }
+
+    /// Shared memory does, where it has the operation: on 32-bit integers.
+    fn settles_conflicts(&self, space: Space, ty: Ty) -> bool {
+        (space, ty) == (Space::Shared, Ty::I32)
+    }
+}
