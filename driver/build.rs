@@ -18,7 +18,7 @@ fn main() {
     let (workspace, out) = (path("CARGO_MANIFEST_DIR").with_file_name(""), path("OUT_DIR"));
     // `cargo test -p atomcc` and the like also leave the plugin out, but install nothing.
     let is_development = path("PROFILE") == Path::new("debug") && out.starts_with(&workspace);
-    let embeds = !cfg!(feature = "plugin-beside") && !is_development;
+    let embeds = !cfg!(feature = "separate-plugin") && !is_development;
     let plugin = if embeds { build_plugin(&workspace, &out) } else { vec![] };
     println!("cargo::rustc-env=ATOMCC_EMBEDDED_DIGEST={:032x}", xxh3_128(&plugin));
     fs::write(out.join("embedded"), plugin).expect("OUT_DIR is writable");

@@ -13,7 +13,7 @@ const ATOMIC_BUILTINS: &[&str] = &["atom", "__sync_", "nterlocked", "_ds_f"];
 
 #[derive(Default)]
 pub struct Sites {
-    /// SourceSite 1 comes first: the shim takes 0 for none.
+    /// Site 1 comes first: the shim takes 0 for none.
     sites: Vec<(Loc, SourceSite)>,
     /// A function may be walked twice, and a template once for each instance.
     numbers: HashMap<(Loc, SiteKind, InForce), u32>,

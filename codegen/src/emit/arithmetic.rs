@@ -121,7 +121,7 @@ pub fn to_bits<'ctx>(builder: &Builder<'_, 'ctx>, value: Value<'ctx>) -> Value<'
     builder.cast(LLVMBitCast, value, bits_type(builder, value.ty()))
 }
 
-/// The same bits as another type of the same size. Either may carriers pointers.
+/// The same bits as another type of the same size. Either may hold pointers.
 pub fn reinterpret<'ctx>(
     builder: &Builder<'_, 'ctx>,
     value: Value<'ctx>,

@@ -1,6 +1,6 @@
 //! Joins the updates that lanes of an NVPTX warp make to one address.
 //!
-//! Whichever lanes happen to arrive together take part. Those with one address accumulator a list in lane
+//! Whichever lanes happen to arrive together take part. Those with one address form a list in lane
 //! order, and pointer jumping brings the list's total to its head in at most five steps.
 
 use inkwell::attributes::{Attribute, AttributeLoc};

@@ -88,7 +88,7 @@ impl<'ctx> HintCarriers<'ctx> {
         }
     }
 
-    /// Removes every carrier from an instruction, and gives the hints that carriers for it.
+    /// Removes every carrier from an instruction, and gives the hints that hold for it.
     pub fn detach(&self, from: InstructionValue<'ctx>) -> CarriedHints<'ctx> {
         if !from.has_metadata() {
             return CarriedHints::default();

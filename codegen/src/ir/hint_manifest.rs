@@ -10,7 +10,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::hint_carriers::{CarriedHints, HintCarriers, fits};
 use super::hint_node::{self, HintPair, HintedOperand};
 use super::hint_site::{Side, sides};
-use crate::llvm::{self, Access, InstructionExt, Metadata, Origin, Value};
+use crate::llvm::{self, Access, InstructionExt, Metadata, PointerOrigin, Value};
 
 /// The named list of the hints that set out: function, side, key, value and maybe position.
 const MANIFEST: &CStr = c"atomcc.hint.manifest";
@@ -108,7 +108,7 @@ fn own_part<'ctx>(
     carried
 }
 
-/// Removes an instruction's `!mem.cache_hint` and enters it in the manifest, if carriers can carriers
+/// Removes an instruction's `!mem.cache_hint` and enters it in the manifest, if carriers can hold
 /// all of it. Any other stays where it is.
 fn take_node<'ctx>(
     module: &Module<'ctx>,
@@ -169,11 +169,11 @@ fn copied_loads(value: Value<'_>) -> Vec<InstructionValue<'_>> {
     for _ in 0..BUDGET {
         let Some(value) = pending.pop() else { break };
         match value.origin() {
-            Origin::LoadedFrom(variable) if is_variable(variable) => {
+            PointerOrigin::LoadedFrom(variable) if is_variable(variable) => {
                 let accesses = variable.users().take(BUDGET).flat_map(Value::as_instruction);
                 pending.extend(accesses.filter_map(Access::store).map(Access::value));
             }
-            Origin::LoadedFrom(_) => loads.extend(value.as_instruction()),
+            PointerOrigin::LoadedFrom(_) => loads.extend(value.as_instruction()),
             _ => {}
         }
     }
@@ -181,5 +181,5 @@ fn copied_loads(value: Value<'_>) -> Vec<InstructionValue<'_>> {
 }
 
 fn is_variable(pointer: Value) -> bool {
-    matches!(pointer.origin(), Origin::Stack)
+    matches!(pointer.origin(), PointerOrigin::Stack)
 }

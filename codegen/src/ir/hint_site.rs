@@ -7,7 +7,7 @@ use inkwell::values::InstructionValue;
 use super::convert::memory_op;
 use super::pointer::{real_space, roots};
 use super::reader::{Environment, Reader};
-use crate::llvm::{self, Access, AccessKind, InstructionExt, Origin, Shape, Type, Value};
+use crate::llvm::{self, Access, AccessKind, InstructionExt, PointerOrigin, Shape, Type, Value};
 
 /// Whether an address is one that the instruction only reads through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +115,7 @@ pub fn read<'ctx>(
 fn space<'ctx>(pointer: Value<'ctx>, environment: &Environment<'ctx>) -> Space {
     let (function, target) = (environment.function, environment.processor.arch.target());
     let of_root = |root: Value| match root.origin() {
-        Origin::Argument { by_value: true, .. } => target.stack(),
+        PointerOrigin::Argument { by_value: true, .. } => target.stack(),
         _ => real_space(root, function, target),
     };
     match real_space(pointer, function, target) {

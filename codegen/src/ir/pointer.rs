@@ -4,7 +4,7 @@ use atomcc_rules::model::Space;
 use atomcc_rules::rules::Target;
 use inkwell::values::FunctionValue;
 
-use crate::llvm::{self, Origin, Value};
+use crate::llvm::{self, PointerOrigin, Value};
 
 /// How many values one search looks at, which keeps a pass over a function linear.
 const BUDGET: usize = 64;
@@ -22,9 +22,13 @@ pub fn real_space(pointer: Value, function: FunctionValue, target: &dyn Target) 
     }
     let in_kernel = llvm::is_kernel(function);
     let space_of = |root: Value| match (declared_space(root, target), root.origin()) {
-        (Space::Generic, Origin::Stack) => target.stack(),
-        (Space::Generic, Origin::Argument { by_value: false, .. }) if in_kernel => Space::Global,
-        (Space::Generic, Origin::LoadedFrom(address)) if in_kernel && is_parameter(address) => {
+        (Space::Generic, PointerOrigin::Stack) => target.stack(),
+        (Space::Generic, PointerOrigin::Argument { by_value: false, .. }) if in_kernel => {
+            Space::Global
+        }
+        (Space::Generic, PointerOrigin::LoadedFrom(address))
+            if in_kernel && is_parameter(address) =>
+        {
             Space::Global
         }
         (space, _) => space,
@@ -37,15 +41,17 @@ pub fn real_space(pointer: Value, function: FunctionValue, target: &dyn Target) 
 
 /// Whether the pointer is certain to point into a `constant` global.
 pub fn is_constant_global(pointer: Value) -> bool {
-    all_roots(pointer, |it| matches!(it, Origin::Global { constant: true }))
+    all_roots(pointer, |it| matches!(it, PointerOrigin::Global { constant: true }))
 }
 
 /// Whether the address is in a by-value argument that still holds what the host put there.
 fn is_parameter(address: Value) -> bool {
-    all_roots(address, |it| matches!(it, Origin::Argument { by_value: true, read_only: true }))
+    all_roots(address, |it| {
+        matches!(it, PointerOrigin::Argument { by_value: true, read_only: true })
+    })
 }
 
-fn all_roots(pointer: Value, test: impl Fn(Origin) -> bool) -> bool {
+fn all_roots(pointer: Value, test: impl Fn(PointerOrigin) -> bool) -> bool {
     let roots = roots(pointer, |_| false);
     !roots.is_empty() && roots.into_iter().all(|it| test(it.origin()))
 }
@@ -57,7 +63,7 @@ pub fn roots<'ctx>(pointer: Value<'ctx>, stop: impl Fn(Value) -> bool) -> Vec<Va
     while let Some(&value) = seen.get(next) {
         next += 1;
         match value.origin() {
-            Origin::Derived(sources) if !stop(value) => {
+            PointerOrigin::Derived(sources) if !stop(value) => {
                 for source in sources {
                     if seen.len() == BUDGET {
                         return Vec::new();

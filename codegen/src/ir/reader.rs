@@ -14,7 +14,7 @@ use super::metadata::{Tag, Tags, parse_lowering};
 use super::pointer::real_space;
 use super::processor;
 use crate::llvm::{
-    self, Access, AccessKind, InstructionExt, Opcode, Ordering, Origin, Shape, Value,
+    self, Access, AccessKind, InstructionExt, Opcode, Ordering, PointerOrigin, Shape, Value,
     function_attribute, version,
 };
 
@@ -180,7 +180,7 @@ impl<'ctx> Environment<'ctx> {
             None if llvm::is_call(instruction) => {
                 instruction.callee().is_none_or(|name| target.may_differ_by_lane(&name))
             }
-            None => matches!(Value::from(instruction).origin(), Origin::Stack),
+            None => matches!(Value::from(instruction).origin(), PointerOrigin::Stack),
         };
         let analyse = || {
             let mut sources: Vec<_> =

@@ -81,7 +81,7 @@ pub fn divergent_values<'ctx>(
     found.into_iter().map(Value::new).collect()
 }
 
-/// LLVM's analyses of one function. They carriers until the function changes.
+/// LLVM's analyses of one function. They hold until the function changes.
 pub struct Analyses<'ctx>(*mut c_void, PhantomData<&'ctx ()>);
 
 /// What an instruction may do.

@@ -72,4 +72,4 @@ pub use self::transform::{
     run_function_passes, run_passes_for, same_operation,
 };
 pub use self::types::{Shape, Type};
-pub use self::value::{Origin, Value};
+pub use self::value::{PointerOrigin, Value};

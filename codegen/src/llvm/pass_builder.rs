@@ -46,7 +46,7 @@ pub struct Invocation<'a, 'ctx> {
 pub struct PassBuilder(*mut c_void);
 
 /// Returns whether it changed the module.
-type Pass = Box<dyn Fn(&Invocation) -> bool>;
+type PassFn = Box<dyn Fn(&Invocation) -> bool>;
 
 #[repr(C)]
 pub(super) struct RawInvocation {
@@ -116,7 +116,7 @@ impl PassBuilder {
         name: &'static CStr,
         pass: impl Fn(&Invocation) -> bool + 'static,
     ) {
-        let state = Box::into_raw(Box::<Pass>::new(Box::new(pass))).cast();
+        let state = Box::into_raw(Box::<PassFn>::new(Box::new(pass))).cast();
         // SAFETY: the builder is live, and the shim owns the state from here on.
         unsafe { atomcc_add_pass(self, place, name.as_ptr(), state, run_pass, drop_pass) }
     }
@@ -125,7 +125,7 @@ impl PassBuilder {
 unsafe extern "C" fn run_pass(state: *mut c_void, raw: &RawInvocation) -> bool {
     // SAFETY: the state is the one from `add`. The module is the host's, so it is never dropped.
     let (pass, module) =
-        unsafe { (&*state.cast::<Pass>(), ManuallyDrop::new(Module::new(raw.module))) };
+        unsafe { (&*state.cast::<PassFn>(), ManuallyDrop::new(Module::new(raw.module))) };
     let ask = |getter: unsafe extern "C" fn(LLVMTargetMachineRef) -> *mut c_char| {
         if raw.machine.is_null() {
             return String::new();
@@ -146,5 +146,5 @@ unsafe extern "C" fn run_pass(state: *mut c_void, raw: &RawInvocation) -> bool {
 
 unsafe extern "C" fn drop_pass(state: *mut c_void) {
     // SAFETY: the state is the one from `add`, and the shim drops it once.
-    drop(unsafe { Box::from_raw(state.cast::<Pass>()) });
+    drop(unsafe { Box::from_raw(state.cast::<PassFn>()) });
 }

@@ -1,4 +1,4 @@
-//! Types of any kind. inkwell's enums panic on kinds that they do not list, and input IR may carriers
+//! Types of any kind. inkwell's enums panic on kinds that they do not list, and input IR may hold
 //! any.
 
 use std::marker::PhantomData;

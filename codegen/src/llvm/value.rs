@@ -17,7 +17,7 @@ use super::types::Type;
 pub struct Value<'ctx>(pub(super) LLVMValueRef, PhantomData<&'ctx ()>);
 
 /// Where a pointer comes from, one step back.
-pub enum Origin<'ctx> {
+pub enum PointerOrigin<'ctx> {
     /// It points into the same object as one of these.
     Derived(Vec<Value<'ctx>>),
     Stack,
@@ -137,29 +137,29 @@ impl<'ctx> Value<'ctx> {
         self
     }
 
-    pub fn origin(self) -> Origin<'ctx> {
+    pub fn origin(self) -> PointerOrigin<'ctx> {
         match self.opcode() {
             Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast | Opcode::LLVMBitCast) => {
-                Origin::Derived(self.operands().take(1).collect())
+                PointerOrigin::Derived(self.operands().take(1).collect())
             }
-            Some(Opcode::LLVMSelect) => Origin::Derived(self.operands().skip(1).collect()),
-            Some(Opcode::LLVMPHI) => Origin::Derived(self.operands().collect()),
-            Some(Opcode::LLVMAlloca) => Origin::Stack,
+            Some(Opcode::LLVMSelect) => PointerOrigin::Derived(self.operands().skip(1).collect()),
+            Some(Opcode::LLVMPHI) => PointerOrigin::Derived(self.operands().collect()),
+            Some(Opcode::LLVMAlloca) => PointerOrigin::Stack,
             Some(Opcode::LLVMLoad) => {
-                self.operands().next().map_or(Origin::Unknown, Origin::LoadedFrom)
+                self.operands().next().map_or(PointerOrigin::Unknown, PointerOrigin::LoadedFrom)
             }
-            Some(_) => Origin::Unknown,
+            Some(_) => PointerOrigin::Unknown,
             // SAFETY: the value is live, and each getter is for the kind just matched.
             None => unsafe {
                 match LLVMGetValueKind(self.0) {
                     LLVMValueKind::LLVMGlobalVariableValueKind => {
-                        Origin::Global { constant: LLVMIsGlobalConstant(self.0) != 0 }
+                        PointerOrigin::Global { constant: LLVMIsGlobalConstant(self.0) != 0 }
                     }
-                    LLVMValueKind::LLVMArgumentValueKind => Origin::Argument {
+                    LLVMValueKind::LLVMArgumentValueKind => PointerOrigin::Argument {
                         by_value: argument_has(self.0, "byval"),
                         read_only: argument_has(self.0, "readonly"),
                     },
-                    _ => Origin::Unknown,
+                    _ => PointerOrigin::Unknown,
                 }
             },
         }

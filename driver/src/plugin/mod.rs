@@ -22,12 +22,12 @@ static EMBEDDED: Embedded = Embedded {
 /// The path of a plugin that no other user could have replaced.
 pub fn find() -> Result<PathBuf> {
     let program = env::current_exe().context("cannot find this program's own path")?;
-    let beside = program.with_file_name(format!("{NAME}.so"));
-    match beside.is_file().then(|| trust::check_beside(&beside, &program)) {
-        Some(Ok(())) => Ok(beside),
+    let adjacent = program.with_file_name(format!("{NAME}.so"));
+    match adjacent.is_file().then(|| trust::check_adjacent(&adjacent, &program)) {
+        Some(Ok(())) => Ok(adjacent),
         _ if !EMBEDDED.bytes.is_empty() => EMBEDDED.unpack(&unpack::folders()),
         Some(Err(doubt)) => Err(doubt.context("another user could have replaced the plugin")),
-        None => bail!("the plugin {} is missing; `cargo build` makes it", beside.display()),
+        None => bail!("the plugin {} is missing; `cargo build` makes it", adjacent.display()),
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Trusted {
 /// The plugin must be no easier to replace than the program, which the user chose to run. So the
 /// program's owner counts, as does a group that can already change the program. The folders above
 /// the program's need no check: whoever can swap one swaps the program too.
-pub fn check_beside(plugin: &Path, program: &Path) -> Result<()> {
+pub fn check_adjacent(plugin: &Path, program: &Path) -> Result<()> {
     let home = program.parent().unwrap_or(program);
     let (program_status, home_status) = (status(program)?, status(home)?);
     let mut trusted = Trusted::user_and_root()?;

@@ -89,7 +89,7 @@ pub enum Obstacle {
 /// Why updates to computed addresses are not gathered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NoTable {
-    #[error("this memory has no combined accumulator for that")]
+    #[error("this memory has no combined form for that")]
     Memory,
     #[error("the loop is too short for a table")]
     Short,

@@ -63,7 +63,7 @@ struct InheritedByArgument {
     referent: Inherited,
 }
 
-struct Planner<'a, 'ctx> {
+struct WrapperPlanner<'a, 'ctx> {
     front_end: &'a dyn FrontEnd,
     marked: &'a Marked<'ctx>,
     wrappers: &'a Wrappers<'a, 'ctx>,
@@ -92,7 +92,7 @@ pub fn plan<'ctx>(
     let (plans, copies, depth) = Default::default();
     let (atomics, assembly) =
         (CallGraphSearch::new(is_atomic), CallGraphSearch::new(is_atomic_assembly));
-    let mut planner = Planner {
+    let mut planner = WrapperPlanner {
         front_end,
         marked,
         wrappers,
@@ -111,7 +111,7 @@ pub fn plan<'ctx>(
     planner.plans
 }
 
-impl<'ctx> Planner<'_, 'ctx> {
+impl<'ctx> WrapperPlanner<'_, 'ctx> {
     fn edits(
         &mut self,
         function: FunctionValue<'ctx>,

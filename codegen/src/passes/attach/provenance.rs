@@ -12,7 +12,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::marks::Expression;
 use crate::ir::source::{FrontEnd, Holder, SiteKind};
-use crate::llvm::{self, Access, AccessKind, Call, Opcode, Origin, Value, calls_any};
+use crate::llvm::{self, Access, AccessKind, Call, Opcode, PointerOrigin, Value, calls_any};
 
 /// How many steps one question may take before its answer is [`Root::Unknown`].
 const MAX_STEPS: u32 = 1000;
@@ -138,7 +138,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
         let is_integer = value.ty().shape() == llvm::Shape::Integer;
         match (value.origin(), value.opcode()) {
             // Headers round an address down to its word as an integer. The rest is an offset.
-            (Origin::Argument { .. } | Origin::Unknown, None) if is_integer => vec![],
+            (PointerOrigin::Argument { .. } | PointerOrigin::Unknown, None) if is_integer => vec![],
             (_, Some(LLVMAdd | LLVMSub | LLVMMul | LLVMUDiv | LLVMSDiv | LLVMShl | LLVMLShr))
             | (
                 _,
@@ -146,15 +146,15 @@ impl<'ctx> Tracer<'_, 'ctx> {
                     LLVMAnd | LLVMOr | LLVMXor | LLVMSExt | LLVMZExt | LLVMIntToPtr | LLVMPtrToInt,
                 ),
             ) => union(value.operands().map(|it| self.trace(it))),
-            (Origin::Stack | Origin::Argument { .. }, _) => vec![Root::Object(value)],
-            (Origin::LoadedFrom(address), _) => match is_in_view(address) {
+            (PointerOrigin::Stack | PointerOrigin::Argument { .. }, _) => vec![Root::Object(value)],
+            (PointerOrigin::LoadedFrom(address), _) => match is_in_view(address) {
                 // What another class points to is its own business.
                 false if address.indexed_struct().is_some() && self.holder(address).is_none() => {
                     vec![Root::Unknown]
                 }
                 is_in_view => self.held_at(address, is_in_view),
             },
-            (Origin::Derived(sources), _) => unless_open(&self.open_phis, value, || {
+            (PointerOrigin::Derived(sources), _) => unless_open(&self.open_phis, value, || {
                 union(sources.into_iter().map(|it| self.trace(it)))
             }),
             (_, Some(LLVMExtractValue)) => first_operand(),
@@ -174,7 +174,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
                 vec![Root::Referent(it)]
             }
             Root::Object(it)
-                if self.holder(it).is_none() && matches!(it.origin(), Origin::Stack) =>
+                if self.holder(it).is_none() && matches!(it.origin(), PointerOrigin::Stack) =>
             {
                 unless_open(&self.open_slots, it, || self.contents(it))
             }

@@ -11,8 +11,8 @@ use super::candidate::Candidate;
 use super::hazard::Hazard;
 use crate::ir::loop_mark;
 use crate::llvm::{
-    self, Access, Analyses, BlockProfile, Loop, LoopInfo, Opcode, Origin, Overlap, Runs, Trips,
-    Value,
+    self, Access, Analyses, BlockProfile, Loop, LoopInfo, Opcode, Overlap, PointerOrigin, Runs,
+    Trips, Value,
 };
 
 /// The most instructions that an address may take to compute again.
@@ -261,7 +261,7 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
 fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
     let base = |pointer: Value<'ctx>| {
         let steps = iter::successors(Some(pointer), |it| match it.origin() {
-            Origin::Derived(sources) if sources.len() == 1 => sources.first().copied(),
+            PointerOrigin::Derived(sources) if sources.len() == 1 => sources.first().copied(),
             _ => None,
         });
         steps.take(ADDRESS_STEPS).last().unwrap_or(pointer)
@@ -270,7 +270,7 @@ fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
         (one, other) if one == other => true,
         (one, other) => matches!(
             (one.origin(), other.origin()),
-            (Origin::LoadedFrom(one), Origin::LoadedFrom(other)) if one == other
+            (PointerOrigin::LoadedFrom(one), PointerOrigin::LoadedFrom(other)) if one == other
         ),
     }
 }

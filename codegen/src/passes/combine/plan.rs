@@ -1,4 +1,4 @@
-//! Picks a loop and a kind for each update, and groups the updates that can share a total.
+//! Picks a loop and an accumulator for each update, and groups the updates that can share a total.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;

@@ -19,8 +19,8 @@ use crate::ir::reader::{Environment, Machine, Reader};
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::*;
 use crate::llvm::{
-    self, Access, AccessKind, InstructionExt, MemOperand, Origin, Shape, TargetMachine, Value,
-    common_alignment,
+    self, Access, AccessKind, InstructionExt, MemOperand, PointerOrigin, Shape, TargetMachine,
+    Value, common_alignment,
 };
 
 /// The cache policies that a function has made.
@@ -178,7 +178,7 @@ impl<'ctx> PtxRewriter<'_, 'ctx> {
     fn is_invariant(&self, load: Access<'ctx>) -> bool {
         let function = self.environment.function;
         let is_unchanging = |&root: &Value<'ctx>| {
-            matches!(root.origin(), Origin::Global { constant: true })
+            matches!(root.origin(), PointerOrigin::Global { constant: true })
                 || llvm::is_unchanging_parameter(function, root)
         };
         let roots = roots(load.pointer(), |_| false);

@@ -9,7 +9,9 @@ use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::values::called_operation;
-use crate::llvm::{self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode, Origin, Value};
+use crate::llvm::{
+    self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode, PointerOrigin, Value,
+};
 
 /// In instructions. With orderings that are not constants, one builtin takes 600.
 const MAX_HELPER_SIZE: usize = 1000;
@@ -213,5 +215,5 @@ fn slot_of(mut pointer: Value<'_>) -> Option<Value<'_>> {
 }
 
 fn is_slot(value: Value) -> bool {
-    matches!(value.origin(), Origin::Stack)
+    matches!(value.origin(), PointerOrigin::Stack)
 }

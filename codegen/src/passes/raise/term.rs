@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use inkwell::values::InstructionValue;
 
 use super::values::{copied, is_computation, is_marker, is_ordered, operand_of};
-use crate::llvm::{self, Access, Loop, Opcode, Origin, Value, version};
+use crate::llvm::{self, Access, Loop, Opcode, PointerOrigin, Value, version};
 
 const MAX_LEAD_IN: usize = 200;
 
@@ -144,7 +144,7 @@ impl<'ctx> Escapes<'ctx> {
     pub fn is_shared_load(&mut self, instruction: InstructionValue<'ctx>) -> bool {
         Access::load(instruction.into()).map(Access::pointer).is_some_and(|pointer| {
             let slot = operand_of(Opcode::LLVMAddrSpaceCast, pointer).unwrap_or(pointer);
-            !matches!(slot.origin(), Origin::Stack)
+            !matches!(slot.origin(), PointerOrigin::Stack)
                 || *self.0.entry(slot).or_insert_with(|| escapes(slot))
         })
     }
