@@ -36,6 +36,8 @@ SHAPES = {
     "shared_cells": ("shared + index[LANE]", "in[LANE]"),
     "either_space": ("index[LANE] ? shared : cells", "in[LANE]"),
 }
+# PTX's fences, and AMDGPU's cache writebacks and invalidations.
+FENCE = r"^(fence|membar|(buffer|global)_(wb|inv|gl\d_inv))"
 PRELUDE = """
 #ifdef __AMDGCN__
 #define LANE __builtin_amdgcn_workitem_id_x()
@@ -97,9 +99,7 @@ def faults(stock, ours):
         yield "its wavefront's atomics are not merged"
     if always_loops(ours) and not always_loops(stock):
         yield "it always loops"
-    if count("^(fence|membar|buffer_wb|buffer_inv)", ours) > count(
-        "^(fence|membar|buffer_)", stock
-    ):
+    if count(FENCE, ours) > count(FENCE, stock):
         yield "it has more fences"
     # PTX's registers are virtual, so its moves are free.
     ours, stock = ([it for it in code if not it.startswith("mov.")] for code in (ours, stock))
