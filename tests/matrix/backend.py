@@ -5,7 +5,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 
-from cases import NVPTX, Processor
+from cases import NVPTX, Case, Processor
 
 FUNCTION = re.compile(r"^define [^\n]*?@case(\d+)\(.*?^}\n", re.M | re.S)
 ASSEMBLY = re.compile(r"-- Begin function case(\d+)\n(.*?)-- End function", re.S)
@@ -25,6 +25,8 @@ class Outcome:
 
     kind: str
     assembly: str = ""
+    # The IR after the backend's expansion of atomics.
+    expanded: str = ""
 
 
 @dataclass
@@ -35,9 +37,16 @@ class Module:
     rest: str
 
     @staticmethod
+    def of(cases: list[Case]) -> "Module":
+        return Module({number: case.function(number) for number, case in enumerate(cases)}, "")
+
+    @staticmethod
     def parse(text: str) -> "Module":
         functions = {int(it[1]): it[0] for it in FUNCTION.finditer(text)}
         return Module(functions, FUNCTION.sub("", text))
+
+    def only(self, numbers: list[int]) -> "Module":
+        return Module({number: self.functions[number] for number in numbers}, self.rest)
 
     def text(self, numbers: list[int]) -> str:
         return self.rest + "".join(self.functions[it] for it in numbers)
@@ -65,14 +74,16 @@ class Backend:
             return None
         keys = {fingerprint(text): number for number, text in module.functions.items()}
         ptx = self.run("llc", module.text(list(keys.values()))).stdout
-        command = [self.ptxas, "-c", "-O0", f"-arch={self.processor.cpu}", "-o", os.devnull, "-"]
+        # ptxas reads the PTX of processors that are too old for it to make code for.
+        arch = self.processor.cpu if self.processor.sm >= 50 else "sm_50"
+        command = [self.ptxas, "-c", "-O0", f"-arch={arch}", "-o", os.devnull, "-"]
         done = subprocess.run(command, input=ptx, capture_output=True, text=True)
         return done.stderr.strip() if done.returncode else None
 
     def expand(self, module: Module) -> dict[int, str]:
         """Each function after the backend's expansion, which alone tells CAS from LL/SC."""
         passes = "-passes=require<libcall-lowering-info>,atomic-expand"
-        options = ["-S", "-codegen-opt-level=2", passes]
+        options = ["-S", f"-codegen-opt-level={0 if self.processor.unoptimized else 2}", passes]
 
         def attempt(numbers: list[int]) -> dict[int, str]:
             done = self.run("opt", module.text(numbers), *options)
@@ -98,7 +109,7 @@ class Backend:
             nothing = "error" if done.returncode else "plain"
             kinds = {it: classify(expanded[it], body) or nothing for it, body in bodies.items()}
             if done.returncode == 0 or len(numbers) == 1 or not has_private(module, numbers):
-                return {it: Outcome(kinds[it], bodies[it]) for it in numbers}
+                return {it: Outcome(kinds[it], bodies[it], expanded[it]) for it in numbers}
         if len(numbers) == 1:
             return {numbers[0]: Outcome("crash")}
         # A crash names its function, which saves a search.
@@ -112,6 +123,7 @@ class Backend:
     def run(self, tool: str, text: str, *options: str) -> subprocess.CompletedProcess[str]:
         it = self.processor
         command = [tool, f"-mtriple={it.triple}", f"-mcpu={it.cpu}", f"-mattr={it.features}"]
+        command += ["-O0"] * (it.unoptimized and tool == "llc")
         # A crash would otherwise spend a second on its backtrace.
         environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
         return subprocess.run(

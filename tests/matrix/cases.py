@@ -16,9 +16,22 @@ class Processor:
     triple: str
     cpu: str
     features: str = ""
+    # The backend runs at -O0.
+    unoptimized: bool = False
+
+    @property
+    def arch(self) -> str:
+        return self.triple.split("-")[0]
+
+    @property
+    def sm(self) -> int:
+        """The number in an NVIDIA processor's name."""
+        return int(self.cpu.strip("sm_af"))
 
     def __str__(self) -> str:
-        return f"{self.triple.split('-')[0]} {self.cpu} {self.features}".strip()
+        return " ".join(
+            filter(None, [self.arch, self.cpu, self.features, "-O0" * self.unoptimized])
+        )
 
 
 @dataclass(frozen=True)
@@ -32,20 +45,58 @@ class Case:
     used: bool = True
     volatile: bool = False
     misaligned: bool = False
+    operand: str = "%v"
+    # The only bits of the result that are read.
+    mask: int | None = None
+    # atomcc's own metadata, as in `skip.unchanged !{}`.
+    options: tuple[str, ...] = ()
+    flushes_denormals: bool = False
+    # In an AMDGPU kernel every lane has the same arguments.
+    in_kernel: bool = False
+    in_loop: bool = False
 
     def instruction(self) -> str:
         words = ["atomicrmw", "volatile" if self.volatile else "", self.op]
-        words += [f"ptr addrspace({self.space}) %p, {self.type} %v"]
+        words += [f"ptr addrspace({self.space}) %p, {self.type} {self.operand}"]
         words += [f'syncscope("{self.scope}")' if self.scope else "", self.ordering]
         suffixes = ["align 1"] * self.misaligned + [f"!amdgpu.{tag} !{{}}" for tag in self.tags]
+        suffixes += [f"!atomcc.{option}" for option in self.options]
         return ", ".join([" ".join(filter(None, words)), *suffixes])
 
     def function(self, number: int) -> str:
-        result, value = (self.type, "%old") if self.used else ("void", "")
-        return (
-            f"define {result} @case{number}(ptr addrspace({self.space}) %p, {self.type} %v) "
-            f"nounwind {{\n  %old = {self.instruction()}\n  ret {result} {value}\n}}\n"
+        parameters = [f"ptr addrspace({self.space}) %p", f"{self.type} %v"]
+        body, old = [f"%old = {self.instruction()}"], "%old"
+        if self.mask is not None:
+            body, old = [*body, f"%bits = and {self.type} %old, {self.mask}"], "%bits"
+        if self.in_loop:
+            parameters.append("i1 %again")
+            body = [
+                "br label %loop",
+                "loop:",
+                *body,
+                "br i1 %again, label %loop, label %end",
+                "end:",
+            ]
+        if self.used and self.in_kernel:
+            parameters.append("ptr addrspace(1) %out")
+            body.append(f"store {self.type} {old}, ptr addrspace(1) %out")
+        result, value = (self.type, old) if self.used and not self.in_kernel else ("void", "")
+        convention = "amdgpu_kernel " * self.in_kernel
+        mode = ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' * self.flushes_denormals
+        head = (
+            f"define {convention}{result} @case{number}({', '.join(parameters)}) nounwind{mode} {{"
         )
+        return "\n  ".join([head, *body, f"ret {result} {value}"]) + "\n}\n"
+
+    def __str__(self) -> str:
+        remarks = {
+            "unused": not self.used,
+            "one bit read": self.mask is not None,
+            "flushing denormals": self.flushes_denormals,
+            "in a kernel": self.in_kernel,
+            "in a loop": self.in_loop,
+        }
+        return self.instruction() + "".join(f" ({it})" for it, holds in remarks.items() if holds)
 
 
 RISCV_BASE = "+m,+f,+d,+a"

@@ -1,14 +1,13 @@
 """Compares what `atomtool lower` makes of each atomic with what llc alone makes of it.
 
 Whatever atomtool lowers must compile with llc, to the kind of code that its remark names, and
-ptxas must accept the PTX. It may differ from llc only in the ways that docs/lowering.md lists.
+ptxas must accept the PTX. It must be ordered no more weakly than llc's, and may differ from that
+only in the ways that docs/lowering.md lists.
 """
 
 import argparse
 import itertools
 import random
-import re
-import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -16,17 +15,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import cases
+import ordering
 from backend import Backend, Module, Outcome
 from cases import AMDGPU, NVPTX, Case, Processor
-
-KINDS = {
-    "a native instruction": "native",
-    "an LL/SC loop": "llsc",
-    "a CAS loop": "cas",
-    "a library call": "libcall",
-    "a plain access": "plain",
-}
-PTX_SCOPES = {"": "sys", "device": "gpu", "cluster": "cluster", "block": "cta"}
+from lowering import claimed_kind, is_by_integers, is_of_kind, lower
 
 
 @dataclass
@@ -67,7 +59,7 @@ def compare_on(options: argparse.Namespace, processor: Processor) -> Tally:
         chosen = chance.sample(chosen, min(options.sample or len(chosen), len(chosen)))
 
     backend, tally = Backend(processor, options.ptxas), Tally()
-    source = Module({number: case.function(number) for number, case in enumerate(chosen)}, "")
+    source = Module.of(chosen)
     lowered, remarks = lower(source, processor)
     theirs, ours = backend.compile(source), backend.compile(lowered)
     if complaint := backend.assemble(lowered):
@@ -80,27 +72,10 @@ def compare_on(options: argparse.Namespace, processor: Processor) -> Tally:
             tally.verdicts[verdict] += 1
         else:
             tally.failures.append(
-                f"{processor}: {case.instruction()}{'' if case.used else ' (unused)'}: "
+                f"{processor}: {case}: "
                 f"llc {theirs[number].kind}, ours {outcome.kind}: {remarks.get(number, 'refused')}"
             )
     return tally
-
-
-def lower(source: Module, processor: Processor) -> tuple[Module, dict[int, str]]:
-    """The functions that atomtool does not refuse, lowered, and the remark on each."""
-    command = ["atomtool", "lower", "-", "--remarks", "--target", processor.triple]
-    command += ["--cpu", processor.cpu, "--features", processor.features]
-    numbers = list(source.functions)
-    while True:
-        text = "; The matrix\n" + source.text(numbers)
-        done = subprocess.run(command, input=text, capture_output=True, text=True)
-        notes = re.findall(r": (error|remark): in function 'case(\d+)': (.*)", done.stderr)
-        if done.returncode == 0:
-            return Module.parse(done.stdout), {int(number): text for _, number, text in notes}
-        refused = {int(number) for severity, number, _ in notes if severity == "error"}
-        if done.returncode != 1 or not refused:
-            sys.exit(f"{processor}: atomtool exited with {done.returncode}:\n{done.stderr}")
-        numbers = [it for it in numbers if it not in refused]
 
 
 def judge(
@@ -112,49 +87,21 @@ def judge(
         on_gpu = processor.triple in (AMDGPU, NVPTX)
         return ("refused", "the GPU has no hardware for it") if failed and on_gpu else None
 
-    claimed = next(kind for words, kind in KINDS.items() if f"became {words}:" in remark)
-    by_integers = re.search(r"(atomic_[su]?|ds_|atom\.[\w.]*)m(ax|in)[._\s]", ours.assembly)
-    # Its loop for NaNs is in the code too.
-    found = "native" if case.op in ("fmax", "fmin") and by_integers else ours.kind
-    if (claimed, found) == ("cas", "libcall") and "__atomic_compare_exchange" in ours.assembly:
-        claimed = found
-    if found != claimed or not keeps_ordering(processor, case, ours):
+    found = claimed_kind(remark)
+    if not is_of_kind(case, ours, found) or ordering.lost(processor, case, theirs, ours):
         return None
 
     if failed:
         return "fixed", f"llc's {theirs.kind}"
     if (theirs.kind, found) == ("cas", "native") and case.op in ("sub", "fsub"):
         return "cheaper", "subtraction as addition"
-    if (theirs.kind, found) == ("cas", "native") and by_integers:
+    if (theirs.kind, found) == ("cas", "native") and is_by_integers(case, ours):
         return "cheaper", "float minimum or maximum by integers"
-    if theirs.kind != found:
+    if not is_of_kind(case, theirs, found):
         return None
-    if not keeps_ordering(processor, case, theirs):
+    if ordering.missing_from_ptx(processor, case, theirs):
         return "fixed", "NVPTX ordering or scope"
     return "agreed", ""
-
-
-def keeps_ordering(processor: Processor, case: Case, outcome: Outcome) -> bool:
-    """Whether PTX has the case's scope, and a qualifier or a fence for each side of its order."""
-    atom = re.search(r"atom\.\S+", outcome.assembly)
-    if processor.triple != NVPTX or not atom or case.scope == "singlethread":
-        return True
-    version = int(processor.cpu.strip("sm_af"))
-    scope = PTX_SCOPES["device" if case.scope == "cluster" and version < 90 else case.scope]
-    written = re.search(r"\.(sys|gpu|cluster|cta)\.", atom[0])
-    before, after = outcome.assembly[: atom.start()], outcome.assembly[atom.end() :]
-    acquires = re.search(r"acquire|acq_rel", atom[0]) or re.search(r"membar|fence", after)
-    releases = re.search(r"release|acq_rel", atom[0]) or re.search(r"membar|fence", before)
-    needs = {
-        "monotonic": True,
-        "acquire": acquires,
-        "release": releases,
-        "acq_rel": acquires and releases,
-        "seq_cst": acquires and re.search(r"membar|fence\.sc", before),
-    }
-    return bool(needs[case.ordering]) and (
-        version < 60 or scope == (written[1] if written else "gpu")
-    )
 
 
 def report(tallies: list[Tally]) -> int:
