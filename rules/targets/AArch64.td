@@ -54,7 +54,10 @@ let Predicates = [HasLSFE] in {
 let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
 
+let Predicates = [HasFP] in
 def QuadCrash : QuadExtremum;
+let Predicates = [Not<HasFP>] in
+def QuadCall : SoftQuadExtremum;
 
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
 def Wait : Waiting;

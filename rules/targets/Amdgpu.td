@@ -75,7 +75,7 @@ def PCIe : Backend<[Xchg, Add], Words, Native, Instruction,
 
 let AddedComplexity = 25, Spaces = Memory, Predicates = [ZeroOperand] in
 def AddZero : Backend<[Sub, Or, Xor], [I32, I64], Native, Instruction,
-                      "it changes nothing, so an add of 0 does">;
+                      "it changes nothing, so a load or an add of 0 does">;
 
 defm Integer : MemoryOp<Arithmetic, [I32, I64], Memory, [], IntegerWorks>;
 defm SubCond : MemoryOp<[USubCond], [I32], Memory, [IsGFX12], IntegerWorks>;
@@ -150,10 +150,18 @@ def LDSMinMax : LDSOp<[FMax, FMin], [F32, F64]>;
 // Private memory, and what atomcc does better
 //===----------------------------------------------------------------------===//
 
-let Predicates = [Not<HasAddressableScratch>] in
-def Scratch : PlainAccess<Cost<8, 100, 3>>;
-let Spaces = [Private] in
-def ScratchLoop : Fault<AnyOp, UpTo64, [Cas, MaskedCas, Widen], CannotSelect>;
+defvar LoadAndStore = Cost<8, 100, 3>;
+let Spaces = [Private] in {
+  let Predicates = [Not<HasAddressableScratch>] in {
+    def Scratch : PlainAccess<LoadAndStore>;
+    let AddedComplexity = 5 in
+    def AnyScratch : Rewrite<AnyOp, AnyType, Plain, LoadAndStore, Unshared>;
+  }
+  def WideScratch : Fault<AnyOp, Bits128 # [Huge], [Plain], "refuses its size">;
+  let Predicates = [Misaligned] in
+  def UnalignedScratch : Fault<AnyOp, UpTo64, [Plain], "refuses its alignment">;
+  def ScratchLoop : Fault<AnyOp, UpTo64, [Cas, MaskedCas, Widen], CannotSelect>;
+}
 
 def Subtract : AddNegation<[Sub, FSub]>;
 def Ordered : FloatAsInteger<Cost<20, 20, 30>>;

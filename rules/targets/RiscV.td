@@ -46,7 +46,7 @@ def Zabha : Backend<Simple, Subword, Native, Instruction,
                     "Zabha has an instruction for it">;
 
 let Predicates = [Not<HasA>] in
-def HalvesOfA : Fault<AnyOp, Words, [Native],
+def HalvesOfA : Fault<AnyOp, UpTo64, [Native],
                       "crashes on it when Zaamo and Zalrsc come without A">;
 
 // Zacas has a 128-bit compare-and-swap, but LLVM 22 loads and stores such a
@@ -64,7 +64,7 @@ defm NoAtomics : Library<AnyType, "the processor lacks the A extension">;
 let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
 
-def QuadCrash : QuadExtremum;
+def QuadCall : SoftQuadExtremum;
 def Endless : BFloatNaN;
 
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<1, 5, 3>, Loop,

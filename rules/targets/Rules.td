@@ -161,9 +161,9 @@ multiclass Library<list<Ty> types, string reason> {
   def Fallback : Fallback<types, Cas, Cost<70, 70, 16>>;
 }
 
-class PlainAccess<Cost cost>
-    : Backend<AnyOp, AnyType, Plain, cost, "no other thread can see private "
-                                           "memory"> {
+defvar Unshared = "no other thread can see private memory";
+
+class PlainAccess<Cost cost> : Backend<AnyOp, AnyType, Plain, cost, Unshared> {
   let Spaces = [Private];
   let AddedComplexity = 100;
 }
@@ -171,6 +171,11 @@ class PlainAccess<Cost cost>
 class QuadExtremum
     : Fault<[FMaximum, FMinimum], [F128, Huge], [Cas, Libcall],
             "crashes on the arithmetic where the numbers have 128 bits">;
+
+// The same where no register holds such a number.
+class SoftQuadExtremum : QuadExtremum {
+  let Text = "calls fmaximuml or fminimuml, which older C libraries lack";
+}
 
 class BFloatNaN
     : Fault<FloatOps, [BF16, V2BF16], [Cas, Libcall],

@@ -34,8 +34,7 @@ let AddedComplexity = 21, Predicates = [BitTest] in
 def LockedBitTest : Backend<Bitwise, [I16, I32, I64], Native, Locked,
                             "lock bts, btr or btc returns the one bit read">;
 
-let AddedComplexity = 22, Predicates = [ZeroOperand, Not<Volatile>,
-                                        Not<SingleThread>] in
+let AddedComplexity = 22, Predicates = [ZeroOperand] in
 def FencedLoad : Backend<[Or, Xor], UpTo64, Native, Locked,
                          "it changes nothing, so a fence and a load do">;
 
