@@ -65,18 +65,18 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         let (acquire, release) = (LLVMAtomicOrderingAcquire, LLVMAtomicOrderingRelease);
         let (relaxed, total) =
             (LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingSequentiallyConsistent);
-        let (before, ordering, after) =
-            match (self.target.carries(self.features), update.at.ordering) {
-                (Carries::AcquireAndRelease, it) if it == total => (Some(total), acquire, None),
-                (Carries::Nothing, it) if it == total => (Some(total), relaxed, Some(acquire)),
-                (Carries::Nothing, it) if it != relaxed => (
-                    (it != acquire).then_some(release),
-                    relaxed,
-                    (it != release).then_some(acquire),
-                ),
-                (_, it) => (None, it, None),
-            };
-        let fence = |it: Option<_>| it.map(|it| self.builder.fence(it, update.at.scope));
+        let asked = update.at.ordering;
+        let (before, ordering, after) = match self.target.carries(self.features) {
+            Carries::AcquireAndRelease if asked == total => (Some(total), acquire, None),
+            Carries::Nothing if asked == total => (Some(total), relaxed, Some(acquire)),
+            Carries::Nothing if asked != relaxed => (
+                (asked != acquire).then_some(release),
+                relaxed,
+                (asked != release).then_some(acquire),
+            ),
+            _ => (None, asked, None),
+        };
+        let fence = |kind: Option<_>| kind.map(|kind| self.builder.fence(kind, update.at.scope));
         fence(before);
         let result = build(Rmw { at: MemOperand { ordering, ..update.at }, ..update });
         fence(after);

@@ -189,7 +189,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
                     &Qualifiers::default(),
                 );
             }
-            // Its hints are part of the instruction, and are not decided yet.
+            // Hints are part of the instruction, so the hint pass prints it once they are decided.
             let deferred = builder.update(at, op.name(), operand);
             carriers.copy(original, deferred);
             hint_site::defer_assembly(deferred);

@@ -28,7 +28,7 @@ impl<'ctx> Warp<'_, 'ctx> {
         builder.function().add_attribute(AttributeLoc::Function, convergent);
 
         let active = self.nvvm("activemask", &[]);
-        // This and the last order the head's atomic among each lane's own accesses.
+        // This barrier and the closing one order the head's atomic among each lane's own accesses.
         self.nvvm("bar.warp.sync", &[active]);
         let bits = builder.cast(LLVMPtrToInt, address, builder.integer_type(64));
         let peers = self.nvvm("match.any.sync.i64", &[active, bits]);

@@ -46,7 +46,7 @@ pub fn apply<'ctx>(
     for (plan, function) in plans.iter().zip(copy_wrappers(plans)) {
         for (_, edit) in &plan.edits {
             if let Edit::Tag { site, passed } = *edit {
-                editor.usage.reached.extend([site].into_iter().chain(passed.map(|it| it.call)));
+                editor.usage.reached.extend([site].into_iter().chain(passed.map(|by| by.call)));
             }
         }
         let Some(function) = function else { continue };
@@ -55,8 +55,8 @@ pub fn apply<'ctx>(
         for edits in plan.edits.chunk_by(|one, next| one.0 == next.0) {
             let mut instruction = instructions[edits[0].0];
             // Tagging comes last in the plan and first here, for it may replace the instruction.
-            let (tags, hints): (Vec<_>, Vec<_>) =
-                edits.iter().map(|it| it.1).partition(|it| !matches!(it, Edit::Hint { .. }));
+            let is_hint = |edit: &Edit| matches!(edit, Edit::Hint { .. });
+            let (hints, tags): (Vec<_>, Vec<_>) = edits.iter().map(|&(_, e)| e).partition(is_hint);
             let is_hinted = !hints.is_empty();
             for edit in tags.into_iter().chain(hints) {
                 match edit {
@@ -83,7 +83,7 @@ fn copy_wrappers<'ctx>(plans: &[FunctionPlan<'ctx>]) -> Vec<Option<FunctionValue
         })
     };
     let mut functions: Vec<_> =
-        plans.iter().map(|it| (!it.is_copy).then_some(it.function)).collect();
+        plans.iter().map(|plan| (!plan.is_copy).then_some(plan.function)).collect();
     let mut needed: Vec<_> = (0..plans.len()).filter(|&index| !plans[index].is_copy).collect();
     let mut copied = vec![];
     // Every copy is made before any function is changed.
@@ -107,7 +107,7 @@ fn copy_wrappers<'ctx>(plans: &[FunctionPlan<'ctx>]) -> Vec<Option<FunctionValue
         }
     }
     let erased = erase_uncalled(copied);
-    functions.into_iter().map(|it| it.filter(|it| !erased.contains(it))).collect()
+    functions.into_iter().map(|function| function.filter(|f| !erased.contains(f))).collect()
 }
 
 /// At -O0 nothing else would, and the atomics of a wrapper that nobody calls would be reported.
@@ -144,10 +144,10 @@ impl<'ctx> Editor<'_, 'ctx> {
     ) -> InstructionValue<'ctx> {
         let site = self.front_end.site(number);
         let SiteKind::Atomic { mut syntax, is_unsigned } = site.kind else { return atomic };
-        let user = passed.map_or(number, |it| it.call);
+        let user = passed.map_or(number, |by| by.call);
         let options =
-            passed.map_or(site.in_force, |it| site.in_force.under_caller(it.options)).options();
-        let origins = self.front_end.origins(number, passed.map(|it| (it.call, it.options)));
+            passed.map_or(site.in_force, |by| site.in_force.under_caller(by.options)).options();
+        let origins = self.front_end.origins(number, passed.map(|by| (by.call, by.options)));
         set_origins(atomic, origins);
         let is_lowered = options.is_some() || self.front_end.lowers_all();
         if (is_lowered || is_hinted)
@@ -180,7 +180,7 @@ impl<'ctx> Editor<'_, 'ctx> {
             None if operand == 0 => &[Direction::Store],
             None => &[Direction::Load],
         };
-        for (direction, hints) in hints.iter().filter(|it| directions.contains(&it.0)) {
+        for (direction, hints) in hints.iter().filter(|(way, _)| directions.contains(way)) {
             self.usage.accessed.insert((name, *direction));
             hint::attach(access, operand, hints, self.front_end.hint_format());
             // Clang may have given the access no debug location for its remark.

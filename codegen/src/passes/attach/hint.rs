@@ -14,16 +14,16 @@ pub fn attach(instruction: InstructionValue, operand: u32, hints: &[Hint], forma
     let context = instruction.context();
     let old = instruction.attachment(context.get_kind_id(hint_node::KIND));
     let mut operands =
-        old.map_or(Vec::new(), |it| hint_node::read(instruction, it, format).operands);
-    let position = operands.iter().position(|it| it.index == operand);
-    let mut pairs = position.map_or(Vec::new(), |it| operands.remove(it).pairs);
+        old.map_or(Vec::new(), |node| hint_node::read(instruction, node, format).operands);
+    let position = operands.iter().position(|hinted| hinted.index == operand);
+    let mut pairs = position.map_or(Vec::new(), |at| operands.remove(at).pairs);
 
     let keys = target_of(instruction).map_or(&[][..], |target| target.reuse_keys());
-    let (reuse, explicit): (Vec<_>, Vec<_>) = hints.iter().partition(|it| it.key == REUSE.name);
-    let implied = reuse.into_iter().flat_map(|it| spell_reuse(keys, &it.value));
+    let (reuse, explicit): (Vec<_>, Vec<_>) = hints.iter().partition(|hint| hint.key == REUSE.name);
+    let implied = reuse.into_iter().flat_map(|hint| spell_reuse(keys, &hint.value));
     for hint in implied.chain(explicit.into_iter().cloned()) {
         let pair = HintPair::new(context, &hint);
-        match pairs.iter_mut().find(|it| it.key == pair.key) {
+        match pairs.iter_mut().find(|known| known.key == pair.key) {
             Some(same) => *same = pair,
             None => pairs.push(pair),
         }

@@ -53,8 +53,9 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
     // Where symbols get a prefix, Clang escapes a name that must not.
     let named = |prefix| module.get_function(&format!("{prefix}{MARK_FUNCTION}"));
     let function = named("").or_else(|| named("\x01"))?;
-    let calls = Value::from(function).users().filter_map(Value::as_instruction);
-    let marks = Marks { calls: calls.filter_map(|it| Some((it, read(it)?))).collect(), front_end };
+    let users = Value::from(function).users().filter_map(Value::as_instruction);
+    let calls = users.filter_map(|call| Some((call, read(call)?))).collect();
+    let marks = Marks { calls, front_end };
 
     let mut marked = Marked::default();
     for (&call, &(site, mark)) in &marks.calls {
@@ -77,7 +78,7 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
         if marks.is_expression(site) {
             marked.expressions.push(code);
         } else {
-            marked.sites.extend(code.instructions.into_iter().map(|it| (it, site)));
+            marked.sites.extend(code.instructions.into_iter().map(|inst| (inst, site)));
         }
     }
     marks.calls.into_keys().for_each(InstructionValue::erase_from_basic_block);
@@ -100,8 +101,9 @@ impl<'ctx> Marks<'_, 'ctx> {
         self.front_end.site(site).kind == SiteKind::Expression
     }
 
-    /// The instructions that lead from a site's first mark to `end`, less those of like sites
-    /// within. Expressions and the other sites nest freely, and take nothing from each other.
+    /// The instructions that lead from a site's first mark to `end`, less those of the sites
+    /// nested in it. An expression loses instructions only to an inner expression, and an atomic or
+    /// a call only to an inner atomic or call.
     fn inside(&self, end: InstructionValue<'ctx>, site: u32) -> Vec<InstructionValue<'ctx>> {
         let (mut found, mut followed) = (vec![], HashSet::new());
         // Each is a place to walk back from, and the inner site that it lies in.
@@ -110,12 +112,12 @@ impl<'ctx> Marks<'_, 'ctx> {
             while let Some(previous) = at.get_previous_instruction() {
                 at = previous;
                 match self.calls.get(&at) {
-                    Some(&(it, Mark::Begin)) if it == site => continue 'paths,
-                    Some(&(it, Mark::Begin)) if inner == Some(it) => inner = None,
-                    Some(&(it, Mark::End))
-                        if self.is_expression(it) == self.is_expression(site) =>
+                    Some(&(id, Mark::Begin)) if id == site => continue 'paths,
+                    Some(&(id, Mark::Begin)) if inner == Some(id) => inner = None,
+                    Some(&(id, Mark::End))
+                        if self.is_expression(id) == self.is_expression(site) =>
                     {
-                        inner = inner.or(Some(it));
+                        inner = inner.or(Some(id));
                     }
                     _ if inner.is_none() => found.push(at),
                     _ => {}
@@ -134,5 +136,5 @@ impl<'ctx> Marks<'_, 'ctx> {
 }
 
 fn branches_to(block: BasicBlock<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
-    Value::from(block).users().filter_map(Value::as_instruction).filter(|it| it.is_terminator())
+    Value::from(block).users().filter_map(Value::as_instruction).filter(|user| user.is_terminator())
 }

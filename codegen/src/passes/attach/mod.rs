@@ -6,7 +6,6 @@
 mod edit;
 mod hint;
 mod marks;
-
 mod plan;
 mod provenance;
 

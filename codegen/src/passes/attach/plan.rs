@@ -87,7 +87,7 @@ pub fn plan<'ctx>(
     let wrappers = &Wrappers::new(front_end);
     let numbered = marked.expressions.iter().enumerate();
     let expressions = numbered
-        .flat_map(|(index, it)| it.instructions.iter().map(move |it| (*it, index)))
+        .flat_map(|(index, code)| code.instructions.iter().map(move |inst| (*inst, index)))
         .collect();
     let (plans, copies, depth) = Default::default();
     let (atomics, assembly) =
@@ -103,7 +103,7 @@ pub fn plan<'ctx>(
         assembly,
         depth,
     };
-    for function in module.get_functions().filter(|it| marked.functions.contains(it)) {
+    for function in module.get_functions().filter(|f| marked.functions.contains(f)) {
         events.enter(function);
         let edits = planner.edits(function, &[]);
         planner.plans.push(FunctionPlan { function, is_copy: false, edits });
@@ -119,38 +119,38 @@ impl<'ctx> WrapperPlanner<'_, 'ctx> {
     ) -> Vec<(usize, Edit)> {
         let parameters = llvm::parameters(function);
         let from_caller = |root| {
-            let of = |value| parameters.iter().zip(given).find(|it| *it.0 == value).map(|it| it.1);
+            let of = |value| given.get(parameters.iter().position(|&param| param == value)?);
             match root {
-                Root::Object(value) => of(value).map(|it| it.object),
-                Root::Referent(value) => of(value).map(|it| it.referent),
+                Root::Object(value) => of(value).map(|arg| arg.object),
+                Root::Referent(value) => of(value).map(|arg| arg.referent),
                 Root::Unknown => None,
             }
         };
         let in_function = self.wrappers.tracer(None);
-        let has_names = given.iter().any(|it| it.object.name.or(it.referent.name).is_some());
+        let has_names = given.iter().any(|arg| arg.object.name.or(arg.referent.name).is_some());
 
         let mut edits = vec![];
         for (position, instruction) in llvm::instructions(function).enumerate() {
             let site = self.marked.sites.get(&instruction).copied();
             let callee = self.wrappers.called_by(instruction);
             let is_atomic = is_atomic(instruction);
-            if site.is_some_and(|it| self.front_end.site(it).in_force.passed_on().is_some())
+            if site.is_some_and(|id| self.front_end.site(id).in_force.passed_on().is_some())
                 && (is_atomic_assembly(instruction)
-                    || callee.as_ref().is_some_and(|it| self.assembly.is_in(it.0, self.wrappers)))
+                    || callee.as_ref().is_some_and(|&(f, _)| self.assembly.is_in(f, self.wrappers)))
             {
                 edits.push((position, Edit::OutOfReach));
             }
             // What comes with an operand: from the caller, then from a name here, which wins.
-            let inherited_by = |pointer: Value<'ctx>| {
+            let inherited_with = |pointer: Value<'ctx>| {
                 let asks_caller =
                     has_names || (!given.is_empty() && (is_atomic || callee.is_some()));
-                let handed = asks_caller.then(|| trace(&in_function, pointer, from_caller));
-                [handed.unwrap_or_default(), self.named(instruction, pointer)]
+                let outer = asks_caller.then(|| trace(&in_function, pointer, from_caller));
+                [outer.unwrap_or_default(), self.named(instruction, pointer)]
             };
 
             if let Some((wrapper, arguments)) = &callee {
                 let given =
-                    arguments.iter().map(|it| self.pass_on(site, inherited_by(*it))).collect();
+                    arguments.iter().map(|&arg| self.pass_on(site, inherited_with(arg))).collect();
                 edits.extend(
                     self.copy(*wrapper, given).map(|plan| (position, Edit::Redirect { plan })),
                 );
@@ -163,7 +163,7 @@ impl<'ctx> WrapperPlanner<'_, 'ctx> {
             let mut passed = None;
             for operand in llvm::address_operands(instruction) {
                 for Inherited { options, name } in
-                    inherited_by(operands[operand as usize]).map(|it| it.object)
+                    inherited_with(operands[operand as usize]).map(|arg| arg.object)
                 {
                     passed = passed.or(options);
                     edits.extend(name.map(|name| (position, Edit::Hint { operand, name })));
@@ -200,11 +200,11 @@ impl<'ctx> WrapperPlanner<'_, 'ctx> {
     fn pass_on(
         &self,
         site: Option<u32>,
-        [handed, named]: [InheritedByArgument; 2],
+        [outer, named]: [InheritedByArgument; 2],
     ) -> InheritedByArgument {
         let here = site.map(|site| (site, self.front_end.site(site).in_force));
-        let inherited = |handed: Inherited, named: Inherited| {
-            let options = match (here, handed.options) {
+        let inherited = |outer: Inherited, named: Inherited| {
+            let options = match (here, outer.options) {
                 (Some((_, in_force)), Some(Passed { options, call })) => in_force
                     .under_caller(options)
                     .passed_on()
@@ -214,11 +214,11 @@ impl<'ctx> WrapperPlanner<'_, 'ctx> {
                 }
                 (None, passed) => passed,
             };
-            Inherited { options, name: named.name.or(handed.name) }
+            Inherited { options, name: named.name.or(outer.name) }
         };
         InheritedByArgument {
-            object: inherited(handed.object, named.object),
-            referent: inherited(handed.referent, named.referent),
+            object: inherited(outer.object, named.object),
+            referent: inherited(outer.referent, named.referent),
         }
     }
 
@@ -228,9 +228,10 @@ impl<'ctx> WrapperPlanner<'_, 'ctx> {
         wrapper: FunctionValue<'ctx>,
         given: Vec<InheritedByArgument>,
     ) -> Option<usize> {
-        let all = || given.iter().flat_map(|it| [it.object, it.referent]);
-        let may_matter = all().any(|it| it.name.is_some())
-            || (all().any(|it| it.options.is_some()) && self.atomics.is_in(wrapper, self.wrappers));
+        let all = || given.iter().flat_map(|arg| [arg.object, arg.referent]);
+        let may_matter = all().any(|part| part.name.is_some())
+            || all().any(|part| part.options.is_some())
+                && self.atomics.is_in(wrapper, self.wrappers);
         if !may_matter || self.depth == MAX_DEPTH {
             return None;
         }
@@ -252,7 +253,7 @@ impl<'ctx> WrapperPlanner<'_, 'ctx> {
     }
 }
 
-/// Looks for a kind of instruction in wrappers, and in the wrappers that they lead to.
+/// Looks for a kind of instruction in a wrapper, and in the wrappers that it calls in turn.
 struct CallGraphSearch<'ctx> {
     is_wanted: fn(InstructionValue) -> bool,
     known: HashMap<FunctionValue<'ctx>, bool>,
@@ -272,24 +273,24 @@ impl<'ctx> CallGraphSearch<'ctx> {
                 return true;
             }
             if known.is_none() {
-                let called = llvm::instructions(function).filter_map(|it| wrappers.called_by(it));
-                waiting.extend(called.map(|it| it.0).filter(|it| seen.insert(*it)));
+                let calls = llvm::instructions(function).flat_map(|inst| wrappers.called_by(inst));
+                waiting.extend(calls.map(|(callee, _)| callee).filter(|&f| seen.insert(f)));
             }
         }
-        self.known.extend(seen.into_iter().map(|it| (it, false)));
+        self.known.extend(seen.into_iter().map(|function| (function, false)));
         false
     }
 }
 
-/// What comes with `pointer`: only that which comes with everything it may point into.
+/// What `pointer` inherits. If it may point into several objects, only what they all have counts.
 fn trace<'ctx>(
     tracer: &Tracer<'_, 'ctx>,
     pointer: Value<'ctx>,
     inherited: impl Fn(Root<'ctx>) -> Option<Inherited>,
 ) -> InheritedByArgument {
     let common = |roots: Vec<Root<'ctx>>| {
-        let inherited_by = roots.into_iter().map(|root| inherited(root).unwrap_or_default());
-        let shared = inherited_by.reduce(|one, other| Inherited {
+        let each = roots.into_iter().map(|root| inherited(root).unwrap_or_default());
+        let shared = each.reduce(|one, other| Inherited {
             options: one.options.filter(|_| one.options == other.options),
             name: one.name.filter(|_| one.name == other.name),
         });
@@ -302,15 +303,15 @@ fn trace<'ctx>(
 }
 
 fn is_atomic(instruction: InstructionValue) -> bool {
-    Access::of(instruction).is_some_and(|it| it.scope().is_some())
+    Access::of(instruction).and_then(Access::scope).is_some()
         || calls_any(instruction, &[nvvm::PREFIX])
         || is_exchange(instruction)
 }
 
 fn is_atomic_assembly(instruction: InstructionValue) -> bool {
     Call::of(instruction).and_then(Call::assembly).is_some_and(|text| {
-        text.split(|it: char| it.is_whitespace() || matches!(it, ';' | '{')).any(|word| {
-            word.contains("_atomic_") || ATOMIC_MNEMONICS.iter().any(|it| word.starts_with(it))
+        text.split(|c: char| c.is_whitespace() || matches!(c, ';' | '{')).any(|word| {
+            word.contains("_atomic_") || ATOMIC_MNEMONICS.iter().any(|op| word.starts_with(op))
         })
     })
 }

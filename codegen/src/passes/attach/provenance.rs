@@ -42,8 +42,8 @@ pub struct Tracer<'a, 'ctx> {
     wrappers: &'a Wrappers<'a, 'ctx>,
     /// Outside it no store counts: a copy of a hinted pointer is another name.
     expression: Option<&'a Expression<'ctx>>,
-    open_slots: RefCell<Vec<Value<'ctx>>>,
-    open_phis: RefCell<Vec<Value<'ctx>>>,
+    active_slots: RefCell<Vec<Value<'ctx>>>,
+    active_phis: RefCell<Vec<Value<'ctx>>>,
     steps: Cell<u32>,
 }
 
@@ -66,14 +66,14 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
                 && !matches!(function.get_linkage(), WeakAny | LinkOnceAny)
                 && self.front_end.is_wrapper(&function.get_name().to_string_lossy())
                 // A copy would jump to the original's labels, if a static table has their addresses.
-                && !llvm::instructions(function).any(|it| Value::from(it).opcode() == Some(Opcode::LLVMIndirectBr))
+                && !llvm::instructions(function).any(|inst| Value::from(inst).opcode() == Some(Opcode::LLVMIndirectBr))
         });
         is_wrapper.then(|| (function, call.arguments()))
     }
 
     pub fn tracer(&'a self, expression: Option<&'a Expression<'ctx>>) -> Tracer<'a, 'ctx> {
-        let (open_slots, open_phis, steps) = Default::default();
-        Tracer { wrappers: self, expression, open_slots, open_phis, steps }
+        let (active_slots, active_phis, steps) = Default::default();
+        Tracer { wrappers: self, expression, active_slots, active_phis, steps }
     }
 
     fn effect(&'a self, wrapper: FunctionValue<'ctx>, on: Option<usize>) -> Roots<'ctx> {
@@ -89,11 +89,11 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
             let operands: Vec<_> = value.operands().collect();
             let Some(on) = on else {
                 if value.opcode() == Some(Opcode::LLVMRet) {
-                    operands.iter().for_each(|it| merge(&mut roots, tracer.roots(*it)));
+                    operands.iter().for_each(|value| merge(&mut roots, tracer.roots(*value)));
                 }
                 continue;
             };
-            let object = parameters.get(on).map_or(Root::Unknown, |it| Root::Object(*it));
+            let object = parameters.get(on).map_or(Root::Unknown, |&arg| Root::Object(arg));
             for index in llvm::address_operands(instruction) {
                 if tracer.roots(operands[index as usize]).contains(&object) {
                     merge(&mut roots, tracer.written(instruction, index as usize));
@@ -134,7 +134,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
         if self.holder(value).is_some() {
             return vec![Root::Object(value)];
         }
-        let first_operand = || value.operands().take(1).flat_map(|it| self.trace(it)).collect();
+        let first_operand = || value.operands().take(1).flat_map(|v| self.trace(v)).collect();
         let is_integer = value.ty().shape() == llvm::Shape::Integer;
         match (value.origin(), value.opcode()) {
             // Headers round an address down to its word as an integer. The rest is an offset.
@@ -145,17 +145,17 @@ impl<'ctx> Tracer<'_, 'ctx> {
                 Some(
                     LLVMAnd | LLVMOr | LLVMXor | LLVMSExt | LLVMZExt | LLVMIntToPtr | LLVMPtrToInt,
                 ),
-            ) => union(value.operands().map(|it| self.trace(it))),
+            ) => union(value.operands().map(|operand| self.trace(operand))),
             (PointerOrigin::Stack | PointerOrigin::Argument { .. }, _) => vec![Root::Object(value)],
             (PointerOrigin::LoadedFrom(address), _) => match is_in_view(address) {
-                // What another class points to is its own business.
+                // A pointer in a class that is not a view is not followed.
                 false if address.indexed_struct().is_some() && self.holder(address).is_none() => {
                     vec![Root::Unknown]
                 }
                 is_in_view => self.held_at(address, is_in_view),
             },
-            (PointerOrigin::Derived(sources), _) => unless_open(&self.open_phis, value, || {
-                union(sources.into_iter().map(|it| self.trace(it)))
+            (PointerOrigin::Derived(sources), _) => unless_active(&self.active_phis, value, || {
+                union(sources.into_iter().map(|source| self.trace(source)))
             }),
             (_, Some(LLVMExtractValue)) => first_operand(),
             _ if value.is_nothing() => vec![],
@@ -170,15 +170,15 @@ impl<'ctx> Tracer<'_, 'ctx> {
     /// The roots of a pointer that is read at `address`.
     fn held_at(&self, address: Value<'ctx>, is_in_view: bool) -> Roots<'ctx> {
         union(self.trace(address).into_iter().map(|root| match root {
-            Root::Object(it) if self.holder(it) == Some(Holder::Pointer) => {
-                vec![Root::Referent(it)]
+            Root::Object(base) if self.holder(base) == Some(Holder::Pointer) => {
+                vec![Root::Referent(base)]
             }
-            Root::Object(it)
-                if self.holder(it).is_none() && matches!(it.origin(), PointerOrigin::Stack) =>
+            Root::Object(base)
+                if self.holder(base).is_none() && matches!(base.origin(), PointerOrigin::Stack) =>
             {
-                unless_open(&self.open_slots, it, || self.contents(it))
+                unless_active(&self.active_slots, base, || self.contents(base))
             }
-            Root::Object(it) if is_in_view => vec![Root::Referent(it)],
+            Root::Object(base) if is_in_view => vec![Root::Referent(base)],
             _ => vec![Root::Unknown],
         }))
     }
@@ -191,8 +191,8 @@ impl<'ctx> Tracer<'_, 'ctx> {
             if matches!(user.opcode(), Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast))
             {
                 merge(&mut roots, self.contents(user));
-            } else if self.expression.is_none_or(|it| it.instructions.contains(&instruction)) {
-                for (index, _) in user.operands().enumerate().filter(|it| it.1 == address) {
+            } else if self.expression.is_none_or(|code| code.instructions.contains(&instruction)) {
+                for (index, _) in user.operands().enumerate().filter(|&(_, used)| used == address) {
                     merge(&mut roots, self.written(instruction, index));
                 }
             } else if Access::store(instruction).is_some() {
@@ -228,11 +228,11 @@ impl<'ctx> Tracer<'_, 'ctx> {
         };
         let parameters = llvm::parameters(wrapper);
         let argument =
-            |value| parameters.iter().position(|it| *it == value).map(|it| arguments[it]);
+            |value| parameters.iter().position(|&param| param == value).map(|at| arguments[at]);
         union(self.wrappers.effect(wrapper, on).into_iter().map(|root| {
             let traced = match root {
-                Root::Object(value) => argument(value).map(|it| self.trace(it)),
-                Root::Referent(value) => argument(value).map(|it| self.held_at(it, true)),
+                Root::Object(value) => argument(value).map(|arg| self.trace(arg)),
+                Root::Referent(value) => argument(value).map(|arg| self.held_at(arg, true)),
                 Root::Unknown => None,
             };
             traced.unwrap_or_else(|| vec![Root::Unknown])
@@ -246,7 +246,7 @@ const RETURN_THEIR_ARGUMENT: &[&str] =
 /// Whether `address` is that of a field of a view. `shared_ptr`'s pointer to its count is not.
 fn is_in_view(mut address: Value) -> bool {
     while let Some(name) = address.indexed_struct() {
-        if name.rsplit([':', '.']).find(|it| it.parse::<u32>().is_err()).is_some_and(is_view) {
+        if name.rsplit([':', '.']).find(|part| part.parse::<u32>().is_err()).is_some_and(is_view) {
             return true;
         }
         address = address.operands().next().expect("a getelementptr has a base");
@@ -255,17 +255,17 @@ fn is_in_view(mut address: Value) -> bool {
 }
 
 /// Cuts a cycle, such as that of `p = p + 1`: going round it adds nothing.
-fn unless_open<'ctx>(
-    open: &RefCell<Vec<Value<'ctx>>>,
+fn unless_active<'ctx>(
+    active: &RefCell<Vec<Value<'ctx>>>,
     value: Value<'ctx>,
     answer: impl FnOnce() -> Roots<'ctx>,
 ) -> Roots<'ctx> {
-    if open.borrow().contains(&value) {
+    if active.borrow().contains(&value) {
         return vec![];
     }
-    open.borrow_mut().push(value);
+    active.borrow_mut().push(value);
     let roots = answer();
-    open.borrow_mut().pop();
+    active.borrow_mut().pop();
     roots
 }
 

@@ -20,7 +20,7 @@ pub struct Group<'a, 'ctx> {
     /// Barriers, and the starts of exits.
     pub flushes: Vec<InstructionValue<'ctx>>,
     /// The starts of the headers of loops that may never end.
-    pub ticks: Vec<InstructionValue<'ctx>>,
+    pub periodic_flushes: Vec<InstructionValue<'ctx>>,
     /// The ends of the latches of the innermost loops around the updates.
     pub latches: Vec<InstructionValue<'ctx>>,
     /// The loop that they are gathered over.

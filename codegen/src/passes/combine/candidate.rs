@@ -64,11 +64,11 @@ impl<'ctx> Candidate<'ctx> {
 
     /// Whether one atomic can stand for both.
     pub fn is_like(&self, other: &Self) -> bool {
-        let traits = |it: &Self| {
-            let relaxations = it.instruction().context().get_kind_id("mmra");
-            let mmra = it.instruction().attachment(relaxations);
-            let hints = HintCarriers::new(it.instruction().context()).read(it.instruction()).hints;
-            (it.access.pointer().ty(), it.access.scope(), it.access.alignment(), mmra, hints)
+        let traits = |&Self { access, .. }: &Self| {
+            let (atomic, context) = (access.instruction(), access.instruction().context());
+            let mmra = atomic.attachment(context.get_kind_id("mmra"));
+            let hints = HintCarriers::new(context).read(atomic).hints;
+            (access.pointer().ty(), access.scope(), access.alignment(), mmra, hints)
         };
         self.commutes_with(other) && self.tags == other.tags && traits(self) == traits(other)
     }
@@ -78,7 +78,7 @@ impl<'ctx> Candidate<'ctx> {
         let ty = self.access.ty();
         let least = i64::MIN >> (64 - ty.bits(builder.module()));
         let no_nans = function_attribute(self.instruction().function(), "no-nans-fp-math");
-        let has_nans = no_nans.is_none_or(|it| it != "true");
+        let has_nans = no_nans.is_none_or(|value| value != "true");
         match self.site.op {
             Op::And | Op::UMin => ty.constant(-1),
             Op::Max => ty.constant(least),
@@ -149,7 +149,7 @@ pub fn copy_elsewhere<'ctx>(
     for kind in ["alias.scope", "noalias", "noalias.addrspace", "tbaa", "llvm.access.group"] {
         copy.attach(builder.context().get_kind_id(kind), None);
     }
-    // Its cache hints travel in `!noalias`, and hold anywhere.
+    // That also dropped the cache hints, which travel in `!noalias` and hold anywhere.
     HintCarriers::new(builder.context()).copy(original, copy);
     copy.into()
 }

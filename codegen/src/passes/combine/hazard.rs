@@ -11,7 +11,7 @@ pub enum Hazard {
     /// It may synchronise, or control may not go on after it.
     Barrier(Barrier),
     /// It is a barrier unless it provably touches other bytes.
-    Suspect(Barrier),
+    MayAlias(Barrier),
     /// An ordinary access, which by the promise of `combine` touches other bytes.
     Plain { writes: bool },
     /// The way into a source loop.
@@ -60,7 +60,7 @@ impl Hazard {
             }
             _ if is_read => Self::Barrier(Barrier::AtomicRead),
             Ordering::LLVMAtomicOrderingMonotonic | Ordering::LLVMAtomicOrderingUnordered => {
-                Self::Suspect(Barrier::OtherAtomic)
+                Self::MayAlias(Barrier::OtherAtomic)
             }
             _ => Self::Barrier(Barrier::OrderedAtomic),
         }
@@ -68,13 +68,13 @@ impl Hazard {
 
     fn of_call(instruction: InstructionValue, effects: Effects) -> Option<Self> {
         let name = instruction.callee().unwrap_or_default();
-        let is_any = |prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it));
+        let is_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
         Some(match effects {
             _ if loop_mark::is_mark(instruction) => Self::Entry,
             _ if is_any(HINTS) => return None,
             _ if is_any(COPIES) => Self::Plain { writes: true },
             _ if is_any(&["llvm.experimental.noalias.scope.decl"]) => Self::Scope,
-            _ if is_any(&["llvm.lifetime."]) => Self::Suspect(Barrier::Lifetime),
+            _ if is_any(&["llvm.lifetime."]) => Self::MayAlias(Barrier::Lifetime),
             Effects { returns_twice: true, .. } => Self::Irregular,
             Effects { returns: false, .. } | Effects { convergent: true, .. } => {
                 Self::Barrier(call(instruction))
@@ -84,14 +84,12 @@ impl Hazard {
             Effects { only_errno: true, writes, .. } => Self::Plain { writes },
             // LLVM counts every atomic read as a write.
             Effects { writes: false, .. } => Self::Plain { writes: false },
-            Effects { no_sync: true, no_free: true, .. } => Self::Suspect(call(instruction)),
+            Effects { no_sync: true, no_free: true, .. } => Self::MayAlias(call(instruction)),
             _ => Self::Barrier(call(instruction)),
         })
     }
 }
 
 fn call(instruction: InstructionValue) -> Barrier {
-    Barrier::Call(
-        llvm::called_function(instruction).map(|it| it.get_name().to_string_lossy().into()),
-    )
+    Barrier::Call(llvm::called_function(instruction).map(|f| f.get_name().to_string_lossy().into()))
 }

@@ -33,7 +33,7 @@ use crate::llvm::{self, Access, Builder};
 /// Gives each loop a preheader, and exits of its own.
 const PREPARE: &CStr = c"loop-simplify";
 
-/// Puts totals in registers, and hoists what the atomics held in the loop.
+/// Puts totals in registers, and hoists what the atomics kept LLVM from moving out of the loop.
 const TIDY: &CStr =
     c"sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),gvn,\
                     loop(indvars,loop-deletion),instcombine<no-verify-fixpoint>,simplifycfg";
@@ -49,6 +49,7 @@ pub fn run<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener
     let changed: Vec<_> =
         module.get_functions().filter(|&function| run_on(function, &mut reader, events)).collect();
     loop_mark::remove_all(module);
+    // `TIDY` may merge atomics, so their options need carriers while it runs.
     option_carriers::preserve(module);
     changed.into_iter().for_each(|function| llvm::run_function_passes(function, TIDY));
     if !had_carriers {
@@ -75,7 +76,7 @@ fn run_on<'ctx>(
     let environment = match admit(reader.environment(function), machine) {
         Ok(environment) => environment,
         Err(obstacle) => {
-            tagged(function, &reader.tags).for_each(|it| settle(it, Err(obstacle.clone())));
+            tagged(function, &reader.tags).for_each(|update| settle(update, Err(obstacle.clone())));
             return false;
         }
     };
@@ -83,10 +84,10 @@ fn run_on<'ctx>(
     llvm::run_function_passes(function, PREPARE);
     let read = |access| (access, Candidate::read(access, reader, &environment));
     let updates: Vec<_> = tagged(function, &reader.tags).map(read).collect();
-    let nest = Nest::of(function, updates.iter().flat_map(|(_, it)| it));
+    let nest = Nest::of(function, updates.iter().flat_map(|(_, update)| update));
     let mut planner = Planner::new(nest, &environment);
     for (access, update) in &updates {
-        settle(*access, update.as_ref().map_err(Clone::clone).and_then(|it| planner.add(it)));
+        settle(*access, update.as_ref().map_err(Clone::clone).and_then(|one| planner.add(one)));
     }
     let groups = planner.into_groups();
     rewrite::rewrite(&Builder::new(module), function, &groups);
@@ -95,7 +96,7 @@ fn run_on<'ctx>(
 
 fn tagged<'ctx>(function: FunctionValue<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {
     let updates = llvm::instructions(function).filter_map(Access::update);
-    updates.filter(|it| tags.on(it.instruction()).any(|(tag, _)| tag == Tag::Combine))
+    updates.filter(|update| tags.on(update.instruction()).any(|(tag, _)| tag == Tag::Combine))
 }
 
 /// Refuses a function that nothing can be combined in.
@@ -103,9 +104,10 @@ fn admit<'ctx>(
     environment: Option<Environment<'ctx>>,
     machine: &Machine,
 ) -> Result<Environment<'ctx>, Obstacle> {
-    match environment.ok_or(Obstacle::NoRule)? {
-        it if machine.unoptimized || it.has("optnone") => Err(Obstacle::Unoptimized),
-        it if it.has("presplitcoroutine") => Err(Obstacle::Irregular),
-        it => Ok(it),
+    let environment = environment.ok_or(Obstacle::NoRule)?;
+    match () {
+        _ if machine.unoptimized || environment.has("optnone") => Err(Obstacle::Unoptimized),
+        _ if environment.has("presplitcoroutine") => Err(Obstacle::Irregular),
+        _ => Ok(environment),
     }
 }

@@ -26,7 +26,6 @@ pub struct Nest<'a, 'ctx> {
     pub trips: Vec<Trips>,
     analyses: Analyses<'ctx>,
     irreducible: bool,
-
     /// For each loop, the instructions in it that matter.
     hazards: Vec<Vec<(InstructionValue<'ctx>, Hazard)>>,
     profiles: HashMap<BasicBlock<'ctx>, BlockProfile>,
@@ -51,7 +50,7 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
             hazards: loops.loops().iter().map(hazards_in).collect(),
             trips: loops.loops().iter().map(|body| analyses.trips(body.header())).collect(),
             profiles: iter::zip(blocks.clone(), llvm::block_profiles(&blocks)).collect(),
-            updates: updates.map(|it| (it.instruction(), it)).collect(),
+            updates: updates.map(|update| (update.instruction(), update)).collect(),
             analyses,
             loops,
         }
@@ -63,16 +62,16 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
 
     /// The loops around an instruction, innermost first.
     pub fn around(&self, instruction: InstructionValue<'ctx>) -> impl Iterator<Item = LoopId> {
-        self.outward(instruction.get_parent().and_then(|it| self.loops.index_of(it)))
+        self.outward(instruction.get_parent().and_then(|block| self.loops.index_of(block)))
     }
 
     /// Whether `inner` is `outer` or lies in it.
     pub fn encloses(&self, outer: LoopId, inner: LoopId) -> bool {
-        self.outward(Some(inner)).any(|it| it == outer)
+        self.outward(Some(inner)).any(|id| id == outer)
     }
 
     pub fn profile(&self, instruction: InstructionValue<'ctx>) -> BlockProfile {
-        instruction.get_parent().map(|it| self.profiles[&it]).unwrap_or_default()
+        instruction.get_parent().map(|block| self.profiles[&block]).unwrap_or_default()
     }
 
     /// How many alias queries an update in the loop takes.
@@ -82,8 +81,8 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
 
     /// Whether the loop holds the update and lies within one run of its source loop.
     pub fn covers(&self, id: LoopId, update: &Candidate<'ctx>) -> bool {
-        let enters = |(it, hazard): &(_, Hazard)| {
-            *hazard == Hazard::Entry && loop_mark::may_enter(*it, update.source_loop)
+        let enters = |(inst, hazard): &(_, Hazard)| {
+            *hazard == Hazard::Entry && loop_mark::may_enter(*inst, update.source_loop)
         };
         self.holds(id, update.instruction()) && !self.hazards[id].iter().any(enters)
     }
@@ -91,7 +90,7 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
     /// The blocks outside the loop that it leads to, each once.
     pub fn exits(&self, id: LoopId) -> Vec<BasicBlock<'ctx>> {
         let mut seen = HashSet::new();
-        self.exit_edges(id).filter(|&it| seen.insert(it)).collect()
+        self.exit_edges(id).filter(|&block| seen.insert(block)).collect()
     }
 
     /// The branch that ends a trip of the innermost loop around an instruction.
@@ -100,8 +99,8 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         instruction: InstructionValue<'ctx>,
     ) -> Option<InstructionValue<'ctx>> {
         let blocks = self.get(self.around(instruction).next()?).blocks();
-        let mut branches = blocks.iter().filter_map(|it| it.get_terminator());
-        branches.find(|&it| llvm::successors(it).contains(&blocks[0]))
+        let mut branches = blocks.iter().filter_map(|block| block.get_terminator());
+        branches.find(|&branch| llvm::successors(branch).contains(&blocks[0]))
     }
 
     /// Refuses a loop that no update may be pending in.
@@ -111,7 +110,7 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
             || self.get(id).preheader.is_none()
             || hazards.iter().any(|(_, hazard)| *hazard == Hazard::Irregular);
         let is_open_ended =
-            |it: LoopId| !self.trips[it].ends || self.exit_edges(it).nth(1).is_some();
+            |id: LoopId| !self.trips[id].ends || self.exit_edges(id).nth(1).is_some();
         let may_be_awaited = |(read, hazard): &(_, Hazard)| {
             *hazard == Hazard::Barrier(Barrier::AtomicRead)
                 && self.within(id, *read).any(is_open_ended)
@@ -126,15 +125,15 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
 
     /// The headers of the loop and of those in it that may go on making atomics for ever.
     pub fn unbounded_headers(&self, id: LoopId) -> Vec<BasicBlock<'ctx>> {
-        let has_atomics = |it: LoopId| {
-            self.hazards[it]
+        let has_atomics = |id: LoopId| {
+            self.hazards[id]
                 .iter()
-                .any(|(_, hazard)| matches!(hazard, Hazard::Suspect(_) | Hazard::Barrier(_)))
+                .any(|(_, hazard)| matches!(hazard, Hazard::MayAlias(_) | Hazard::Barrier(_)))
         };
         (id..self.trips.len())
-            .take_while(|&it| self.encloses(id, it))
-            .filter(|&it| !self.trips[it].ends && has_atomics(it))
-            .map(|it| self.get(it).header())
+            .take_while(|&inner| self.encloses(id, inner))
+            .filter(|&inner| !self.trips[inner].ends && has_atomics(inner))
+            .map(|inner| self.get(inner).header())
             .collect()
     }
 
@@ -145,13 +144,15 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         update: &Candidate<'ctx>,
     ) -> Vec<(InstructionValue<'ctx>, Barrier)> {
         let runs = self.any_trips(id);
-        let may_overlap = |it| self.analyses.overlap(update.access, it, runs) != Overlap::No;
-        let commutes = |it| self.updates.get(&it).is_some_and(|it| it.commutes_with(update));
-        let barrier = |(it, hazard): &(InstructionValue<'ctx>, Hazard)| match hazard {
-            Hazard::Barrier(why) => Some((*it, why.clone())),
-            Hazard::Suspect(why) if !commutes(*it) && may_overlap(*it) => Some((*it, why.clone())),
-            Hazard::Plain { .. } if self.breaks_promise(*it, update) && may_overlap(*it) => {
-                Some((*it, Barrier::PlainAccess))
+        let may_overlap = |inst| self.analyses.overlap(update.access, inst, runs) != Overlap::No;
+        let commutes = |inst| self.updates.get(&inst).is_some_and(|rmw| rmw.commutes_with(update));
+        let barrier = |(inst, hazard): &(InstructionValue<'ctx>, Hazard)| match hazard {
+            Hazard::Barrier(why) => Some((*inst, why.clone())),
+            Hazard::MayAlias(why) if !commutes(*inst) && may_overlap(*inst) => {
+                Some((*inst, why.clone()))
+            }
+            Hazard::Plain { .. } if self.breaks_promise(*inst, update) && may_overlap(*inst) => {
+                Some((*inst, Barrier::PlainAccess))
             }
             _ => None,
         };
@@ -161,7 +162,7 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
     /// The instructions in the loop that compute the update's address, operands first, if they give
     /// one address from each barrier to the next. LLVM leaves loads there, since for all it knows
     /// the update changes what they read.
-    pub fn steady_address(
+    pub fn invariant_address(
         &self,
         id: LoopId,
         update: &Candidate<'ctx>,
@@ -171,16 +172,16 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         let has_barriers = self.hazards[id].iter().any(|(_, hazard)| is_barrier(hazard));
         // A barrier between a load and the update may change what a second load would read.
         let is_fresh = |load: &InstructionValue<'ctx>| {
-            iter::successors(Some(update.instruction()), |it| it.get_previous_instruction())
-                .take_while(|&it| !Hazard::of(it).as_ref().is_some_and(is_barrier))
-                .any(|it| it == *load)
+            iter::successors(Some(update.instruction()), |inst| inst.get_previous_instruction())
+                .take_while(|&inst| !Hazard::of(inst).as_ref().is_some_and(is_barrier))
+                .any(|inst| inst == *load)
         };
-        let is_steady = self.is_steady(id, update.access.pointer(), &mut steps, 0);
-        let mut loads = steps.iter().filter(|&&it| Access::of(it).is_some());
-        (is_steady && (!has_barriers || loads.all(is_fresh))).then_some(steps)
+        let is_invariant = self.is_invariant(id, update.access.pointer(), &mut steps, 0);
+        let mut loads = steps.iter().filter(|&&step| Access::of(step).is_some());
+        (is_invariant && (!has_barriers || loads.all(is_fresh))).then_some(steps)
     }
 
-    fn is_steady(
+    fn is_invariant(
         &self,
         id: LoopId,
         value: Value<'ctx>,
@@ -188,32 +189,32 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         depth: usize,
     ) -> bool {
         use Opcode::*;
-        let step = value.as_instruction().filter(|&it| self.holds(id, it) && !steps.contains(&it));
-        let Some(step) = step else { return true };
-        let steady = depth + steps.len() < ADDRESS_STEPS
+        let is_new = |&inst: &_| self.holds(id, inst) && !steps.contains(&inst);
+        let Some(step) = value.as_instruction().filter(is_new) else { return true };
+        let invariant = depth + steps.len() < ADDRESS_STEPS
             && matches!(
                 value.opcode(),
                 Some(LLVMLoad | LLVMGetElementPtr | LLVMAddrSpaceCast)
                     | Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMLShr | LLVMAShr)
                     | Some(LLVMAnd | LLVMOr | LLVMTrunc | LLVMZExt | LLVMSExt)
             )
-            && value.operands().all(|it| self.is_steady(id, it, steps, depth + 1))
+            && value.operands().all(|operand| self.is_invariant(id, operand, steps, depth + 1))
             && Access::of(step).is_none_or(|load| self.keeps_its_value(id, load));
         steps.push(step);
-        steady
+        invariant
     }
 
     fn keeps_its_value(&self, id: LoopId, load: Access<'ctx>) -> bool {
         let runs = self.any_trips(id);
-        let is_promised = |it| {
-            self.updates.get(&it).is_some_and(|update| {
+        let is_promised = |inst| {
+            self.updates.get(&inst).is_some_and(|update| {
                 self.covers(id, update) && !self.breaks_promise(load.instruction(), update)
             })
         };
-        let may_change = |(it, hazard): &(_, Hazard)| {
-            matches!(hazard, Hazard::Plain { writes: true } | Hazard::Suspect(_))
-                && self.analyses.overlap(load, *it, runs) != Overlap::No
-                && !is_promised(*it)
+        let may_change = |(inst, hazard): &(_, Hazard)| {
+            matches!(hazard, Hazard::Plain { writes: true } | Hazard::MayAlias(_))
+                && self.analyses.overlap(load, *inst, runs) != Overlap::No
+                && !is_promised(*inst)
         };
         Hazard::of(load.instruction()) == Some(Hazard::Plain { writes: false })
             && !self.hazards[id].iter().any(may_change)
@@ -224,12 +225,12 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
     /// enough: a loop over rounds commonly reads or resets the last round's results.
     fn breaks_promise(&self, access: InstructionValue<'ctx>, update: &Candidate<'ctx>) -> bool {
         let own_loop = self.around(update.instruction()).next();
-        if own_loop.is_some_and(|it| self.holds(it, access)) {
+        if own_loop.is_some_and(|id| self.holds(id, access)) {
             return self.analyses.overlap(update.access, access, Runs::SameTrip)
                 == Overlap::Certain;
         }
         let mut addresses = Value::from(access).operands();
-        addresses.any(|it| is_same_object(it, update.access.pointer()))
+        addresses.any(|address| is_same_object(address, update.access.pointer()))
     }
 
     fn any_trips(&self, id: LoopId) -> Runs {
@@ -243,16 +244,16 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
     }
 
     /// The loops around an instruction, out to `id`.
-    fn within(&self, id: LoopId, it: InstructionValue<'ctx>) -> impl Iterator<Item = LoopId> {
-        self.around(it).take_while(move |&it| it >= id)
+    fn within(&self, id: LoopId, inst: InstructionValue<'ctx>) -> impl Iterator<Item = LoopId> {
+        self.around(inst).take_while(move |&inner| inner >= id)
     }
 
     fn outward(&self, from: Option<LoopId>) -> impl Iterator<Item = LoopId> {
-        iter::successors(from, |&it| self.get(it).parent)
+        iter::successors(from, |&id| self.get(id).parent)
     }
 
     fn exit_edges(&self, id: LoopId) -> impl Iterator<Item = BasicBlock<'ctx>> {
-        let branches = self.get(id).blocks().iter().filter_map(|it| it.get_terminator());
+        let branches = self.get(id).blocks().iter().filter_map(|block| block.get_terminator());
         branches.flat_map(llvm::successors).filter(move |to| !self.get(id).has_block(*to))
     }
 }
@@ -260,7 +261,7 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
 /// Whether two pointers are offsets from one, or from pointers that are loaded from one place.
 fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
     let base = |pointer: Value<'ctx>| {
-        let steps = iter::successors(Some(pointer), |it| match it.origin() {
+        let steps = iter::successors(Some(pointer), |step| match step.origin() {
             PointerOrigin::Derived(sources) if sources.len() == 1 => sources.first().copied(),
             _ => None,
         });

@@ -55,10 +55,10 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             loops.extend(self.nest.covers(id, update).then_some(id));
         }
         let choices = loops.into_iter().map(|id| self.consider(id, update));
-        let rank = |it: &Choice| (it.group.kind.cost(), it.applied);
+        let rank = |choice: &Choice| (choice.group.kind.cost(), choice.applied);
         // If every loop refuses, the innermost says why.
         let best = choices.reduce(|best, outer| match (&best, &outer) {
-            (Ok(best), Ok(it)) if rank(it) < rank(best) => outer,
+            (Ok(best), Ok(next)) if rank(next) < rank(best) => outer,
             (Err(_), Ok(_)) => outer,
             _ => best,
         });
@@ -80,20 +80,20 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
     ) -> Result<Choice<'a, 'ctx>, Obstacle> {
         let nest = &self.nest;
         nest.check(id)?;
-        let address = nest.steady_address(id, update);
+        let address = nest.invariant_address(id, update);
         let kind = match address {
             Some(_) if self.can_use_warp(update) && !self.assembler_merges(update) => {
                 AccumulatorKind::RegisterAndWarp
             }
             Some(_) => AccumulatorKind::Register,
-            None => self.kind_for_moving(id, update).map_err(Obstacle::Moving)?,
+            None => self.kind_for_varying_address(id, update).map_err(Obstacle::Moving)?,
         };
 
         // A warp's update is never pending.
         let barriers =
             if kind == AccumulatorKind::Warp { vec![] } else { nest.barriers(id, update) };
-        let frequency = |it| nest.profile(it).frequency;
-        let interruptions: f64 = barriers.iter().map(|(it, _)| frequency(*it)).sum();
+        let frequency = |inst| nest.profile(inst).frequency;
+        let interruptions: f64 = barriers.iter().map(|(inst, _)| frequency(*inst)).sum();
         let worst = barriers.iter().rev().max_by(|a, b| frequency(a.0).total_cmp(&frequency(b.0)));
         let interrupted_by = worst.map(|(_, why)| why.clone());
         let saving = f64::from(update.cost) - f64::from(kind.cost());
@@ -102,14 +102,14 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             return Err(barrier.map_or(Obstacle::Cheap, Obstacle::Interrupted));
         }
 
-        let mut flushes: Vec<_> = barriers.into_iter().map(|(it, _)| it).collect();
+        let mut flushes: Vec<_> = barriers.into_iter().map(|(inst, _)| inst).collect();
         flushes.extend(nest.exits(id).into_iter().filter_map(start_of));
         if flushes.len() > MAX_FLUSHES {
             return Err(Obstacle::TooLarge);
         }
         let start = nest.get(id).preheader.and_then(BasicBlock::get_terminator);
         let start = start.ok_or(Obstacle::Irregular)?;
-        let ticks = nest.unbounded_headers(id).into_iter().map(start_of).collect::<Option<_>>();
+        let headers = nest.unbounded_headers(id).into_iter().map(start_of).collect::<Option<_>>();
         let group = Group {
             updates: vec![update],
             kind,
@@ -117,14 +117,14 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             table: 0,
             start,
             flushes,
-            ticks: ticks.ok_or(Obstacle::Irregular)?,
+            periodic_flushes: headers.ok_or(Obstacle::Irregular)?,
             latches: nest.latch_after(update.instruction()).into_iter().collect(),
             id,
         };
         Ok(Choice { group, interrupted_by, applied: frequency(start) + interruptions })
     }
 
-    fn kind_for_moving(
+    fn kind_for_varying_address(
         &self,
         id: LoopId,
         update: &Candidate<'ctx>,
@@ -136,8 +136,8 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             return Ok(AccumulatorKind::Warp);
         }
         let heat = self.environment.heat().unwrap_or_else(|| block_heat(nest.profile(atomic)));
-        let loops = nest.around(atomic).take_while(|&it| nest.encloses(id, it));
-        let trips = loops.map(|it| nest.trips[it].most);
+        let loops = nest.around(atomic).take_while(|&inner| nest.encloses(id, inner));
+        let trips = loops.map(|inner| nest.trips[inner].most);
         match () {
             _ if target.is_gpu() || update.access.pointer().ty().address_space() != Some(0) => {
                 Err(NoTable::Memory)
@@ -168,16 +168,16 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
     /// Merges a group of one update with a like group, or adds it.
     fn join(&mut self, mut new: Group<'a, 'ctx>) -> Result<(), Obstacle> {
         let update = new.updates[0];
-        let is_like = |it: &&mut Group<'a, 'ctx>| {
-            (it.id, it.kind) == (new.id, new.kind)
-                && it.updates[0].is_like(update)
-                && (it.kind == AccumulatorKind::Table
-                    || it.updates[0].access.pointer() == update.access.pointer())
+        let is_like = |old: &&mut Group<'a, 'ctx>| {
+            (old.id, old.kind) == (new.id, new.kind)
+                && old.updates[0].is_like(update)
+                && (old.kind == AccumulatorKind::Table
+                    || old.updates[0].access.pointer() == update.access.pointer())
         };
         if let Some(group) = self.groups.iter_mut().find(is_like) {
-            new.flushes.retain(|it| !group.flushes.contains(it));
+            new.flushes.retain(|flush| !group.flushes.contains(flush));
             group.flushes.append(&mut new.flushes);
-            new.latches.retain(|it| !group.latches.contains(it));
+            new.latches.retain(|latch| !group.latches.contains(latch));
             group.latches.append(&mut new.latches);
             group.updates.push(update);
             return Ok(());
@@ -187,12 +187,12 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
                 let mut holders = self
                     .groups
                     .iter()
-                    .filter(|it| (it.kind, it.table) == (AccumulatorKind::Table, table));
-                holders.any(|it| {
-                    self.nest.encloses(it.id, new.id) || self.nest.encloses(new.id, it.id)
+                    .filter(|group| (group.kind, group.table) == (AccumulatorKind::Table, table));
+                holders.any(|group| {
+                    self.nest.encloses(group.id, new.id) || self.nest.encloses(new.id, group.id)
                 })
             };
-            let free = (0..table::PER_FUNCTION).find(|&it| !is_taken(it));
+            let free = (0..table::PER_FUNCTION).find(|&table| !is_taken(table));
             new.table = free.ok_or(Obstacle::Moving(NoTable::Taken))?;
         }
         self.groups.push(new);
@@ -217,7 +217,7 @@ fn calls_itself(function: FunctionValue) -> bool {
     let (mut seen, mut callers) = (HashSet::new(), vec![function]);
     while let Some(caller) = callers.pop() {
         let callees = llvm::instructions(caller).filter_map(llvm::called_function);
-        callers.extend(callees.filter(|&it| seen.insert(it)));
+        callers.extend(callees.filter(|&callee| seen.insert(callee)));
     }
     seen.contains(&function)
 }

@@ -51,12 +51,12 @@ impl<'a, 'ctx> Register<'a, 'ctx> {
     fn address(&self) -> Value<'ctx> {
         let steps = &self.group.address;
         let latest = |copies: &[Value<'ctx>], value| {
-            steps.iter().position(|&it| Value::from(it) == value).map_or(value, |at| copies[at])
+            steps.iter().position(|&step| Value::from(step) == value).map_or(value, |at| copies[at])
         };
         let mut copies = Vec::new();
         for &step in steps {
             let operands: Vec<_> =
-                Value::from(step).operands().map(|it| latest(&copies, it)).collect();
+                Value::from(step).operands().map(|operand| latest(&copies, operand)).collect();
             copies.push(copy_elsewhere(self.builder, step, &operands));
         }
         latest(&copies, self.group.updates[0].access.pointer())

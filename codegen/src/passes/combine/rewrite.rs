@@ -36,7 +36,7 @@ pub fn rewrite<'ctx>(
             }
         };
         builder.move_before(start);
-        flush_now_and_then(builder, &*accumulator, &group.ticks);
+        flush_periodically(builder, &*accumulator, &group.periodic_flushes);
         for &before in &group.flushes {
             builder.move_before(before);
             accumulator.flush();
@@ -51,13 +51,13 @@ pub fn rewrite<'ctx>(
             accumulator.gather(update);
         }
     }
-    for update in groups.iter().flat_map(|it| &it.updates) {
+    for update in groups.iter().flat_map(|group| &group.updates) {
         update.instruction().erase_from_basic_block();
     }
     versioning::add(builder, function, groups, &gates.borrow());
 }
 
-fn flush_now_and_then<'ctx>(
+fn flush_periodically<'ctx>(
     builder: &Builder<'_, 'ctx>,
     accumulator: &dyn Accumulator<'ctx>,
     headers: &[InstructionValue<'ctx>],

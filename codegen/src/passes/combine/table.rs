@@ -37,7 +37,7 @@ const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 pub struct Table<'a, 'ctx> {
     builder: &'a Builder<'a, 'ctx>,
     /// Stands for all the table's updates.
-    model: &'a Candidate<'ctx>,
+    representative: &'a Candidate<'ctx>,
     /// The first of an array with the address in each slot, or null.
     addresses: Variable<'ctx>,
     totals: Variable<'ctx>,
@@ -88,7 +88,7 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
     /// Builds a shut one.
     pub fn new(
         builder: &'a Builder<'a, 'ctx>,
-        model: &'a Candidate<'ctx>,
+        representative: &'a Candidate<'ctx>,
         memory: Value<'ctx>,
         gates: &'a RefCell<Vec<Gate<'ctx>>>,
     ) -> Self {
@@ -99,9 +99,9 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
         };
         let table = Self {
             builder,
-            model,
-            addresses: array(0, model.access.pointer().ty()),
-            totals: array(1, model.access.ty()),
+            representative,
+            addresses: array(0, representative.access.pointer().ty()),
+            totals: array(1, representative.access.ty()),
             filled: array(2, builder.integer_type(16)),
             filled_count: builder.variable(word, c"filled"),
             credit: builder.variable(word, c"credit"),
@@ -192,7 +192,7 @@ impl<'a, 'ctx> Table<'a, 'ctx> {
 
     fn apply(&self, slot: Value<'ctx>) {
         let at = |array| self.builder.get(self.builder.element(array, slot));
-        self.model.apply(self.builder, at(self.addresses), at(self.totals));
+        self.representative.apply(self.builder, at(self.addresses), at(self.totals));
     }
 
     fn count(&self, counter: Variable<'ctx>, step: i64) {

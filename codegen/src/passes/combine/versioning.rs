@@ -1,7 +1,7 @@
 //! Gives a small loop a second version, which runs while its table is shut.
 //!
-//! Each instruction next to an atomic leaves room for fewer cache misses at a time. The second
-//! version is the first with the table's tests decided, so it folds to the user's loop and a count.
+//! The more instructions lie between two atomics, the fewer cache misses the processor overlaps. The
+//! second version has the table's tests decided, so it folds to the user's loop and a count.
 //! A trip may run in either: each version's header hands its phis to the other's.
 //!
 //! Where the table starts with the loop, one more such version runs first. Its count is known, and a
@@ -33,20 +33,21 @@ pub fn add<'ctx>(
     llvm::run_function_passes(function, c"lcssa");
     let nest = LoopInfo::of(function);
     for body in nest.loops() {
-        let gates: Vec<_> = gates.iter().filter(|it| body.defines(it.is_shut)).collect();
-        // So a trip passes each gate at most once, and no two copied loops overlap.
+        let gates: Vec<_> = gates.iter().filter(|gate| body.defines(gate.is_shut)).collect();
+        // No gate may be in an inner loop. A trip then passes each at most once, and no two copied
+        // loops overlap.
         let is_own = |gate: &&Gate<'ctx>| {
-            let around = gate.is_shut.as_instruction().and_then(|it| nest.around(it));
-            gate.shares_table(gates[0]) && around.is_some_and(|it| it.header() == body.header())
+            let around = gate.is_shut.as_instruction().and_then(|test| nest.around(test));
+            gate.shares_table(gates[0]) && around.map(Loop::header) == Some(body.header())
         };
         if !gates.is_empty()
             && gates.iter().all(is_own)
             && body.instructions().nth(MAX_INSTRUCTIONS).is_none()
             && body.instructions().all(may_copy)
         {
-            let mut starts =
-                groups.iter().filter(|it| it.kind == AccumulatorKind::Table).map(|it| it.start);
-            let start = starts.find(|&it| llvm::successors(it) == [body.header()]);
+            let tables = groups.iter().filter(|group| group.kind == AccumulatorKind::Table);
+            let mut starts = tables.map(|group| group.start);
+            let start = starts.find(|&branch| llvm::successors(branch) == [body.header()]);
             add_versions(builder, body, &gates, start);
         }
     }

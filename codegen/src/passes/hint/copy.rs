@@ -18,7 +18,7 @@ pub struct Transfer<'ctx> {
     kind: TransferKind,
     /// The size of a chunk, where the length allows.
     widest: u64,
-    /// Its loop starts at a destination of this alignment.
+    /// The alignment that the destination must reach, byte by byte, before the loop of chunks.
     loop_start: Option<u32>,
 }
 
@@ -72,7 +72,7 @@ impl<'ctx> Transfer<'ctx> {
     }
 
     fn short_length(&self) -> Option<u64> {
-        self.call.operand(2).as_integer().filter(|&it| it <= UNROLLED)
+        self.call.operand(2).as_integer().filter(|&length| length <= UNROLLED)
     }
 
     fn alignment(&self, address: u32) -> u32 {
@@ -125,7 +125,7 @@ impl<'ctx> Expander<'_, 'ctx> {
             let chunk = Chunk {
                 offset: self.builder.integer_type(64).constant(done as i64),
                 bytes: 1 << (length - done).min(transfer.widest).ilog2(),
-                alignments: [0, 1].map(|it| common_alignment(transfer.alignment(it), done)),
+                alignments: [0, 1].map(|side| common_alignment(transfer.alignment(side), done)),
             };
             loaded.push((chunk, self.read(chunk)));
             done += chunk.bytes;
@@ -152,7 +152,7 @@ impl<'ctx> Expander<'_, 'ctx> {
         let rest = builder.binary(LLVMSub, length, start);
         let tail = builder.binary(LLVMAnd, rest, word.constant(transfer.widest as i64 - 1));
         let end = builder.binary(LLVMSub, length, tail);
-        self.repeat(start, end, transfer.widest, [0, 1].map(|it| transfer.loop_alignment(it)));
+        self.repeat(start, end, transfer.widest, [0, 1].map(|side| transfer.loop_alignment(side)));
         if tail.as_integer() != Some(0) {
             self.repeat(end, length, 1, [1, 1]);
         }
@@ -181,7 +181,7 @@ impl<'ctx> Expander<'_, 'ctx> {
         let (builder, transfer) = (self.builder, self.transfer);
         let sides = if transfer.kind == TransferKind::Fill { 1 } else { 2 };
         // A backend that must split the chunk then finds lanes that it can access.
-        let aligned = chunk.alignments[..sides].iter().min().map_or(1, |&it| it.into());
+        let aligned = chunk.alignments[..sides].iter().min().map_or(1, |&bytes| bytes.into());
         let lane_bytes =
             if transfer.loop_start.is_some() { 8 } else { aligned.min(8) }.min(chunk.bytes);
         let (lane, count) = (builder.integer_type(lane_bytes * 8), chunk.bytes / lane_bytes);

@@ -86,24 +86,25 @@ pub fn tell<'ctx>(
     }
 }
 
-/// An access that was hoisted or merged has lost its line. This gives its decision that of the same
-/// hint as it was `written`: in the same function if there is one, and best a line not yet heard of.
+/// An access that was hoisted or merged has lost its line. Its decision gets a line where the same
+/// hint was `written`: by preference one in the same function, and one that no other decision has.
 fn locate<'ctx>(decisions: &mut [PlacedDecision<'ctx>], written: &[PlacedDecision<'ctx>]) {
     let hint = |PlacedDecision { decision, .. }: &PlacedDecision| {
         (decision.key.clone(), decision.value.clone(), decision.access == noun(Side::Read))
     };
-    let heard: HashSet<_> = decisions.iter().map(|it| (hint(it), it.location.clone())).collect();
-    let mut places: Vec<_> = written.iter().filter(|it| it.location.is_some()).collect();
-    places.sort_by_key(|&it| heard.contains(&(hint(it), it.location.clone())));
+    let with_line = |placed: &PlacedDecision| (hint(placed), placed.location.clone());
+    let taken: HashSet<_> = decisions.iter().map(with_line).collect();
+    let mut places: Vec<_> = written.iter().filter(|placed| placed.location.is_some()).collect();
+    places.sort_by_key(|&placed| taken.contains(&with_line(placed)));
     let mut best = HashMap::new();
     for place in places {
         for function in [Some(place.function.clone()), None] {
             best.entry((hint(place), function)).or_insert(place);
         }
     }
-    for decision in decisions.iter_mut().filter(|it| it.location.is_none()) {
+    for decision in decisions.iter_mut().filter(|placed| placed.location.is_none()) {
         let functions = [Some(decision.function.clone()), None];
-        if let Some(place) = functions.into_iter().find_map(|it| best.get(&(hint(decision), it))) {
+        if let Some(place) = functions.into_iter().find_map(|f| best.get(&(hint(decision), f))) {
             (decision.location, decision.position) = (place.location.clone(), place.position);
         }
     }

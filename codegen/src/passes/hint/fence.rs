@@ -21,11 +21,11 @@ pub fn after_streams<'ctx>(
     }
     let streams: HashSet<_> = stores.iter().copied().collect();
     let next_event = |from: Option<InstructionValue<'ctx>>| {
-        let mut rest = iter::successors(from, |it| it.get_next_instruction());
-        rest.find(|&it| streams.contains(&it) || may_publish(it))
+        let mut rest = iter::successors(from, |inst| inst.get_next_instruction());
+        rest.find(|&inst| streams.contains(&inst) || may_publish(inst))
     };
     let streaming_ahead = streaming_ahead(function, |block| {
-        next_event(block.get_first_instruction()).map(|it| streams.contains(&it))
+        next_event(block.get_first_instruction()).map(|inst| streams.contains(&inst))
     });
 
     let (mut places, mut edges) = (Vec::new(), HashMap::<_, Vec<_>>::new());

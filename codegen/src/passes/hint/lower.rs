@@ -58,7 +58,7 @@ pub fn lower<'ctx>(
         events.enter(function);
         let Some(environment) = reader.environment(function) else {
             for (instruction, operands) in hinted {
-                let verdicts = |it: &HintedOperand| vec![Err(NO_RULES); it.pairs.len()];
+                let verdicts = |operand: &HintedOperand| vec![Err(NO_RULES); operand.pairs.len()];
                 let verdicts: Vec<_> = operands.iter().map(verdicts).collect();
                 decisions.extend(describe(instruction, &operands, &verdicts));
             }
@@ -73,7 +73,7 @@ pub fn lower<'ctx>(
             streams: Vec::new(),
         };
         // Last first: splitting a block then moves only what lies between two accesses.
-        let each = hinted.into_iter().rev().map(|(it, operands)| lowering.lower(it, operands));
+        let each = hinted.into_iter().rev().map(|(inst, operands)| lowering.lower(inst, operands));
         decisions.extend(each.collect::<Vec<_>>().into_iter().rev().flatten());
         fence::after_streams(&builder, function, &lowering.streams);
     }
@@ -111,29 +111,23 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
         let verdicts: Vec<_> = verdicts.collect();
         let decisions = describe(instruction, &operands, &verdicts);
 
-        let those = |applied: bool| {
-            let sorted = operands.iter().zip(&verdicts).map(move |(operand, verdicts)| {
-                let pairs = operand.pairs.iter().zip(verdicts).filter(|it| it.1.is_ok() == applied);
-                HintedOperand {
-                    index: operand.index,
-                    pairs: pairs.map(|it| it.0.clone()).collect(),
-                }
+        let filtered = |applied: bool| {
+            let each = operands.iter().zip(&verdicts).map(move |(operand, verdicts)| {
+                let pairs = operand.pairs.iter().zip(verdicts);
+                let pairs = pairs.filter(|(_, verdict)| verdict.is_ok() == applied);
+                let pairs = pairs.map(|(pair, _)| pair.clone()).collect();
+                HintedOperand { index: operand.index, pairs }
             });
-            sorted.collect::<Vec<_>>()
+            each.collect::<Vec<_>>()
         };
-        hint_node::write(instruction, &those(false), self.format);
+        let (applied, dropped) = (filtered(true), filtered(false));
+        hint_node::write(instruction, &dropped, self.format);
+        let mut rules = verdicts.iter().flatten().flatten();
         if awaits_assembly(instruction) {
-            self.apply(instruction, 0, those(true).first().map_or(&[], |operand| &operand.pairs));
-        } else if verdicts
-            .iter()
-            .flatten()
-            .flatten()
-            .any(|rule| rule.action != HintAction::Ordinary)
-        {
-            let chunks = transfer.map(|it| it.expand(self.builder));
-            for HintedOperand { index, pairs } in
-                those(true).iter().filter(|it| !it.pairs.is_empty())
-            {
+            self.apply(instruction, 0, applied.first().map_or(&[], |operand| &operand.pairs));
+        } else if rules.any(|rule| rule.action != HintAction::Ordinary) {
+            let chunks = transfer.map(|transfer| transfer.expand(self.builder));
+            for HintedOperand { index, pairs } in applied.iter().filter(|op| !op.pairs.is_empty()) {
                 let Some(chunks) = &chunks else {
                     self.apply(instruction, *index, pairs);
                     continue;
@@ -157,7 +151,8 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
         let verdicts = self.decide(pairs, &site);
         let ptx = Ptx { builder: self.builder, features: &self.environment.processor.features };
         let mut qualifiers = Qualifiers::default();
-        for (pair, rule) in pairs.iter().zip(verdicts).filter_map(|it| Some((it.0, it.1.ok()?))) {
+        for (pair, verdict) in pairs.iter().zip(verdicts) {
+            let Ok(rule) = verdict else { continue };
             match rule.action {
                 HintAction::Ordinary => {}
                 HintAction::NonTemporal => {
@@ -180,7 +175,7 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
                         Some(self.policies.get(ptx, self.environment.function, rule.spelling))
                 }
                 HintAction::GivenPolicy => {
-                    let constant = |it| self.builder.integer_type(64).constant(it as i64);
+                    let constant = |bits| self.builder.integer_type(64).constant(bits as i64);
                     qualifiers.policy = pair.value.as_integer().map(constant);
                 }
             }

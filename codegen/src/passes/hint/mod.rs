@@ -38,7 +38,7 @@ pub fn run<'ctx>(
     let decisions = lower::lower(Reader::new(module, machine), kind, formats, goal, events);
     if goal == Goal::Link
         && let Some(hinted) =
-            llvm::module_instructions(module).find(|it| it.attachment(kind).is_some())
+            llvm::module_instructions(module).find(|inst| inst.attachment(kind).is_some())
     {
         hint_node::declare_format(hinted.function(), formats[0]);
     }

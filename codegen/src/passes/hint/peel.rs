@@ -52,18 +52,15 @@ pub fn align_loops(module: &Module, machine: &Machine) -> bool {
             continue;
         }
         let rules = environment.processor.arch.rules().hints;
+        let streaming = || rules.iter().filter(|rule| rule.action == HintAction::Streaming);
+        let is_streaming = |hint| streaming().any(|rule| rule.is_for(&hint));
         let streams = |access: &Access| {
             let bytes = access.ty().bits(module) / 8;
             let can_align = bytes < alignment.into() && u64::from(access.alignment()) == bytes;
-            let hints =
-                || carriers.read(access.instruction()).hints.into_iter().flat_map(|it| it.1.hint());
+            let pairs = || carriers.read(access.instruction()).hints.into_iter();
             access.kind() == AccessKind::Store
                 && can_align
-                && hints().any(|it| {
-                    rules
-                        .iter()
-                        .any(|rule| rule.action == HintAction::Streaming && rule.is_for(&it))
-                })
+                && pairs().flat_map(|(_, pair)| pair.hint()).any(is_streaming)
         };
         for block in function.get_basic_blocks() {
             StreamingLoop::of(block, streams)
@@ -82,21 +79,19 @@ impl<'ctx> StreamingLoop<'ctx> {
             return None;
         }
         let phis: Vec<_> = llvm::phis(block).collect();
-        let body: Vec<_> =
-            llvm::block_instructions(block).skip(phis.len()).filter(|&it| it != branch).collect();
-        let store = body.iter().flat_map(|&it| Access::of(it)).find(streams)?;
-        let [entry] = llvm::phi_inputs(*phis.first()?)
-            .into_iter()
-            .map(|it| it.1)
-            .filter(|&it| it != block)
-            .collect::<Vec<_>>()[..]
-        else {
+        let body: Vec<_> = llvm::block_instructions(block)
+            .skip(phis.len())
+            .filter(|&inst| inst != branch)
+            .collect();
+        let store = body.iter().copied().flat_map(Access::of).find(streams)?;
+        let predecessors = llvm::phi_inputs(*phis.first()?).into_iter().map(|(_, from)| from);
+        let [entry] = Vec::from_iter(predecessors.filter(|&from| from != block))[..] else {
             return None;
         };
         let is_entered_by_branch = version::is_branch(entry.get_terminator()?);
         if !is_entered_by_branch
             || body.len() > MAX_INSTRUCTIONS
-            || !body.iter().all(|&it| can_copy(it))
+            || !body.iter().copied().all(can_copy)
         {
             return None;
         }
@@ -110,7 +105,7 @@ impl<'ctx> StreamingLoop<'ctx> {
             }
         }
         let repeats_if_true = taken == block;
-        (!lookahead.iter().any(|&it| Effects::of(it).touches_memory())).then_some(Self {
+        (!lookahead.iter().any(|&inst| Effects::of(inst).touches_memory())).then_some(Self {
             block,
             entry,
             phis,
@@ -180,7 +175,7 @@ fn can_copy(instruction: InstructionValue) -> bool {
         return !access.is_volatile() && access.scope().is_none();
     }
     let is_pure_call = || {
-        instruction.callee().is_some_and(|it| it.starts_with("llvm."))
+        instruction.callee().is_some_and(|name| name.starts_with("llvm."))
             && llvm::call_has(instruction, "speculatable")
     };
     !Effects::of(instruction).touches_memory() && (!llvm::is_call(instruction) || is_pure_call())

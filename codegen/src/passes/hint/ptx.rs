@@ -1,5 +1,5 @@
-//! PTX's qualifiers. LLVM 22 has no way to ask for them, so the access becomes assembly, and what
-//! the backend would have done to it is done here: its space, its width, `.nc` and its ordering.
+//! Gives an access PTX's cache qualifiers. LLVM 22 has no way to ask for them, so the access becomes
+//! assembly. What the backend would have chosen is chosen here: space, width, `.nc` and ordering.
 
 use std::ffi::CStr;
 
@@ -35,11 +35,11 @@ impl<'ctx> Policies<'ctx> {
         function: FunctionValue<'ctx>,
         priority: &'static str,
     ) -> Value<'ctx> {
-        if let Some(&(_, policy)) = self.0.iter().find(|it| it.0 == priority) {
+        if let Some(&(_, policy)) = self.0.iter().find(|(known, _)| *known == priority) {
             return policy;
         }
-        let start =
-            llvm::instructions(function).find(|&it| Value::from(it).opcode() != Some(LLVMAlloca));
+        let start = llvm::instructions(function)
+            .find(|&inst| Value::from(inst).opcode() != Some(LLVMAlloca));
         ptx.builder.move_before(start.expect("the entry block has a terminator"));
         let policy = ptx.create_policy(priority);
         self.0.push((priority, policy));
@@ -109,7 +109,7 @@ impl<'ctx> PtxRewriter<'_, 'ctx> {
         let mut lanes = Vec::new();
         if !loads {
             let whole = reinterpret(builder, access.value(), lane.lanes(count));
-            let widened = |it| builder.cast(LLVMZExt, builder.lane(whole, it, lane), register);
+            let widened = |i| builder.cast(LLVMZExt, builder.lane(whole, i, lane), register);
             lanes.extend((0..count).map(widened));
         }
 
@@ -141,7 +141,7 @@ impl<'ctx> PtxRewriter<'_, 'ctx> {
                 false => (Vec::new(), &lanes[done as usize..][..group as usize]),
             };
             let loaded = self.ptx.access(&part, &results, address, stored);
-            lanes.extend(loaded.into_iter().map(|it| builder.cast(LLVMTrunc, it, lane)));
+            lanes.extend(loaded.into_iter().map(|part| builder.cast(LLVMTrunc, part, lane)));
             done += group;
         }
         if loads {
@@ -195,13 +195,13 @@ impl<'ctx> PtxRewriter<'_, 'ctx> {
     fn narrowed(&self, pointer: Value<'ctx>) -> Value<'ctx> {
         let space =
             self.target().address_space(Space::Global).filter(|_| self.site.space == Space::Global);
-        space.map_or(pointer, |it| {
-            self.ptx.builder.cast(LLVMAddrSpaceCast, pointer, self.ptx.builder.pointer_type(it))
+        space.map_or(pointer, |space| {
+            self.ptx.builder.cast(LLVMAddrSpaceCast, pointer, self.ptx.builder.pointer_type(space))
         })
     }
 
     /// An `atomicrmw` that lowering left to the backend gets the `atom` that the backend would give
-    /// it, which is relaxed and device-wide.
+    /// it, which is relaxed and device-wide. One that awaits assembly keeps its ordering and scope.
     fn update(&self, update: Access<'ctx>, scope: Scope) {
         let builder = self.ptx.builder;
         let (op, operand) = match (op_of(update), update.value()) {

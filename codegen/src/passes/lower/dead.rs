@@ -38,19 +38,20 @@ fn is_dead(value: Value, budget: &mut u32) -> bool {
 
 /// Whether `slot` is a local variable that is only stored to, or loaded for nothing.
 fn is_unread(slot: Value, budget: &mut u32) -> bool {
-    let is_cast = |it: Value| it.opcode() == Some(Opcode::LLVMAddrSpaceCast);
+    let is_cast = |value: Value| value.opcode() == Some(Opcode::LLVMAddrSpaceCast);
     if is_cast(slot) {
-        return slot.operands().all(|it| is_unread(it, budget));
+        return slot.operands().all(|source| is_unread(source, budget));
     }
     // AMDGPU reaches a local variable through a cast.
     let mut users = slot.users().flat_map(|user| -> Vec<_> {
-        if is_cast(user) { user.users().map(|it| (user, it)).collect() } else { vec![(slot, user)] }
+        if is_cast(user) { user.users().map(|u| (user, u)).collect() } else { vec![(slot, user)] }
     });
     slot.opcode() == Some(Opcode::LLVMAlloca)
         && users.all(|(address, user)| {
             spend(budget)
-                && access(user).filter(|it| !it.is_volatile()).is_some_and(|it| match it.kind() {
-                    AccessKind::Store => it.value() != address,
+                && access(user).is_some_and(|access| match access.kind() {
+                    _ if access.is_volatile() => false,
+                    AccessKind::Store => access.value() != address,
                     AccessKind::Load => is_dead(user, budget),
                     _ => false,
                 })

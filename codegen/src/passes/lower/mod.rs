@@ -49,12 +49,12 @@ pub fn run<'ctx>(
         // Last first: splitting a block then moves only what lies between two atomics.
         for (update, expansion) in expansions.iter().rev() {
             let atomic = update.instruction();
-            let gap = Gap::around(atomic);
+            let neighbours = Neighbours::of(atomic);
             match expansion {
                 Some(expansion) => expand(*update, expansion, &emitter),
                 None => atomic.replace_with(update.ty().poison()),
             }
-            events.expanded(atomic, &|| gap.contents());
+            events.expanded(atomic, &|| neighbours.between());
         }
     }
     !plans.is_empty()
@@ -74,24 +74,24 @@ fn expand<'ctx>(update: Access<'ctx>, expansion: &Expansion, emitter: &Emitter<'
     }
 }
 
-/// An instruction's place, which outlives the instruction.
-struct Gap<'ctx> {
+/// The instructions on either side of one, which still mark its place once it is replaced.
+struct Neighbours<'ctx> {
     block: Option<BasicBlock<'ctx>>,
     before: Option<InstructionValue<'ctx>>,
     after: Option<InstructionValue<'ctx>>,
 }
 
-impl<'ctx> Gap<'ctx> {
-    fn around(it: InstructionValue<'ctx>) -> Self {
-        let (before, after) = (it.get_previous_instruction(), it.get_next_instruction());
-        Self { block: it.get_parent(), before, after }
+impl<'ctx> Neighbours<'ctx> {
+    fn of(inst: InstructionValue<'ctx>) -> Self {
+        let (before, after) = (inst.get_previous_instruction(), inst.get_next_instruction());
+        Self { block: inst.get_parent(), before, after }
     }
 
-    /// What is there now. New blocks lie between the two halves of the block that was split.
-    fn contents(&self) -> Vec<InstructionValue<'ctx>> {
-        let blocks = iter::successors(self.block, |it| it.get_next_basic_block());
+    /// The code in its place now. New blocks lie between the two halves of the block that was split.
+    fn between(&self) -> Vec<InstructionValue<'ctx>> {
+        let blocks = iter::successors(self.block, |block| block.get_next_basic_block());
         let mut code = blocks.flat_map(llvm::block_instructions);
-        self.before.and_then(|before| code.find(|&it| it == before));
-        code.take_while(|&it| Some(it) != self.after).collect()
+        self.before.and_then(|before| code.find(|&inst| inst == before));
+        code.take_while(|&inst| Some(inst) != self.after).collect()
     }
 }

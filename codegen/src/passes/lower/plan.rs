@@ -1,4 +1,4 @@
-//! Decides each `atomicrmw`, and changes no block.
+//! Decides each `atomicrmw`, and leaves the rewriting for later.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -249,7 +249,7 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
 }
 
 fn strategies(decision: &Decision) -> impl Iterator<Item = Strategy> {
-    decision.chain().map(|it| it.rule.strategy)
+    decision.chain().map(|step| step.rule.strategy)
 }
 
 /// The heat of each update.
@@ -257,6 +257,6 @@ fn measure(updates: &[Access], environment: &Environment) -> Vec<Heat> {
     if let Some(heat) = environment.heat() {
         return vec![heat; updates.len()];
     }
-    let blocks: Vec<_> = updates.iter().filter_map(|it| it.instruction().get_parent()).collect();
+    let blocks: Vec<_> = updates.iter().filter_map(|rmw| rmw.instruction().get_parent()).collect();
     llvm::block_profiles(&blocks).into_iter().map(block_heat).collect()
 }

@@ -43,12 +43,12 @@ pub fn attempts<'ctx>(
         exchanges,
         pending: vec![(first, header.get_first_instruction())],
         finished: vec![],
-        doubt: None,
+        refusal: None,
     };
     for _ in 0..MAX_STEPS {
         match walk.pending.pop() {
             Some((attempt, Some(instruction))) => walk.step(attempt, instruction)?,
-            _ => return walk.doubt.map_or(Ok(walk.finished), Err),
+            _ => return walk.refusal.map_or(Ok(walk.finished), Err),
         }
     }
     Err(NotRaised::Tangled)
@@ -61,8 +61,8 @@ struct Walk<'w, 'a, 'ctx> {
     /// Each with its next instruction.
     pending: Vec<(Attempt<'ctx>, Option<InstructionValue<'ctx>>)>,
     finished: Vec<Attempt<'ctx>>,
-    /// The reason to give at the end, unless the walk meets a plainer one.
-    doubt: Option<NotRaised>,
+    /// The reason to give at the end, unless the walk stops early for another.
+    refusal: Option<NotRaised>,
 }
 
 impl<'ctx> Walk<'_, '_, 'ctx> {
@@ -127,11 +127,11 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
         let mut sides: Vec<_> = value.operands().collect();
         // C widens short integers to compare them.
         for cast in [Opcode::LLVMZExt, Opcode::LLVMSExt] {
-            let narrow: Option<_> = sides.iter().map(|&it| operand_of(cast, it)).collect();
+            let narrow: Option<_> = sides.iter().map(|&side| operand_of(cast, side)).collect();
             sides = narrow.unwrap_or(sides);
         }
         let sides: HashSet<_> =
-            sides.into_iter().map(|it| self.terms.of(it, &mut attempt.bindings)).collect();
+            sides.into_iter().map(|side| self.terms.of(side, &mut attempt.bindings)).collect();
         let found = self.terms.opaque(exchange.instruction().into());
         if sides != HashSet::from([self.guess, if succeeds { self.guess } else { found }]) {
             return Ok(());
@@ -150,15 +150,15 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
         Ok(())
     }
 
-    /// Lets through what may run once in place of many times.
+    /// Refuses an instruction unless running it once is as good as running it in every attempt.
     fn check_effect(
         &mut self,
         attempt: &mut Attempt<'ctx>,
         instruction: InstructionValue<'ctx>,
     ) -> Result<(), NotRaised> {
         let mut operands = Value::from(instruction).operands();
-        let mut varies = |it| {
-            let term = self.terms.of(it, &mut attempt.bindings);
+        let mut varies = |value| {
+            let term = self.terms.of(value, &mut attempt.bindings);
             self.terms.varies(term)
         };
         if is_marker(instruction) && !operands.any(&mut varies) {
@@ -190,7 +190,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
                 successors = vec![llvm::successor_for(branch, constant)];
             } else if attempt.outcome.is_none() && self.terms.varies(term) {
                 let on_floats = tested.opcode() == Some(Opcode::LLVMFCmp);
-                self.doubt.get_or_insert(if on_floats {
+                self.refusal.get_or_insert(if on_floats {
                     NotRaised::ChoosesByComparing
                 } else {
                     NotRaised::OtherOperation
@@ -210,7 +210,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             (!self.terms.body.has_block(block), block == self.terms.body.header());
         match attempt.outcome.map(|(_, succeeds)| succeeds) {
             Some(true) if repeats => return Err(NotRaised::GoesOn),
-            None | Some(false) if leaves => self.doubt = Some(NotRaised::MaySkipWrite),
+            None | Some(false) if leaves => self.refusal = Some(NotRaised::MaySkipWrite),
             Some(_) if leaves || repeats => self.finished.push(attempt),
             _ if attempt.route.contains(&block) => return Err(NotRaised::Tangled),
             _ => {

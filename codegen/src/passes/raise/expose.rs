@@ -28,7 +28,8 @@ pub struct Exposer<'a, 'ctx> {
     inlined: Vec<FunctionValue<'ctx>>,
 }
 
-/// A function whose other variables are pinned to the stack.
+/// A function whose loops are in SSA form. Each of its other variables has a *pin*: an unused
+/// `ptrtoint` that keeps SROA from promoting it.
 #[must_use]
 pub struct Exposed<'ctx> {
     function: FunctionValue<'ctx>,
@@ -56,14 +57,14 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
                 && this.exchanging.insert(function)
             {
                 let users = Value::from(function).users().filter_map(Value::as_instruction);
-                pending.extend(users.filter(|&it| llvm::called_function(it) == Some(function)));
+                pending.extend(users.filter(|&user| llvm::called_function(user) == Some(function)));
             }
         }
         this
     }
 
     pub fn functions_with_loops(&self) -> Vec<FunctionValue<'ctx>> {
-        self.module.get_functions().filter(|it| self.with_loops.contains(it)).collect()
+        self.module.get_functions().filter(|f| self.with_loops.contains(f)).collect()
     }
 
     pub fn expose(
@@ -72,33 +73,32 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
         is_exchange: impl Fn(InstructionValue<'ctx>) -> bool,
     ) -> Exposed<'ctx> {
         let entry = function.get_first_basic_block().into_iter().flat_map(llvm::block_instructions);
-        let slots: Vec<_> = entry.filter(|&it| is_slot(it.into())).collect();
+        let slots: Vec<_> = entry.filter(|&inst| is_slot(inst.into())).collect();
 
         let (nest, mut headers, mut calls) = (LoopInfo::of(function), HashSet::new(), vec![]);
-        let exchanges = |it| {
-            is_exchange(it)
-                || llvm::called_function(it).is_some_and(|f| self.exchanging.contains(&f))
+        let exchanges = |inst| {
+            is_exchange(inst)
+                || llvm::called_function(inst).is_some_and(|f| self.exchanging.contains(&f))
         };
         for body in nest.loops() {
             let own = nest.directly_in(body);
-            if own.iter().any(|&it| exchanges(it)) {
+            if own.iter().any(|&inst| exchanges(inst)) {
                 headers.insert(body.header());
-                calls.extend(own.into_iter().filter(|&it| llvm::called_function(it).is_some()));
+                calls.extend(own.into_iter().filter(|&inst| llvm::called_function(inst).is_some()));
             }
         }
         calls.into_iter().for_each(|call| self.inline(call));
 
         let (nest, mut variables, mut calls) = (LoopInfo::of(function), HashSet::new(), vec![]);
-        for body in nest.loops().iter().filter(|it| headers.contains(&it.header())) {
-            let changed =
-                nest.directly_in(body).into_iter().filter(|&it| Access::load(it.into()).is_none());
-            let operands = changed.flat_map(|it| Value::from(it).operands());
+        for body in nest.loops().iter().filter(|body| headers.contains(&body.header())) {
+            let values = nest.directly_in(body).into_iter().map(Value::from);
+            let operands = values.filter(|&v| Access::load(v).is_none()).flat_map(Value::operands);
             let mut own = operands.filter_map(slot_of).collect();
             calls.extend(first_guess_calls(body, &mut own));
             variables.extend(own);
         }
         let mut met = HashSet::new();
-        calls.into_iter().filter(|&it| met.insert(it)).for_each(|call| self.inline(call));
+        calls.into_iter().filter(|&call| met.insert(call)).for_each(|call| self.inline(call));
 
         let builder = Builder::new(self.module);
         let pin = |slot: InstructionValue<'ctx>| {
@@ -107,7 +107,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
                 .cast(Opcode::LLVMPtrToInt, slot.into(), builder.integer_type(64))
                 .as_instruction()
         };
-        let others = slots.into_iter().filter(|&it| !variables.contains(&it.into()));
+        let others = slots.into_iter().filter(|&slot| !variables.contains(&slot.into()));
         let exposed = Exposed { function, pins: others.filter_map(pin).collect() };
         exposed.simplify();
         exposed
@@ -120,11 +120,11 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             llvm::instructions(function).any(|call| llvm::calls_any(call, &["llvm.instrprof."]))
         };
         let mut left = std::mem::take(&mut self.inlined);
-        left.retain(|&it| {
-            matches!(it.get_linkage(), Linkage::Internal | Linkage::Private | Linkage::LinkOnceODR)
-                && !has_counters(it)
+        left.retain(|&f| {
+            matches!(f.get_linkage(), Linkage::Internal | Linkage::Private | Linkage::LinkOnceODR)
+                && !has_counters(f)
         });
-        while let Some(at) = left.iter().position(|&it| Value::from(it).users().next().is_none()) {
+        while let Some(at) = left.iter().position(|&f| Value::from(f).users().next().is_none()) {
             llvm::erase_unused(left.swap_remove(at));
         }
     }
@@ -185,7 +185,7 @@ fn first_guess_calls<'ctx>(
         if let Some(store) = Access::store(instruction) {
             let Some(slot) = slot_of(store.pointer()) else { continue };
             let stored = store.value().as_instruction();
-            if read.contains(&slot) && stored.is_some_and(|it| it.sync_scope().is_some()) {
+            if read.contains(&slot) && stored.is_some_and(|load| load.sync_scope().is_some()) {
                 variables.insert(slot);
             }
             if variables.contains(&slot) {
@@ -201,9 +201,9 @@ fn first_guess_calls<'ctx>(
 }
 
 fn has_features_for(caller: FunctionValue, callee: FunctionValue) -> bool {
-    let features = |it| llvm::function_attribute(it, "target-features").unwrap_or_default();
+    let features = |f| llvm::function_attribute(f, "target-features").unwrap_or_default();
     let (present, needed) = (features(caller), features(callee));
-    needed.split_terminator(',').all(|it| present.split(',').any(|feature| feature == it))
+    needed.split_terminator(',').all(|feature| present.split(',').any(|own| own == feature))
 }
 
 /// The stack slot that a pointer is plainly part of.

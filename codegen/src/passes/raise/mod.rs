@@ -3,8 +3,9 @@
 //!
 //! In Clang's IR a loop is spread over stack slots and calls. [`expose`] gathers it into one
 //! function, in SSA form; [`attempt`] follows each way through one attempt; [`plan`] judges what
-//! that showed; [`rewrite`] acts on it. All of it is first tried on a scratch copy, so a function
-//! with nothing to raise stays as Clang wrote it.
+//! that showed; [`rewrite`] acts on it. [`search`] takes each loop of a function as far as its plan.
+//! All of it is first tried on a scratch copy, so a function with nothing to raise stays as Clang
+//! wrote it.
 
 mod attempt;
 mod expose;

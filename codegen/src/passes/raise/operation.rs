@@ -24,10 +24,10 @@ impl<'ctx> LoopOperation<'ctx> {
         let ty = new.ty();
         let update = match operand_of(Opcode::LLVMFPTrunc, new) {
             Some(wide) => {
-                let is_old = |it| operand_of(Opcode::LLVMFPExt, it).map(source) == Some(old);
+                let is_old = |value| operand_of(Opcode::LLVMFPExt, value).map(source) == Some(old);
                 Self::read(wide, is_old)?.narrowed(module, ty)?
             }
-            None => Self::read(new, |it| source(it) == old)?,
+            None => Self::read(new, |value| source(value) == old)?,
         };
         if !matches!(ty_of(ty, module), Ty::F16 | Ty::F32 | Ty::F64) {
             return Err(NotRaised::OtherType);
@@ -45,7 +45,7 @@ impl<'ctx> LoopOperation<'ctx> {
             Some(Opcode::LLVMSelect) if new.ty().is_float() => {
                 return Err(NotRaised::ChoosesByComparing);
             }
-            _ if instruction.callee().is_some_and(|it| it.starts_with("llvm.fmuladd.")) => {
+            _ if instruction.callee().is_some_and(|name| name.starts_with("llvm.fmuladd.")) => {
                 let sum = Self { op: Op::FAdd, ty: new.ty(), factors: operands[..2].to_vec() };
                 return if is_old(operands[2]) { Ok(sum) } else { Err(NotRaised::OtherOperation) };
             }
@@ -68,7 +68,7 @@ impl<'ctx> LoopOperation<'ctx> {
             return Err(NotRaised::ExcessPrecision);
         };
         let narrow = operand_of(Opcode::LLVMFPExt, *wide).or_else(|| wide.exactly_as(ty));
-        let narrow = narrow.filter(|it| it.ty() == ty).ok_or(NotRaised::ExcessPrecision)?;
+        let narrow = narrow.filter(|value| value.ty() == ty).ok_or(NotRaised::ExcessPrecision)?;
         Ok(Self { op: self.op, ty, factors: vec![narrow] })
     }
 }

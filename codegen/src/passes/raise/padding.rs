@@ -40,12 +40,12 @@ impl<'ctx> Padded<'ctx> {
             return None;
         }
         let users = || expected.users().filter_map(Value::as_instruction);
-        let clearing = users().find(|it| {
-            it.get_parent() == exchange.get_parent()
-                && it.callee().is_some_and(|name| name.starts_with("llvm.memset."))
+        let clearing = users().find(|user| {
+            user.get_parent() == exchange.get_parent()
+                && user.callee().is_some_and(|name| name.starts_with("llvm.memset."))
         })?;
         // Clang stores the loop's phi, whose first input is the first guess.
-        let mut stored = users().filter_map(Access::of).map(|it| llvm::phi_inputs(it.value()));
+        let mut stored = users().filter_map(Access::of).map(Access::value).map(llvm::phi_inputs);
         let (_, before) = stored.find_map(|inputs| inputs.first().copied())?;
         Some(Self { expected, clearing, entry: before.get_terminator()? })
     }

@@ -3,6 +3,7 @@
 //! The `atomicrmw` stands for a run of the loop whose last attempt guessed right. That is a run
 //! that the loop could have had if failed attempts leave no trace, each attempt applies the same
 //! operation to its guess, and the ordering is no weaker than that of any access it replaces.
+//! The *cell* is the memory that the loop updates, and the *guess* what an exchange expects there.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,23 +26,25 @@ pub struct RaisableLoop<'ctx> {
     /// Each `cmpxchg`, with the ordering of the update that replaces it.
     pub exchanges: Vec<(Access<'ctx>, Ordering)>,
     /// What the loop computes from its guess before the exchange.
-    pub guesswork: Vec<InstructionValue<'ctx>>,
+    pub speculative: Vec<InstructionValue<'ctx>>,
     /// The uses of that after the exchange.
     pub results: Vec<LiveOut<'ctx>>,
     /// The branches that go one way when the exchange succeeds, and the constant that they test.
-    pub settled: Vec<(InstructionValue<'ctx>, Value<'ctx>)>,
+    pub decided: Vec<(InstructionValue<'ctx>, Value<'ctx>)>,
     /// An atomic load of the first guess that the update makes needless.
     pub first_load: Option<InstructionValue<'ctx>>,
 }
 
+/// A use, after the exchange, of a value that the loop computed before it.
 pub struct LiveOut<'ctx> {
     pub user: InstructionValue<'ctx>,
     pub value: Value<'ctx>,
-    pub role: LiveValue,
+    pub kind: LiveOutKind,
 }
 
+/// Which of the cell's values a [`LiveOut`] reads: that before the update, or that after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LiveValue {
+pub enum LiveOutKind {
     Old,
     New,
 }
@@ -52,24 +55,24 @@ pub fn plan<'ctx>(
     exchanges: &[InstructionValue<'ctx>],
     escapes: &mut Escapes<'ctx>,
 ) -> Result<RaisableLoop<'ctx>, NotRaised> {
-    let accesses: Option<Vec<_>> = exchanges.iter().map(|&it| Access::of(it)).collect();
+    let accesses: Option<Vec<_>> = exchanges.iter().copied().map(Access::of).collect();
     let accesses = accesses.ok_or(NotRaised::LibraryCall)?;
     if body.instructions().nth(MAX_LOOP_SIZE).is_some() {
         return Err(NotRaised::Tangled);
     }
     let first = accesses[0];
     let mut terms = Terms::new(body, first.pointer(), escapes);
-    if !accesses.iter().any(|&it| retry::is_update(body, it, |a, b| terms.same(a, b))) {
+    if !accesses.iter().any(|&cas| retry::is_update(body, cas, |a, b| terms.same(a, b))) {
         return Err(NotRaised::NotAnUpdate);
     }
-    if accesses.iter().any(|it| it.is_volatile()) {
+    if accesses.iter().any(|access| access.is_volatile()) {
         return Err(NotRaised::Volatile);
     }
 
     let (guess, desired) = (source(first.value()), source(first.desired()));
-    let mut agrees = |it: &Access<'ctx>| {
-        (source(it.value()), source(it.desired())) == (guess, desired)
-            && terms.is_cell(it.pointer())
+    let mut agrees = |cas: &Access<'ctx>| {
+        (source(cas.value()), source(cas.desired())) == (guess, desired)
+            && terms.is_cell(cas.pointer())
     };
     if !accesses.iter().all(&mut agrees) {
         return Err(NotRaised::Tangled);
@@ -88,13 +91,13 @@ pub fn plan<'ctx>(
         return Err(NotRaised::NoRules);
     }
 
-    let successes: Vec<_> = attempts.iter().filter(|it| it.succeeds()).collect();
+    let successes: Vec<_> = attempts.iter().filter(|attempt| attempt.succeeds()).collect();
     let exchanges: Result<Vec<_>, _> =
-        accesses.iter().map(|&it| Ok((it, legality.ordering(it)?))).collect();
+        accesses.iter().map(|&cas| Ok((cas, legality.ordering(cas)?))).collect();
     let exchanges = exchanges?;
-    let (guesswork, results) = legality.guesswork(&successes)?;
-    let (settled, first_load) = (legality.settled(&successes), legality.needless_load(&exchanges));
-    Ok(RaisableLoop { update, exchanges, guesswork, results, settled, first_load })
+    let (speculative, results) = legality.speculative(&successes)?;
+    let (decided, first_load) = (legality.decided(&successes), legality.needless_load(&exchanges));
+    Ok(RaisableLoop { update, exchanges, speculative, results, decided, first_load })
 }
 
 struct Legality<'a, 'ctx> {
@@ -147,9 +150,9 @@ impl<'ctx> Legality<'_, 'ctx> {
         }
         if let Some(next_desired) = attempt.input_of(self.desired) {
             let next = LoopOperation::of(self.module, next_desired, next_guess)?;
-            let mut describe = |it: &LoopOperation<'ctx>| {
-                let factors = it.factors.iter().map(|&it| self.terms.of(it, bindings));
-                (it.op, it.ty, factors.collect::<Vec<_>>())
+            let mut describe = |operation: &LoopOperation<'ctx>| {
+                let factors = operation.factors.iter().map(|&v| self.terms.of(v, bindings));
+                (operation.op, operation.ty, factors.collect::<Vec<_>>())
             };
             if describe(&next) != describe(update) {
                 return Err(NotRaised::AttemptsDiffer);
@@ -161,7 +164,7 @@ impl<'ctx> Legality<'_, 'ctx> {
     /// The weakest ordering that covers the exchange and the loop's loads of the cell.
     fn ordering(&self, exchange: Access<'ctx>) -> Result<Ordering, NotRaised> {
         let mut ordering = join(exchange.ordering(), exchange.ordering_on_failure());
-        for load in self.terms.body.instructions().filter_map(|it| Access::load(it.into())) {
+        for load in self.terms.body.instructions().filter_map(|inst| Access::load(inst.into())) {
             if is_ordered(load) && load.scope() != exchange.scope() {
                 return Err(NotRaised::OtherAtomic);
             }
@@ -170,24 +173,24 @@ impl<'ctx> Legality<'_, 'ctx> {
         Ok(ordering)
     }
 
-    fn guesswork(
+    fn speculative(
         &mut self,
         successes: &[&Attempt<'ctx>],
     ) -> Result<(Vec<InstructionValue<'ctx>>, Vec<LiveOut<'ctx>>), NotRaised> {
-        let after: HashSet<_> = successes.iter().flat_map(|it| &it.after).collect();
-        let (mut roles, mut varying) = (HashMap::new(), HashSet::new());
+        let after: HashSet<_> = successes.iter().flat_map(|attempt| &attempt.after).collect();
+        let (mut kinds, mut varying) = (HashMap::new(), HashSet::new());
         for attempt in successes {
             let bindings = &mut attempt.bindings.clone();
-            let [old, new] = [self.guess, self.desired].map(|it| self.terms.of(it, bindings));
-            for instruction in attempt.before.iter().filter(|it| !it.is_terminator()) {
+            let [old, new] = [self.guess, self.desired].map(|value| self.terms.of(value, bindings));
+            for instruction in attempt.before.iter().filter(|inst| !inst.is_terminator()) {
                 if after.contains(instruction) {
                     return Err(NotRaised::Tangled);
                 }
                 let term = self.terms.of((*instruction).into(), bindings);
-                let role = (term == old)
-                    .then_some(LiveValue::Old)
-                    .or((term == new).then_some(LiveValue::New));
-                roles.entry(instruction).or_insert(role).take_if(|it| Some(*it) != role);
+                let kind = (term == old)
+                    .then_some(LiveOutKind::Old)
+                    .or((term == new).then_some(LiveOutKind::New));
+                kinds.entry(instruction).or_insert(kind).take_if(|known| Some(*known) != kind);
                 if self.terms.varies(term) && !is_marker(*instruction) {
                     varying.insert(instruction);
                 }
@@ -195,31 +198,31 @@ impl<'ctx> Legality<'_, 'ctx> {
         }
 
         let body = self.terms.body;
-        let guesswork: Vec<_> = body.instructions().filter(|it| varying.contains(it)).collect();
+        let speculative = Vec::from_iter(body.instructions().filter(|inst| varying.contains(inst)));
         let mut results = vec![];
-        for instruction in &guesswork {
+        for instruction in &speculative {
             let value = Value::from(*instruction);
             for user in value.users().filter_map(Value::as_instruction) {
                 if !body.defines(user.into())
-                    || successes.iter().any(|it| it.uses_later(user, value))
+                    || successes.iter().any(|attempt| attempt.uses_later(user, value))
                 {
-                    let role = roles[instruction].ok_or(NotRaised::LeavesOtherValue)?;
-                    results.push(LiveOut { user, value, role });
+                    let kind = kinds[instruction].ok_or(NotRaised::LeavesOtherValue)?;
+                    results.push(LiveOut { user, value, kind });
                 }
             }
         }
-        Ok((guesswork, results))
+        Ok((speculative, results))
     }
 
-    fn settled(&self, successes: &[&Attempt<'ctx>]) -> Vec<(InstructionValue<'ctx>, Value<'ctx>)> {
+    fn decided(&self, successes: &[&Attempt<'ctx>]) -> Vec<(InstructionValue<'ctx>, Value<'ctx>)> {
         let constant_of = |branch| {
             let tested = llvm::tested_value(branch)?;
             let mut constants = successes
                 .iter()
-                .filter(|it| it.before.contains(&branch) || it.after.contains(&branch))
-                .map(|it| self.terms.as_constant(*it.bindings.get(&tested)?));
+                .filter(|run| run.before.contains(&branch) || run.after.contains(&branch))
+                .map(|run| self.terms.as_constant(*run.bindings.get(&tested)?));
             let first = constants.next()??;
-            constants.all(|it| it == Some(first)).then_some((branch, first))
+            constants.all(|other| other == Some(first)).then_some((branch, first))
         };
         self.terms.body.instructions().filter_map(constant_of).collect()
     }
@@ -230,7 +233,7 @@ impl<'ctx> Legality<'_, 'ctx> {
         exchanges: &[(Access<'ctx>, Ordering)],
     ) -> Option<InstructionValue<'ctx>> {
         let first_guess = self.initial(self.guess).unwrap_or(self.guess);
-        let load = Access::load(source(first_guess)).filter(|it| !it.is_volatile())?;
+        let load = Access::load(source(first_guess)).filter(|load| !load.is_volatile())?;
         let is_near = self.terms.lead_in.contains(&load.instruction());
         let is_inside = self.terms.body.defines(load.value());
         if !(is_near || is_inside) || !self.terms.is_cell(load.pointer()) {
@@ -240,16 +243,16 @@ impl<'ctx> Legality<'_, 'ctx> {
             join(ordering, load.ordering()) == ordering && exchange.scope() == load.scope()
         };
         // An acquire also orders the loads between it and the update.
-        let later = self.terms.lead_in.iter().copied().take_while(|&it| it != load.instruction());
+        let later = self.terms.lead_in.iter().copied().take_while(|&at| at != load.instruction());
         let mut between = later.chain(self.terms.body.instructions());
-        let is_shared_load = |it| it != load.instruction() && self.escapes.is_shared_load(it);
+        let is_shared_load = |inst| inst != load.instruction() && self.escapes.is_shared_load(inst);
         (!is_ordered(load) || exchanges.iter().all(covers) && !between.any(is_shared_load))
             .then_some(load.instruction())
     }
 
     /// Whether the value is a phi of the loop's header.
     fn is_carried(&self, value: Value<'ctx>) -> bool {
-        let block = value.as_instruction().and_then(|it| it.get_parent());
+        let block = value.as_instruction().and_then(InstructionValue::get_parent);
         block == Some(self.terms.body.header()) && !llvm::phi_inputs(value).is_empty()
     }
 
@@ -262,14 +265,14 @@ impl<'ctx> Legality<'_, 'ctx> {
 
     fn reads_cell(&mut self, value: Value<'ctx>) -> bool {
         self.terms.body.defines(value)
-            && Access::load(value).is_some_and(|it| self.terms.is_cell(it.pointer()))
+            && Access::load(value).is_some_and(|load| self.terms.is_cell(load.pointer()))
     }
 }
 
 /// The weakest atomic ordering that is as strong as both.
 fn join(one: Ordering, other: Ordering) -> Ordering {
     use Ordering::*;
-    let either = |it| one == it || other == it;
+    let either = |wanted| one == wanted || other == wanted;
     let both = either(LLVMAtomicOrderingAcquireRelease);
     match (both || either(LLVMAtomicOrderingAcquire), both || either(LLVMAtomicOrderingRelease)) {
         _ if either(LLVMAtomicOrderingSequentiallyConsistent) => {

@@ -8,7 +8,7 @@ use crate::llvm::{self, Access, AccessKind, Loop, Opcode, Value};
 
 /// Whether the outcome of one of the exchanges decides if the loop goes round again.
 pub fn is_retried<'ctx>(body: &Loop<'ctx>, exchanges: &[InstructionValue<'ctx>]) -> bool {
-    let mut pending: Vec<_> = exchanges.iter().map(|&it| Value::from(it)).collect();
+    let mut pending: Vec<_> = exchanges.iter().copied().map(Value::from).collect();
     let (mut reached, mut branched) = (HashSet::new(), false);
     while let Some(value) = pending.pop() {
         let Some(instruction) = value.as_instruction() else { continue };
@@ -17,13 +17,13 @@ pub fn is_retried<'ctx>(body: &Loop<'ctx>, exchanges: &[InstructionValue<'ctx>])
         }
         pending.extend(value.users());
         let successors = llvm::successors(instruction);
-        if successors.iter().any(|&it| !body.has_block(it)) {
+        if successors.iter().any(|&block| !body.has_block(block)) {
             return true;
         }
         // `&&`, and a `break` past a variable, pass a branch's outcome on as a phi of constants.
         if !successors.is_empty() && !std::mem::replace(&mut branched, true) {
-            let later = body.instructions().filter(|it| it.get_parent() != Some(body.header()));
-            pending.extend(later.map(Value::from).filter(|&it| is_flag(it)));
+            let later = body.instructions().filter(|inst| inst.get_parent() != Some(body.header()));
+            pending.extend(later.map(Value::from).filter(|&value| is_flag(value)));
         }
     }
     false
@@ -44,9 +44,9 @@ pub fn is_update<'ctx>(
         match value.as_instruction().and_then(Access::of) {
             Some(read) if same_address(read.pointer(), exchange.pointer()) => return true,
             Some(read) => {
-                let stores = accesses.iter().filter(|it| it.kind() == AccessKind::Store);
-                let fills = stores.filter(|it| same_address(it.pointer(), read.pointer()));
-                pending.extend(fills.map(|it| it.value()));
+                let stores = accesses.iter().filter(|access| access.kind() == AccessKind::Store);
+                let fills = stores.filter(|store| same_address(store.pointer(), read.pointer()));
+                pending.extend(fills.copied().map(Access::value));
             }
             None => pending.extend(value.operands()),
         }
@@ -55,5 +55,5 @@ pub fn is_update<'ctx>(
 }
 
 fn is_flag(value: Value) -> bool {
-    value.opcode() == Some(Opcode::LLVMPHI) && value.operands().any(|it| it.as_integer().is_some())
+    value.opcode() == Some(Opcode::LLVMPHI) && value.operands().any(|v| v.as_integer().is_some())
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use super::plan::{LiveOut, LiveValue, RaisableLoop};
+use super::plan::{LiveOut, LiveOutKind, RaisableLoop};
 use super::values::is_computation;
 use crate::emit::arithmetic;
 use crate::ir::metadata::Tag;
@@ -20,20 +20,20 @@ pub fn rewrite<'ctx>(
 ) -> Vec<InstructionValue<'ctx>> {
     let builder = Builder::new(module);
     builder.move_before(plan.exchanges[0].0.instruction());
-    let [old, new] = [LiveValue::Old, LiveValue::New].map(|wanted| {
-        let is_used = plan.results.iter().any(|result| result.role == wanted);
+    let [old, new] = [LiveOutKind::Old, LiveOutKind::New].map(|wanted| {
+        let is_used = plan.results.iter().any(|result| result.kind == wanted);
         is_used.then(|| builder.variable(plan.update.ty, c""))
     });
     let rewriter = Rewriter { builder, plan, old, new };
 
     let mut loaded = HashMap::new();
-    plan.results.iter().for_each(|it| rewriter.redirect(it, &mut loaded));
-    for &(branch, constant) in &plan.settled {
+    plan.results.iter().for_each(|result| rewriter.redirect(result, &mut loaded));
+    for &(branch, constant) in &plan.decided {
         Value::from(branch).set_operand(0, constant);
     }
-    let updates = plan.exchanges.iter().map(|&(it, ordering)| rewriter.replace(it, ordering));
+    let updates = plan.exchanges.iter().map(|&(cas, ordering)| rewriter.replace(cas, ordering));
     let updates = updates.collect();
-    erase_guesswork(plan);
+    erase_speculative(plan);
     updates
 }
 
@@ -65,7 +65,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             builder.set(slot, arithmetic::apply(builder, op, update.into(), operand));
         }
         let fields: Vec<_> = Value::from(instruction).users().collect();
-        for (field, ty) in fields.iter().filter_map(|it| Some((it.as_instruction()?, it.ty()))) {
+        for (field, ty) in fields.iter().filter_map(|f| Some((f.as_instruction()?, f.ty()))) {
             field.replace_with(if ty == exchange.ty() {
                 builder.cast(Opcode::LLVMBitCast, update.into(), ty)
             } else {
@@ -79,27 +79,27 @@ impl<'ctx> Rewriter<'_, 'ctx> {
     /// Makes a later use of the guess, or of the new value, read the true one.
     fn redirect(
         &self,
-        &LiveOut { user, value, role }: &LiveOut<'ctx>,
+        &LiveOut { user, value, kind }: &LiveOut<'ctx>,
         loaded: &mut HashMap<(InstructionValue<'ctx>, Value<'ctx>), Value<'ctx>>,
     ) {
-        let slot = if role == LiveValue::Old { self.old } else { self.new };
+        let slot = if kind == LiveOutKind::Old { self.old } else { self.new };
         let inputs = llvm::phi_inputs(user.into());
-        for (index, _) in Value::from(user).operands().enumerate().filter(|it| it.1 == value) {
+        for (index, _) in Value::from(user).operands().enumerate().filter(|&(_, v)| v == value) {
             let at = inputs.get(index).and_then(|(_, from)| from.get_terminator()).unwrap_or(user);
             // A phi must have one value for all of its edges from one block.
-            let truth = *loaded.entry((at, value)).or_insert_with(|| {
+            let actual = *loaded.entry((at, value)).or_insert_with(|| {
                 self.builder.move_before(at);
                 self.builder.get(Variable { ty: value.ty(), ..slot.expect("a result has a slot") })
             });
-            Value::from(user).set_operand(index, truth);
+            Value::from(user).set_operand(index, actual);
         }
     }
 }
 
-/// Erases the guesswork, and whatever served only that.
-fn erase_guesswork(plan: &RaisableLoop) {
+/// Erases what the loop computed from its guess, and whatever served only that.
+fn erase_speculative(plan: &RaisableLoop) {
     let (mut pending, mut erased) = (vec![], HashSet::new());
-    for &instruction in &plan.guesswork {
+    for &instruction in &plan.speculative {
         let value = Value::from(instruction);
         let must_stay = instruction.sync_scope().is_some() && Some(instruction) != plan.first_load;
         if !must_stay {
@@ -114,7 +114,8 @@ fn erase_guesswork(plan: &RaisableLoop) {
             && value.users().next().is_none()
             && (is_computation(instruction)
                 || Some(instruction) == plan.first_load
-                || Access::load(value).is_some_and(|it| it.scope().is_none() && !it.is_volatile()))
+                || Access::load(value)
+                    .is_some_and(|load| load.scope().is_none() && !load.is_volatile()))
         {
             pending.extend(value.operands());
             erased.insert(value);

@@ -16,7 +16,7 @@ use crate::llvm::{self, Access, InstructionExt};
 
 pub fn survey<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener<'ctx>) {
     let exchanges: Vec<_> =
-        llvm::module_instructions(module).filter(|&it| is_exchange(it)).collect();
+        llvm::module_instructions(module).filter(|&inst| is_exchange(inst)).collect();
     if exchanges.is_empty() {
         return;
     }

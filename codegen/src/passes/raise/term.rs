@@ -37,14 +37,14 @@ enum Node<'ctx> {
 
 impl<'a, 'ctx> Terms<'a, 'ctx> {
     pub fn new(body: &'a Loop<'ctx>, cell: Value<'ctx>, escapes: &mut Escapes<'ctx>) -> Self {
-        let is_quiet = |&it: &InstructionValue| {
-            let is_jump = version::is_branch(it);
-            is_jump || llvm::is_pure(it) || is_marker(it) || Access::load(it.into()).is_some()
+        let is_quiet = |&inst: &InstructionValue| {
+            let is_jump = version::is_branch(inst);
+            is_jump || llvm::is_pure(inst) || is_marker(inst) || Access::load(inst.into()).is_some()
         };
         let mut lead_in: Vec<_> = body.lead_in().take(MAX_LEAD_IN).take_while(is_quiet).collect();
         // What is loaded before an acquire may have changed after it.
         let acquire =
-            lead_in.iter().position(|&it| Access::load(it.into()).is_some_and(is_ordered));
+            lead_in.iter().position(|&inst| Access::load(inst.into()).is_some_and(is_ordered));
         let mut earlier = acquire.map_or(0..0, |at| at + 1..lead_in.len());
         if let Some(stale) = earlier.find(|&at| escapes.is_shared_load(lead_in[at])) {
             lead_in.truncate(stale);
@@ -104,25 +104,25 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         }
         let is_near = self.body.defines(value) || self.in_lead_in.contains(&instruction);
         let is_plain_load =
-            Access::load(value).is_some_and(|it| it.scope().is_none() && !it.is_volatile());
+            Access::load(value).is_some_and(|load| load.scope().is_none() && !load.is_volatile());
         let is_phi = value.opcode() == Some(Opcode::LLVMPHI);
         if !is_near || is_phi || !(is_plain_load || is_computation(instruction)) {
             return None;
         }
-        let operands: Vec<_> = value.operands().map(|it| self.of(it, bindings)).collect();
+        let operands: Vec<_> = value.operands().map(|operand| self.of(operand, bindings)).collect();
         if is_plain_load && self.cell == Some(operands[0]) {
             return None;
         }
-        let constants: Option<Vec<_>> = operands.iter().map(|&it| self.as_constant(it)).collect();
-        if let Some(folded) = constants.and_then(|it| llvm::fold_integers(instruction, &it)) {
+        let constants: Option<Vec<_>> = operands.iter().map(|&op| self.as_constant(op)).collect();
+        if let Some(folded) = constants.and_then(|ints| llvm::fold_integers(instruction, &ints)) {
             return Some(self.opaque(folded));
         }
-        let known = self.operations.iter().position(|&it| llvm::same_operation(it, instruction));
+        let known = self.operations.iter().position(|&op| llvm::same_operation(op, instruction));
         let operation = known.unwrap_or_else(|| {
             self.operations.push(instruction);
             self.operations.len() - 1
         });
-        let varies = operands.iter().any(|&it| self.varies(it));
+        let varies = operands.iter().any(|&term| self.varies(term));
         Some(self.intern(Node::Operation(operation, operands), varies))
     }
 
@@ -153,11 +153,11 @@ impl<'ctx> Escapes<'ctx> {
 fn escapes(pointer: Value) -> bool {
     pointer.users().any(|user| match (user.opcode(), user.as_instruction()) {
         (Some(Opcode::LLVMAddrSpaceCast), _) => escapes(user),
-        // A pin has no users.
+        // The `ptrtoint` by which `expose` pins a slot has no users.
         (Some(Opcode::LLVMPtrToInt), _) => user.users().next().is_some(),
-        (_, Some(it)) if is_marker(it) => false,
-        (_, it) => {
-            it.and_then(Access::of).is_none_or(|it| it.scope().is_some() || it.value() == pointer)
-        }
+        (_, Some(inst)) if is_marker(inst) => false,
+        (_, inst) => inst
+            .and_then(Access::of)
+            .is_none_or(|access| access.scope().is_some() || access.value() == pointer),
     })
 }

@@ -23,7 +23,7 @@ pub fn copied(value: Value<'_>) -> Option<Value<'_>> {
     let first = value.operands().next()?;
     let is_copy = match value.opcode()? {
         Opcode::LLVMBitCast => true,
-        Opcode::LLVMPHI => first != value && value.operands().all(|it| it == first),
+        Opcode::LLVMPHI => first != value && value.operands().all(|input| input == first),
         _ => value.as_instruction()?.callee()?.starts_with("llvm.expect."),
     };
     is_copy.then_some(first)

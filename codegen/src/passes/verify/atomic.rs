@@ -15,7 +15,7 @@ use crate::llvm::{self, Access, AccessKind, InstructionExt, Metadata, Opcode, Va
 pub fn everything<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener<'ctx>) {
     let mut reader = Reader::new(module, machine);
     let verifier = Verifier::new(module, |_| true);
-    for function in module.get_functions().filter(|it| it.get_first_basic_block().is_some()) {
+    for function in module.get_functions().filter(|f| f.get_first_basic_block().is_some()) {
         events.enter(function);
         let environment = reader.environment(function);
         for instruction in llvm::instructions(function) {
@@ -73,7 +73,7 @@ impl Verifier {
                 report(Severity::Error, tag.name(), problem);
             }
             let is_about_denormals = matches!(tag, Tag::IgnoreDenormalMode | Tag::KeepDenormals);
-            let op = Access::update(instruction).map(|it| op_of(it));
+            let op = Access::update(instruction).map(op_of);
             // The optimiser may turn a floating-point operation into an exchange.
             if is_about_denormals && op.is_some_and(|op| !op.is_float() && op != Op::Xchg) {
                 report(Severity::Warning, tag.name(), "has no effect on an integer operation");
@@ -111,14 +111,14 @@ fn malformation(tag: Tag, node: Metadata) -> Option<&'static str> {
             parse_lowering(node).is_none().then_some("must be !{!\"native\"} or !{!\"cas\"}")
         }
         Tag::SourceLoop => {
-            let is_text = |it: Vec<Metadata>| it.len() == 1 && it[0].as_string().is_some();
+            let is_text = |list: Vec<Metadata>| list.len() == 1 && list[0].as_string().is_some();
             (!node.operands().is_some_and(is_text)).then_some("must be !{!\"reason\"}")
         }
         Tag::Combine => parse_combine(node).is_none().then_some("must be !{} or !{i32 loop}"),
         Tag::Location => {
             parse_location(node).is_none().then_some("must be !{!\"file\", i32 line, i32 column}")
         }
-        _ => node.operands().is_none_or(|it| !it.is_empty()).then_some("must be an empty node"),
+        _ => node.operands().is_none_or(|list| !list.is_empty()).then_some("must be an empty node"),
     }
 }
 
@@ -148,9 +148,8 @@ fn check_instruction<'ctx>(
         reader.scope(scope, environment.processor.arch.target()).map_err(&mut *error).ok();
     }
     let value = Value::from(instruction);
-    let constants = value.operands().filter(|it| it.as_instruction().is_none());
-    for cast in constants.chain([value]).filter(|it| it.opcode() == Some(Opcode::LLVMAddrSpaceCast))
-    {
+    let constants = value.operands().filter(|operand| operand.as_instruction().is_none());
+    for cast in constants.chain([value]).filter(|v| v.opcode() == Some(Opcode::LLVMAddrSpaceCast)) {
         check_cast(cast, environment).map_err(&mut *error).ok();
     }
 }
@@ -176,7 +175,7 @@ fn request_of<'ctx>(
     let bits = access.ty().bits(module);
     let misaligned = u64::from(access.alignment()) * 8 < bits;
     let quad_arithmetic = ty_of(access.ty(), module) == Ty::F128
-        && Access::update(instruction).is_some_and(|it| op_of(it).is_float());
+        && Access::update(instruction).is_some_and(|update| op_of(update).is_float());
     let request = AccessRequest {
         op: memory_op(access),
         bits,

@@ -22,8 +22,9 @@ pub fn run<'ctx>(
     for instruction in llvm::module_instructions(module) {
         let Some(node) = instruction.attachment(kind) else { continue };
         let results = formats.iter().map(|&format| check(instruction, node, format));
-        let errors =
-            |found: &Vec<_>| found.iter().filter(|it: &&Finding| it.0 == Severity::Error).count();
+        let errors = |found: &Vec<Finding>| {
+            found.iter().filter(|(level, _)| *level == Severity::Error).count()
+        };
         for (severity, problem) in results.min_by_key(errors).unwrap_or_default() {
             let message = format!("!{} {problem}", hint_node::KIND);
             events.diagnose(severity, instruction, &message);
@@ -42,17 +43,18 @@ fn check<'ctx>(
     if !Effects::of(on).touches_memory() {
         return vec![error("is only valid on memory operations")];
     }
-    let calls_any = on.callee().is_some_and(|it| it.starts_with("llvm."));
-    if format == HintFormat::Llvm23 && llvm::is_call(on) && !calls_any {
+    let is_intrinsic = on.callee().is_some_and(|name| name.starts_with("llvm."));
+    if format == HintFormat::Llvm23 && llvm::is_call(on) && !is_intrinsic {
         return vec![error("is not supported on non-intrinsic calls")];
     }
     let reading = hint_node::read(on, node, format);
-    let doubts = reading.operands.iter().flat_map(|it| &it.pairs).filter_map(doubt);
-    reading.faults.into_iter().map(error).chain(doubts.map(|it| (Severity::Warning, it))).collect()
+    let pairs = reading.operands.iter().flat_map(|operand| &operand.pairs);
+    let warnings = pairs.filter_map(warning).map(|why| (Severity::Warning, why));
+    reading.faults.into_iter().map(error).chain(warnings).collect()
 }
 
 /// What is wrong with a key or a value under a known prefix.
-fn doubt(pair: &HintPair) -> Option<String> {
+fn warning(pair: &HintPair) -> Option<String> {
     let name = pair.key.escape_debug();
     let Some(key) = HintKey::named(&pair.key) else {
         let siblings = HintKey::siblings(&pair.key);
@@ -63,7 +65,7 @@ fn doubt(pair: &HintPair) -> Option<String> {
             )
         });
     };
-    if pair.hint().is_some_and(|it| key.accepts(&it.value)) {
+    if pair.hint().is_some_and(|hint| key.accepts(&hint.value)) {
         return None;
     }
     let valid = if key.words.is_empty() { "a 64-bit integer".into() } else { one_of(key.words) };
