@@ -26,13 +26,13 @@ pub fn for_clang(language: Language, plugin: &Path, given: &[OsString]) -> Vec<O
         arguments.push("--driver-mode=g++".into());
     }
     // A build that also suits stock Clang names a plugin itself, and two copies would clash.
-    if !given.iter().any(|it| plugin::is_named_by(it, "-fplugin=")) {
+    if !given.iter().any(|word| plugin::is_named_by(word, "-fplugin=")) {
         arguments.push(load(plugin));
     }
     let expanded = given.iter().flat_map(|argument| {
         // A response file stays a file, however long, unless something in it must be respelt.
         response_file::expand(argument)
-            .filter(|contents| contents.iter().any(|it| plugin_spelling(it).is_some()))
+            .filter(|contents| contents.iter().any(|word| plugin_spelling(word).is_some()))
             .unwrap_or_else(|| vec![argument.clone()])
     });
     respell(expanded, &mut arguments);
@@ -50,8 +50,8 @@ pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
 
 /// Our flags that answer an `--autocomplete=`, one a line, as Clang lists its own.
 pub fn completions(given: &[OsString]) -> String {
-    let words = given.iter().find_map(|it| it.to_str()?.strip_prefix("--autocomplete="));
-    let Some(start) = words.and_then(|it| it.rsplit(',').next()) else { return String::new() };
+    let words = given.iter().find_map(|word| word.to_str()?.strip_prefix("--autocomplete="));
+    let Some(start) = words.and_then(|list| list.rsplit(',').next()) else { return String::new() };
     let all = flags::OURS.iter().map(|name| format!("-f{name}=\n"));
     all.filter(|flag| start.starts_with('-') && !start.contains('=') && flag.starts_with(start))
         .collect()
@@ -66,7 +66,7 @@ fn respell(mut given: impl Iterator<Item = OsString>, out: &mut Vec<OsString>) {
         }
         let is_prefix = first.as_bytes().starts_with(b"-Xarch_");
         let takes_text =
-            first.as_bytes().starts_with(b"-X") || TAKES_TEXT.iter().any(|it| first == *it);
+            first.as_bytes().starts_with(b"-X") || TAKES_TEXT.iter().any(|option| first == *option);
         let mut written = vec![first];
         if takes_text {
             written.extend(given.next());

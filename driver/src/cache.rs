@@ -22,9 +22,9 @@ const GENERATIONS: usize = 3;
 
 /// Whether a cache is preprocessing for its own use. Anyone else gets just what Clang prints.
 pub fn is_asking(given: &[OsString]) -> bool {
-    let mut ancestors = iter::successors(Some(parent_id()), |&it| parent(it)).take(GENERATIONS);
-    given.iter().any(|it| it == "-E")
-        && ancestors.find(|&it| is_cache(it)).is_some_and(|cache| {
+    let mut ancestors = iter::successors(Some(parent_id()), |&pid| parent(pid)).take(GENERATIONS);
+    given.iter().any(|word| word == "-E")
+        && ancestors.find(|&pid| is_cache(pid)).is_some_and(|cache| {
             let line = fs::read(format!("/proc/{cache}/cmdline")).unwrap_or_default();
             !line.split(|&byte| byte == 0).any(|word| word == b"-E")
         })
@@ -32,7 +32,7 @@ pub fn is_asking(given: &[OsString]) -> bool {
 
 /// sccache asks for none, but the markers say which headers are the system's, and so hold wrappers.
 pub fn with_line_markers(arguments: Vec<OsString>) -> impl Iterator<Item = OsString> {
-    arguments.into_iter().filter(|it| it != "-P")
+    arguments.into_iter().filter(|word| word != "-P")
 }
 
 /// Adds the name and digest of each of `files` to the output that Clang has written.
@@ -40,7 +40,7 @@ pub fn stamp(given: &[OsString], files: &[&Path]) -> Result<()> {
     let mut text = vec![];
     for file in files {
         // A cache that asks for no markers watches no files, and may serve many installations.
-        if !given.iter().any(|it| it == "-P") {
+        if !given.iter().any(|word| word == "-P") {
             text.extend([b"# 1 \"", file.as_os_str().as_bytes(), b"\"\n"].concat());
         }
         writeln!(text, "/* {} */", plugin::digest(file)?)?;
@@ -55,11 +55,11 @@ pub fn stamp(given: &[OsString], files: &[&Path]) -> Result<()> {
 /// Goes by the program's file, since a cache may run under a link named for the compiler.
 fn is_cache(process: u32) -> bool {
     let program = fs::read_link(format!("/proc/{process}/exe")).unwrap_or_default();
-    program.file_name().is_some_and(|name| CACHES.iter().any(|it| name == *it))
+    program.file_name().is_some_and(|name| CACHES.iter().any(|cache| name == *cache))
 }
 
 fn parent(process: u32) -> Option<u32> {
     let status = fs::read(format!("/proc/{process}/status")).ok()?;
-    let field = status.split(|&byte| byte == b'\n').find_map(|it| it.strip_prefix(b"PPid:"))?;
+    let field = status.split(|&byte| byte == b'\n').find_map(|line| line.strip_prefix(b"PPid:"))?;
     str::from_utf8(field).ok()?.trim().parse().ok()
 }

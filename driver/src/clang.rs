@@ -13,7 +13,7 @@ const BUILT_FOR_VERSION: &str = env!("ATOMCC_BUILT_FOR_VERSION");
 
 /// `$ATOMCC_CLANG` once it has passed a trial, or else the Clang that the plugin was built for.
 pub fn find(plugin: &Path) -> Result<PathBuf> {
-    let Some(named) = env::var_os("ATOMCC_CLANG").filter(|it| !it.is_empty()) else {
+    let Some(named) = env::var_os("ATOMCC_CLANG").filter(|name| !name.is_empty()) else {
         return Ok(BUILT_FOR.into());
     };
     let clang = on_path(named.as_ref()).unwrap_or_else(|| named.into());
@@ -24,7 +24,7 @@ pub fn find(plugin: &Path) -> Result<PathBuf> {
 /// Where a bare name leads.
 fn on_path(name: &Path) -> Option<PathBuf> {
     let folders = env::var_os("PATH").filter(|_| name.components().count() == 1)?;
-    env::split_paths(&folders).map(|folder| folder.join(name)).find(|it| it.is_file())
+    env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
 /// A Clang of another build may crash on the plugin, or load it to no effect.

@@ -62,7 +62,7 @@ fn run_clang(language: Language, given: &[OsString]) -> Result<ExitCode> {
     io::stdout().write_all(arguments::completions(given).as_bytes())?;
     let clang = clang::find(&plugin)?;
     let mut arguments = arguments::for_clang(language, &plugin, given);
-    let end_of_options = arguments.iter().position(|it| it == "--").unwrap_or(arguments.len());
+    let end_of_options = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
     let link_options = link::options(&clang, &plugin, &arguments);
     arguments.splice(end_of_options..end_of_options, link_options);
 

@@ -34,7 +34,7 @@ pub fn options(clang: &Path, plugin: &Path, arguments: &[OsString]) -> Vec<OsStr
         return vec![];
     }
     let plan = Command::new(clang).arg("-###").args(arguments).stdin(Stdio::null()).output();
-    let plan = plan.map(|it| it.stderr).unwrap_or_default();
+    let plan = plan.map(|output| output.stderr).unwrap_or_default();
     let jobs = plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \""));
     let mut routes: Vec<_> =
         jobs.flat_map(|job| routes(&response_file::split(job), clang)).collect();
@@ -48,7 +48,7 @@ pub fn options(clang: &Path, plugin: &Path, arguments: &[OsString]) -> Vec<OsStr
         for_lld.push(joined("--mllvm=-atomcc-lower-mode=", mode));
     }
     // Clang passes this on to the host's linker, but not to HIP's.
-    let remarks = last_value(&words, "-Rpass=").map(|it| joined("--mllvm=-pass-remarks=", it));
+    let remarks = last_value(&words, "-Rpass=").map(|re| joined("--mllvm=-pass-remarks=", re));
     let mut options = vec![];
     for route in routes {
         for option in for_lld.iter().chain(remarks.as_ref().filter(|_| route == TO_DEVICE)) {
@@ -59,11 +59,11 @@ pub fn options(clang: &Path, plugin: &Path, arguments: &[OsString]) -> Vec<OsStr
 }
 
 fn may_optimise_at_link(words: &[OsString]) -> bool {
-    let has = |flags: &[&str]| words.iter().any(|word| flags.iter().any(|it| word == *it));
+    let has = |flags: &[&str]| words.iter().any(|word| flags.iter().any(|flag| word == *flag));
     let starts = |prefixes: &[&str]| {
-        words
-            .iter()
-            .any(|word| prefixes.iter().any(|it| word.as_bytes().starts_with(it.as_bytes())))
+        words.iter().any(|word| {
+            prefixes.iter().any(|prefix| word.as_bytes().starts_with(prefix.as_bytes()))
+        })
     };
     // Device code that is not relocatable is linked even under -c.
     !has(STOPS_BEFORE_LINKING)
@@ -74,15 +74,15 @@ fn may_optimise_at_link(words: &[OsString]) -> bool {
 fn routes(job: &[OsString], clang: &Path) -> Vec<&'static str> {
     let Some((program, arguments)) = job.split_first() else { return vec![] };
     let after = |prefix: &'static str| {
-        arguments.iter().filter_map(move |it| it.as_bytes().strip_prefix(prefix.as_bytes()))
+        arguments.iter().filter_map(move |word| word.as_bytes().strip_prefix(prefix.as_bytes()))
     };
-    let is_loaded = arguments.iter().any(|it| plugin::is_named_by(it, "--load-pass-plugin="));
+    let is_loaded = arguments.iter().any(|word| plugin::is_named_by(word, "--load-pass-plugin="));
     let links_host =
         |linker: &OsStr| !is_loaded && is_our_elf_lld(linker.as_ref(), arguments, clang);
     let (host, device) = match Path::new(program).file_name().and_then(OsStr::to_str) {
         Some("lld") => (false, !is_loaded && is_our_lld(program.as_ref(), clang)),
         Some("clang-linker-wrapper") => {
-            (after("--linker-path=").any(|it| links_host(OsStr::from_bytes(it))), true)
+            (after("--linker-path=").any(|path| links_host(OsStr::from_bytes(path))), true)
         }
         _ => (links_host(program), false),
     };
@@ -95,7 +95,7 @@ fn is_our_elf_lld(linker: &Path, arguments: &[OsString], clang: &Path) -> bool {
     let name = linker.file_name().unwrap_or_default().as_bytes();
     let is_windows = arguments.windows(2).any(|pair| {
         pair[0] == "-m"
-            && ["pe", "pep"].iter().any(|it| pair[1].as_bytes().ends_with(it.as_bytes()))
+            && ["pe", "pep"].iter().any(|suffix| pair[1].as_bytes().ends_with(suffix.as_bytes()))
     });
     (name == b"ld" || name.starts_with(b"ld.lld")) && !is_windows && is_our_lld(linker, clang)
 }
@@ -109,7 +109,7 @@ fn is_our_lld(linker: &Path, clang: &Path) -> bool {
 }
 
 fn last_value<'a>(words: &'a [OsString], option: &str) -> Option<&'a OsStr> {
-    let value = words.iter().rev().find_map(|it| it.as_bytes().strip_prefix(option.as_bytes()));
+    let value = words.iter().rev().find_map(|word| word.as_bytes().strip_prefix(option.as_bytes()));
     value.map(OsStr::from_bytes)
 }
 

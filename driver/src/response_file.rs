@@ -15,7 +15,7 @@ pub fn expand(argument: &OsStr) -> Option<Vec<OsString>> {
 pub fn flatten(arguments: &[OsString]) -> Option<Vec<OsString>> {
     let mut words = vec![];
     for argument in arguments {
-        match file_name(argument).filter(|it| it.exists()) {
+        match file_name(argument).filter(|file| file.exists()) {
             Some(_) => words.extend(expand(argument)?),
             None => words.push(argument.clone()),
         }
@@ -29,7 +29,7 @@ fn file_name(argument: &OsStr) -> Option<&Path> {
 
 fn expand_within(file: &Path, open: &mut Vec<PathBuf>) -> Option<Vec<OsString>> {
     // To read a pipe would take its contents from Clang.
-    if !file.is_file() || open.iter().any(|it| it == file) {
+    if !file.is_file() || open.iter().any(|outer| outer == file) {
         return None;
     }
     open.push(file.into());

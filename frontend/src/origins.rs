@@ -52,7 +52,7 @@ impl Origins {
         let own = around(site);
         // A caller beats the attributes that are outside the wrapper's pragmas.
         let (weak, strong) =
-            own.split_at(own.iter().take_while(|it| it.origin == Origin::Attribute).count());
+            own.split_at(own.iter().take_while(|by| by.origin == Origin::Attribute).count());
         let flags =
             [Written { options: command_line, origin: Origin::CommandLine, at: Loc::NOWHERE }];
         let layers = [
@@ -62,17 +62,17 @@ impl Origins {
             (strong, false),
         ];
         let describe = |setting @ (name, value)| {
-            let all =
-                layers.iter().flat_map(|&(layer, passed)| layer.iter().map(move |it| (it, passed)));
-            let found = all.rev().find(|it| it.0.options.settings().any(|it| it == setting));
-            let location = found.and_then(|it| clang.locate(it.0.at));
+            let sets = |written: &&Written| written.options.settings().any(|own| own == setting);
+            let found = (layers.iter().rev())
+                .find_map(|&(layer, passed)| Some((layer.iter().rfind(sets)?, passed)));
+            let location = found.and_then(|(written, _)| clang.locate(written.at));
             Setting {
-                from_caller: found.is_none_or(|it| it.1),
-                line: location.as_ref().map(|it| it.line),
-                file: location.map(|it| it.file),
-                ..Setting::new(name, value, found.map_or(Origin::Wrapper, |it| it.0.origin))
+                from_caller: found.is_none_or(|(_, passed)| passed),
+                line: location.as_ref().map(|place| place.line),
+                file: location.map(|place| place.file),
+                ..Setting::new(name, value, found.map_or(Origin::Wrapper, |(by, _)| by.origin))
             }
         };
-        in_force.settings().filter(|it| it.0 != "inherit").map(describe).collect()
+        in_force.settings().filter(|&(name, _)| name != "inherit").map(describe).collect()
     }
 }

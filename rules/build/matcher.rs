@@ -52,8 +52,8 @@ impl<'a> Writer<'a> {
     }
 
     fn hint(&mut self, hint: &Value) -> String {
-        let needs = items(&hint["Needs"]).iter().map(|it| {
-            let need = self.record(it);
+        let needs = items(&hint["Needs"]).iter().map(|reference| {
+            let need = self.record(reference);
             let holds = self.predicate(self.record(&need["Holds"]));
             format!(
                 "Need {{ holds: |site, answers| {holds}, otherwise: {:?} }},",
@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
 
     fn pattern(&mut self, pattern: &Value) -> String {
         let set = |class, list: &str| {
-            let members = variants(class, &pattern[list]).map(|it| format!("1 << {it} as u32"));
+            let members = variants(class, &pattern[list]).map(|name| format!("1 << {name} as u32"));
             members.collect::<Vec<_>>().join(" | ")
         };
         let tests = self.predicates(&pattern["Predicates"]);
@@ -91,11 +91,11 @@ impl<'a> Writer<'a> {
     }
 
     fn predicates(&mut self, references: &Value) -> Vec<String> {
-        items(references).iter().map(|it| self.predicate(self.record(it))).collect()
+        items(references).iter().map(|name| self.predicate(self.record(name))).collect()
     }
 
     fn predicate(&mut self, predicate: &Value) -> String {
-        let is = |class: &str| items(&predicate["!superclasses"]).iter().any(|it| it == class);
+        let is = |class: &str| items(&predicate["!superclasses"]).iter().any(|base| base == class);
         if is("Feature") {
             self.ask(format!("FeatureTest::Has({:?})", text(&predicate["Name"])))
         } else if is("Level") {
@@ -112,7 +112,7 @@ impl<'a> Writer<'a> {
     }
 
     fn ask(&mut self, test: String) -> String {
-        let bit = self.feature_tests.iter().position(|it| *it == test).unwrap_or_else(|| {
+        let bit = self.feature_tests.iter().position(|known| *known == test).unwrap_or_else(|| {
             self.feature_tests.push(test);
             self.feature_tests.len() - 1
         });
@@ -130,7 +130,7 @@ impl<'a> Writer<'a> {
 }
 
 fn variants(class: &str, references: &Value) -> impl Iterator<Item = String> {
-    items(references).iter().map(move |it| format!("{class}::{}", text(&it["def"])))
+    items(references).iter().map(move |item| format!("{class}::{}", text(&item["def"])))
 }
 
 fn items(list: &Value) -> &[Value] {

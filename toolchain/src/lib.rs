@@ -19,7 +19,7 @@ impl Llvm {
     /// Takes `$LLVM_CONFIG` if set, else the first LLVM 22 on the `PATH`.
     pub fn find() -> Self {
         println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
-        let found = match env::var_os("LLVM_CONFIG").filter(|it| !it.is_empty()) {
+        let found = match env::var_os("LLVM_CONFIG").filter(|path| !path.is_empty()) {
             Some(named) => Self::at(named.into()),
             None => Self::at(format!("llvm-config-{MAJOR}").into())
                 .or_else(|_| Self::at("llvm-config".into())),
@@ -99,7 +99,7 @@ impl Llvm {
         println!("cargo::rerun-if-env-changed=ATOMCC_WERROR");
         let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
         let mut sources: Vec<_> = entries.map(|entry| entry.path()).collect();
-        sources.retain(|path| path.extension().is_some_and(|it| it == "cpp"));
+        sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
         sources.sort();
         sources.extend(write_layout_assertions(&Path::new(folder).join("Layout.def")));
 

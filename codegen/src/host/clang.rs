@@ -22,12 +22,12 @@ pub struct Compilation {
 }
 
 impl Compilation {
-    /// One that keeps no records.
+    /// A compilation that keeps no records.
     pub fn new(settings: Settings) -> Self {
         Self { settings, report: Report::default() }
     }
 
-    /// One that hands its records to `deliver` when it has decided everything.
+    /// A compilation that hands its records to `deliver` when it has decided everything.
     pub fn recording(
         settings: Settings,
         flags: &Flags,
@@ -36,13 +36,13 @@ impl Compilation {
         Self { settings, report: Report::new(Some(Recorder::new(flags, Box::new(deliver))), false) }
     }
 
-    /// Keeps the options of an atomic for its record, and gives the answer to [`FrontEnd::origins`].
+    /// Keeps an atomic's options for its record, and gives the answer to [`FrontEnd::origins`].
     pub fn add_origins(&self, settings: Vec<Setting>) -> Option<u32> {
         Some(self.report.recorder.as_ref()?.add_origins(settings))
     }
 
-    /// Turns the front end's marks into metadata and applies the command line, before any other pass.
-    /// IR input has no front end.
+    /// Turns the front end's marks into metadata and applies the command line, before any other
+    /// pass. IR input has no front end.
     pub fn annotate(
         &self,
         module: &Module,

@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 use crate::llvm;
 
 thread_local! {
-/// How many calls of [`contain_panic`] this thread is in, and what the last panic there said.
-static DEPTH: Cell<u32> = const { Cell::new(0) };
-static CAUSE: Cell<String> = const { Cell::new(String::new()) };
+    /// How many calls of [`contain_panic`] this thread is in, and what the last panic there said.
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    static CAUSE: Cell<String> = const { Cell::new(String::new()) };
 }
 
 /// Runs `work`, which is the pass or entry point called `name`. If that panics, `fail` is given an
@@ -19,23 +19,24 @@ static CAUSE: Cell<String> = const { Cell::new(String::new()) };
 /// The host must not go on: it would optimise half-built IR, and a linker would cache the result.
 /// To test this path, set `ATOMCC_PANIC_AFTER` to a name.
 pub fn contain_panic<T>(name: &str, fail: impl FnOnce(&str), work: impl FnOnce() -> T) -> T {
-    static PLANTED: LazyLock<Option<String>> = LazyLock::new(|| {
+    static INJECTED: LazyLock<Option<String>> = LazyLock::new(|| {
         install_hook();
         env::var("ATOMCC_PANIC_AFTER").ok()
     });
-    let is_planted = PLANTED.as_deref() == Some(name);
+    let is_injected = INJECTED.as_deref() == Some(name);
     DEPTH.set(DEPTH.get() + 1);
     let result = panic::catch_unwind(AssertUnwindSafe(|| {
         let result = work();
-        assert!(!is_planted, "ATOMCC_PANIC_AFTER asks for this");
+        assert!(!is_injected, "ATOMCC_PANIC_AFTER asks for this");
         result
     }));
     DEPTH.set(DEPTH.get() - 1);
     result.unwrap_or_else(|_| {
-let (version, cause) = (env!("CARGO_PKG_VERSION"), CAUSE.take());
-fail(&format!("internal error in atomcc {version} ({name}): {cause}; please report this, with the command and its input"));
-llvm::exit_with_failure()
-})
+        let (version, cause) = (env!("CARGO_PKG_VERSION"), CAUSE.take());
+        let request = "please report this, with the command and its input";
+        fail(&format!("internal error in atomcc {version} ({name}): {cause}; {request}"));
+        llvm::exit_with_failure()
+    })
 }
 
 /// Keeps a contained panic's message for the error. Rust prints it too if a backtrace is asked for.

@@ -9,17 +9,17 @@ use crate::llvm::{self, ExtensionPoint, Invocation, PassBuilder};
 use crate::report::listener::REMARK_PASS;
 
 thread_local! {
-static INSTALLED: Cell<Option<PassBuilder>> = const { Cell::new(None) };
+    static CLAIMED: Cell<Option<PassBuilder>> = const { Cell::new(None) };
 }
 
 /// A compile may load the library as a pass plugin too. Once it has claimed its builder, the pass
 /// plugin's stages stay idle there.
 pub fn claim(builder: PassBuilder) {
-    INSTALLED.set(Some(builder));
+    CLAIMED.set(Some(builder));
 }
 
 pub fn is_claimed(builder: PassBuilder) -> bool {
-    INSTALLED.get() == Some(builder)
+    CLAIMED.get() == Some(builder)
 }
 
 /// Has a host's default pipelines call `run` for each stage.
@@ -33,7 +33,7 @@ pub fn add_stages(
     }
 }
 
-/// Adds one pass, and contains the panics of what it does around the list's passes.
+/// Adds one LLVM pass. Each pass of the list contains its own panics; this contains the rest.
 pub fn add_pass(
     builder: PassBuilder,
     point: ExtensionPoint,
@@ -43,11 +43,8 @@ pub fn add_pass(
     builder.add(point, name, move |invocation| {
         let (module, file) = (invocation.module, invocation.module.get_source_file_name());
         let fail = |message: &str| {
-            llvm::diagnose(
-                module.get_context(),
-                true,
-                &format!("{}: {message}", file.to_string_lossy()),
-            )
+            let text = format!("{}: {message}", file.to_string_lossy());
+            llvm::diagnose(module.get_context(), true, &text);
         };
         contain_panic("pipeline", fail, || run(invocation))
     });

@@ -101,7 +101,7 @@ pub struct Run<'a, 'ctx> {
 }
 
 impl Settings {
-    /// Those of a host that has no other flags.
+    /// The settings of a host whose only flag is which atomics to lower.
     pub(super) fn lowering(lower: LowerMode) -> Self {
         Self {
             lower,
@@ -141,8 +141,8 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
         }
     }
 
-    /// Runs the passes, and then gives `show` their diagnostics, if there are any. Returns whether the
-    /// module may have changed.
+    /// Runs the passes, and then gives `show` their diagnostics, if there are any. Returns whether
+    /// the module may have changed.
     pub fn execute(&mut self, report: &Report, show: &dyn Fn(&[Diagnostic])) -> bool {
         let (part, mut changed, mut diagnostics) = (self.part, false, Vec::new());
         let is_wanted = |pass: &&Pass| match part {
@@ -192,8 +192,8 @@ fn survey_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> b
     false
 }
 
-/// Before an optimiser, accesses are not verified: code that it removes need not be valid. Those of
-/// the atomics that are lowered are checked as they are decided.
+/// If an optimiser follows, accesses are not verified here: code that it removes need not be valid.
+/// The lowering pass checks the access of each atomic that it lowers.
 fn verify_module<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     if run.is_alone() {
         verify::atomic::everything(run.module, &run.machine, events);

@@ -102,14 +102,14 @@ impl Unit {
         !llvm::triple(self.module).is_empty()
     }
 
-    /// Gives `show` the verifiers' findings, if any. With no `hint_format`, cache hints are in the one
-    /// that the module declares, or the default.
+    /// Gives `show` the verifiers' findings, if any. With no `hint_format`, cache hints are in
+    /// the one that the module declares, or the default.
     pub fn verify(&self, hint_format: Option<HintFormat>, show: impl Fn(&[Diagnostic])) {
         self.run(&[VERIFY], hint_format, false, &show);
     }
 
-    /// Combines, and lowers every atomic and cache hint, each CAS loop in place. Gives `show` the errors
-    /// and, if asked for, the remarks. A `hint_format` takes the place of the one that the module declares.
+    /// Combines, and lowers every atomic and cache hint, each CAS loop in place. Gives `show` the
+    /// errors and, if asked for, the remarks. A `hint_format` overrides the module's own.
     pub fn lower(
         &self,
         hint_format: Option<HintFormat>,
@@ -159,7 +159,7 @@ impl Retarget {
         {
             module.set_data_layout(&TargetData::create(&machine.data_layout()).get_data_layout());
         }
-        module.get_functions().for_each(|it| override_processor(it, &cpu, &features, moves));
+        module.get_functions().for_each(|f| override_processor(f, &cpu, &features, moves));
         Ok(Machine { cpu, features, unoptimized: false })
     }
 }

@@ -33,15 +33,15 @@ impl<'ctx> Code<'ctx> {
     }
 }
 
-/// Hears one run of one pass. A pass tells of all its decisions on a module before it changes any
-/// function's blocks, unless they are those of `combine`.
+/// Receives the events of one run of one pass. The listener caches block frequencies, so a pass
+/// reports all its decisions before it changes any function's blocks. Only `combine` is exempt.
 pub trait Listener<'ctx> {
     fn notify(&self, at: Code<'ctx>, event: Event<Ruling>);
 
     /// The pass starts on a function. An internal error is located there.
     fn enter(&self, function: FunctionValue<'ctx>);
 
-    /// If not, a pass may skip the work that only reporting its decisions takes.
+    /// Whether anyone reads decisions. If not, a pass may skip the work of reporting them.
     fn wants_decisions(&self) -> bool;
 
     /// The update, which may be erased by now, has become this code.

@@ -24,7 +24,8 @@ const READ: &str = "read";
 const WRITE: &str = "write";
 /// The function that the hints were written in.
 const ORIGIN: &str = "origin";
-/// The side whose hints are a partner's: they count once the two accesses are one.
+/// Names the side whose hints came from the other half of a copy. They apply only once the load
+/// and the store have become one `memcpy`.
 const BORROWED: &str = "borrowed";
 
 #[derive(Clone, Debug, Default)]
@@ -38,8 +39,8 @@ pub struct HintCarriers<'ctx> {
     context: ContextRef<'ctx>,
     noalias: u32,
     annotation: u32,
-    witness: u32,
-    original: u32,
+    nosanitize: u32,
+    access_index: u32,
 }
 
 /// A label, a key and a value.
@@ -52,8 +53,8 @@ impl<'ctx> HintCarriers<'ctx> {
             context,
             noalias: kind("noalias"),
             annotation: kind("annotation"),
-            witness: kind("nosanitize"),
-            original: kind("llvm.preserve.access.index"),
+            nosanitize: kind("nosanitize"),
+            access_index: kind("llvm.preserve.access.index"),
         }
     }
 
@@ -67,23 +68,23 @@ impl<'ctx> HintCarriers<'ctx> {
     ) {
         let own_items: Vec<_> = own.hints.iter().map(pack).collect();
         let mut items = own_items.clone();
-        items.extend(own.origin.iter().map(|it| [ORIGIN.into(), it.clone(), String::new()]));
+        items.extend(own.origin.iter().map(|name| [ORIGIN.into(), name.clone(), String::new()]));
         items.extend(partners.iter().map(pack));
-        items.extend(partners.first().map(|it| [BORROWED, label(it.0), ""].map(String::from)));
-        let scopes: Vec<_> = items.iter().map(|it| self.scope(it)).collect();
+        items.extend(partners.first().map(|hint| [BORROWED, label(hint.0), ""].map(String::from)));
+        let scopes: Vec<_> = items.iter().map(|item| self.scope(item)).collect();
         self.extend(on, self.noalias, &scopes);
 
         let kind = Access::of(on).map(Access::kind);
         if !own_items.is_empty() && matches!(kind, Some(AccessKind::Load | AccessKind::Store)) {
-            let notes: Vec<_> = own_items.iter().map(|it| self.note(it)).collect();
+            let notes: Vec<_> = own_items.iter().map(|item| self.note(item)).collect();
             self.extend(on, self.annotation, &notes);
             if !is_sanitized
-                && on.attachment(self.witness).is_none()
-                && on.attachment(self.original).is_none()
+                && on.attachment(self.nosanitize).is_none()
+                && on.attachment(self.access_index).is_none()
             {
-                let witness = Some(Metadata::node(self.context, &scopes));
-                on.attach(self.witness, witness);
-                on.attach(self.original, witness);
+                let node = Some(Metadata::node(self.context, &scopes));
+                on.attach(self.nosanitize, node);
+                on.attach(self.access_index, node);
             }
         }
     }
@@ -95,12 +96,12 @@ impl<'ctx> HintCarriers<'ctx> {
         }
         let scopes = self.remove(from, self.noalias, read_scope);
         let notes = self.remove(from, self.annotation, read_note);
-        let witnessed = self.remove(from, self.witness, read_scope);
-        let is_original = !self.remove(from, self.original, read_scope).is_empty();
+        let shared = self.remove(from, self.nosanitize, read_scope);
+        let is_original = !self.remove(from, self.access_index, read_scope).is_empty();
         if is_original {
             // A sanitizer's own access may have been merged into this one.
-            from.attach(self.witness, None);
-            return self.unpack(&witnessed);
+            from.attach(self.nosanitize, None);
+            return self.unpack(&shared);
         }
         self.unpack(if scopes.is_empty() { &notes } else { &scopes })
     }
@@ -114,15 +115,15 @@ impl<'ctx> HintCarriers<'ctx> {
         self.unpack(&items)
     }
 
-    /// Gives the hints of one access to another that stands for it, and has no `!noalias` of its own.
+    /// Copies the hints of an access to its replacement, which has no `!noalias` of its own.
     pub fn copy(&self, from: InstructionValue<'ctx>, to: InstructionValue<'ctx>) {
         let mut scopes = list(from, self.noalias);
-        scopes.retain(|&it| read_scope(it).is_some());
+        scopes.retain(|&scope| read_scope(scope).is_some());
         self.extend(to, self.noalias, &scopes);
     }
 
     fn unpack(&self, items: &[Item]) -> CarriedHints<'ctx> {
-        let borrowed = |side: &str| items.iter().any(|it| it[0] == BORROWED && it[1] == side);
+        let borrowed = |side: &str| items.iter().any(|[tag, of, _]| tag == BORROWED && of == side);
         let mut carried = CarriedHints::default();
         for [label, key, value] in items {
             let side = match label.as_str() {
@@ -135,7 +136,7 @@ impl<'ctx> HintCarriers<'ctx> {
                 _ => continue,
             };
             if let Some(value) = self.read_value(value)
-                && !carried.hints.iter().any(|it| it.0 == side && it.1.key == *key)
+                && !carried.hints.iter().any(|(known, pair)| *known == side && pair.key == *key)
             {
                 carried.hints.push((side, HintPair { key: key.clone(), value }));
             }
@@ -147,7 +148,7 @@ impl<'ctx> HintCarriers<'ctx> {
         Some(match text.split_once(':')? {
             ("", word) => Metadata::string(self.context, word),
             (bits, number) => {
-                let bits = bits.parse().ok().filter(|it| (1..=64).contains(it))?;
+                let bits = bits.parse().ok().filter(|bits| (1..=64).contains(bits))?;
                 Metadata::sized_integer(self.context, bits, number.parse().ok()?)
             }
         })
@@ -164,7 +165,7 @@ impl<'ctx> HintCarriers<'ctx> {
     }
 
     fn strings(&self, [label, key, value]: &Item) -> [Metadata<'ctx>; 3] {
-        [&format!("{PREFIX}{label}"), key, value].map(|it| Metadata::string(self.context, it))
+        [&format!("{PREFIX}{label}"), key, value].map(|text| Metadata::string(self.context, text))
     }
 
     fn extend(&self, on: InstructionValue<'ctx>, kind: u32, with: &[Metadata<'ctx>]) {
@@ -182,7 +183,7 @@ impl<'ctx> HintCarriers<'ctx> {
         read: fn(Metadata) -> Option<Item>,
     ) -> Vec<Item> {
         let (mut items, mut others) = (Vec::new(), list(from, kind));
-        others.retain(|&it| read(it).map(|item| items.push(item)).is_none());
+        others.retain(|&node| read(node).map(|item| items.push(item)).is_none());
         if !items.is_empty() {
             from.attach(kind, (!others.is_empty()).then(|| Metadata::node(self.context, &others)));
         }
@@ -196,7 +197,7 @@ pub fn fits(pair: &HintPair) -> bool {
 }
 
 fn pack((side, pair): &(Side, HintPair)) -> Item {
-    let bits = pair.value.integer_bits().map(|it| it.to_string()).unwrap_or_default();
+    let bits = pair.value.integer_bits().map(|bits| bits.to_string()).unwrap_or_default();
     [label(*side).into(), pair.key.clone(), format!("{bits}:{}", pair.value_text())]
 }
 

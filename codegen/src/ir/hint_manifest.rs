@@ -12,14 +12,16 @@ use super::hint_node::{self, HintPair, HintedOperand};
 use super::hint_site::{Side, sides};
 use crate::llvm::{self, Access, InstructionExt, Metadata, PointerOrigin, Value};
 
-/// The named list of the hints that set out: function, side, key, value and maybe position.
+/// The named metadata that lists each hint as it was before the optimiser: its function, side, key,
+/// value and, if known, position.
 const MANIFEST: &CStr = c"atomcc.hint.manifest";
 
 /// How many loads one search for the source of a copy looks at.
 const BUDGET: usize = 16;
 
-/// Moves every hint into carriers, and renews those that the optimiser has worn down. `default` is
-/// the format of a module that declares none. Returns whether the module may have hints.
+/// Moves every hint into carriers, and puts back the carriers that the optimiser has dropped.
+/// `default` is the format of a module that declares none. Returns whether the module may have
+/// hints.
 pub fn preserve(module: &Module, default: HintFormat, host_sanitizes: bool) -> bool {
     let Some(kind) = hint_node::registered_kind(module) else { return false };
     let (carriers, formats) =
@@ -66,19 +68,19 @@ pub struct ManifestEntry<'ctx> {
 
 /// Turns carriers back into `!mem.cache_hint`.
 pub fn restore<'ctx>(module: &Module<'ctx>, format: HintFormat) -> Vec<ManifestEntry<'ctx>> {
-    let (carriers, mut arrived) = (HintCarriers::new(module.get_context()), HashSet::new());
+    let (carriers, mut survivors) = (HintCarriers::new(module.get_context()), HashSet::new());
     for instruction in llvm::module_instructions(module) {
         let CarriedHints { hints, origin } = own_part(carriers.detach(instruction), instruction);
         if hints.is_empty() {
             continue;
         }
         let operand = |(side, index)| {
-            let pairs = hints.iter().filter(|it| it.0 == side).map(|it| it.1.clone()).collect();
+            let pairs = hints.iter().filter(|it| it.0 == side).map(|hint| hint.1.clone()).collect();
             HintedOperand { index, pairs }
         };
         let operands: Vec<_> = sides(instruction).into_iter().map(operand).collect();
         hint_node::write(instruction, &operands, format);
-        arrived.extend(hints.into_iter().map(|hint| (origin.clone(), hint)));
+        survivors.extend(hints.into_iter().map(|hint| (origin.clone(), hint)));
     }
 
     let read = |entry: Metadata<'ctx>| {
@@ -90,7 +92,7 @@ pub fn restore<'ctx>(module: &Module<'ctx>, format: HintFormat) -> Vec<ManifestE
         // An access that was merged from those of two functions has no origin.
         let origins = [Some(function.clone()), None];
         let survived =
-            origins.into_iter().any(|origin| arrived.contains(&(origin, (side, pair.clone()))));
+            origins.into_iter().any(|origin| survivors.contains(&(origin, (side, pair.clone()))));
         Some(ManifestEntry { function, position: position.first().copied(), side, pair, survived })
     };
     llvm::take_list(module, MANIFEST).into_iter().filter_map(read).collect()
@@ -103,7 +105,7 @@ fn own_part<'ctx>(
 ) -> CarriedHints<'ctx> {
     if !carried.hints.is_empty() {
         let sides = sides(of);
-        carried.hints.retain(|hint| sides.iter().any(|it| it.0 == hint.0));
+        carried.hints.retain(|hint| sides.iter().any(|&(side, _)| side == hint.0));
     }
     carried
 }
@@ -119,10 +121,10 @@ fn take_node<'ctx>(
     let operands = hint_node::read_valid(from, kind, formats)?;
     let (sides, mut hints) = (sides(from), Vec::new());
     for HintedOperand { index, pairs } in operands {
-        let side = sides.iter().find(|it| it.1 == index)?.0;
+        let side = sides.iter().find(|&&(_, address)| address == index)?.0;
         hints.extend(pairs.into_iter().map(|pair| (side, pair)));
     }
-    if hints.is_empty() || !hints.iter().all(|it| fits(&it.1)) {
+    if hints.is_empty() || !hints.iter().all(|(_, pair)| fits(pair)) {
         return None;
     }
     from.attach(kind, None);
@@ -151,7 +153,7 @@ fn partners<'ctx>(
     for store in stores.filter(|store| !is_variable(store.pointer())) {
         for load in copied_loads(store.value()) {
             for (from, to) in [(load, store.instruction()), (store.instruction(), load)] {
-                for hint in hinted.get(&from).into_iter().flat_map(|it| &it.hints) {
+                for hint in hinted.get(&from).into_iter().flat_map(|carried| &carried.hints) {
                     let known = partners.entry(to).or_default();
                     if !known.contains(hint) {
                         known.push(hint.clone());

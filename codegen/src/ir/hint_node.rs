@@ -53,7 +53,7 @@ impl<'ctx> HintPair<'ctx> {
     }
 
     pub fn value_text(&self) -> String {
-        match self.hint().map(|it| it.value) {
+        match self.hint().map(|hint| hint.value) {
             Some(HintValue::Word(word)) => word,
             Some(HintValue::Integer(number)) => number.to_string(),
             None => "...".into(),
@@ -64,7 +64,7 @@ impl<'ctx> HintPair<'ctx> {
 /// The number of the kind, if the context has met it. Asking for it by name would register it, and
 /// so change the bitcode of a module that has no hints.
 pub fn registered_kind(module: &Module) -> Option<u32> {
-    llvm::metadata_kinds(module.get_context()).iter().position(|it| it == KIND).map(|it| it as u32)
+    Some(llvm::metadata_kinds(module.get_context()).iter().position(|name| name == KIND)? as u32)
 }
 
 /// The formats that a module says its hints have, or else `default`. A link may have mixed two.
@@ -99,7 +99,7 @@ pub fn read_valid<'ctx>(
 ) -> Option<Vec<HintedOperand<'ctx>>> {
     let node = instruction.attachment(kind)?;
     let mut readings = formats.iter().map(|&format| read(instruction, node, format));
-    readings.find(|it| it.faults.is_empty()).map(|it| it.operands)
+    readings.find(|reading| reading.faults.is_empty()).map(|reading| reading.operands)
 }
 
 pub fn read<'ctx>(
@@ -127,7 +127,7 @@ pub fn read<'ctx>(
                 HintFormat::Rfc => number == nth,
                 HintFormat::Llvm23 => number == u64::from(index),
             });
-            found.map(|it| *it.0).ok_or("operand_no must refer to a valid memory object operand")
+            Ok(*found.ok_or("operand_no must refer to a valid memory object operand")?.0)
         });
         reading.faults.extend(index.err());
         let pairs = read_pairs(entry[1], format, &mut reading.faults);
@@ -183,7 +183,7 @@ pub fn write<'ctx>(
     for (index, nth) in llvm::address_operands(on).into_iter().zip(0..) {
         let pairs = operands.iter().filter(|it| it.index == index).flat_map(|it| &it.pairs);
         let flat: Vec<_> =
-            pairs.flat_map(|it| [Metadata::string(context, &it.key), it.value]).collect();
+            pairs.flat_map(|pair| [Metadata::string(context, &pair.key), pair.value]).collect();
         if !flat.is_empty() {
             let number = if format == HintFormat::Rfc { nth } else { index };
             list.extend([Metadata::integer(context, number), Metadata::node(context, &flat)]);

@@ -16,33 +16,31 @@ pub enum Side {
     Write,
 }
 
-/// The addresses of the instructions that the optimiser makes out of one another.
+/// The side and operand index of each address of an access or a memory intrinsic. The optimiser
+/// turns these into one another, so a hint follows its side and not its index.
 pub fn sides(instruction: InstructionValue) -> Vec<(Side, u32)> {
+    let callee = instruction.callee().unwrap_or_default();
     let sides: &[Side] = match Access::of(instruction) {
         Some(access) if access.kind() == AccessKind::Load => &[Side::Read],
         Some(_) => &[Side::Write],
         None if !llvm::is_call(instruction) => &[],
-
-        None => {
-            let callee = instruction.callee().unwrap_or_default();
-            match callee.split('.').collect::<Vec<_>>()[..] {
-                ["llvm", "memcpy" | "memmove", ..] => &[Side::Write, Side::Read],
-                ["llvm", "masked" | "vp", "load" | "gather", ..] => &[Side::Read],
-                ["llvm", "masked" | "vp", "store" | "scatter", ..] => &[Side::Write],
-                ["llvm", "memset", ..] => &[Side::Write],
-                _ => &[],
-            }
-        }
+        None => match callee.split('.').collect::<Vec<_>>()[..] {
+            ["llvm", "memcpy" | "memmove", ..] => &[Side::Write, Side::Read],
+            ["llvm", "masked" | "vp", "load" | "gather", ..] => &[Side::Read],
+            ["llvm", "masked" | "vp", "store" | "scatter", ..] => &[Side::Write],
+            ["llvm", "memset", ..] => &[Side::Write],
+            _ => &[],
+        },
     };
     let mut addresses = llvm::address_operands(instruction);
     // A vector store's first argument is its data, which may be pointers.
-    if instruction.callee().is_some_and(|it| it.contains(".store.") || it.contains(".scatter.")) {
+    if callee.contains(".store.") || callee.contains(".scatter.") {
         addresses.retain(|&index| index != 0);
     }
     sides.iter().copied().zip(addresses).collect()
 }
 
-/// On an `atomicrmw` that is lowered but for its printing as PTX, which waits for its hints.
+/// Marks an `atomicrmw` that is to become PTX assembly. The hint pass prints it, with its hints.
 const AWAITS_ASSEMBLY: &str = "atomcc.awaits.assembly";
 
 pub fn defer_assembly(update: InstructionValue) {
@@ -77,7 +75,7 @@ pub fn read<'ctx>(
         unoptimized: reader.machine.unoptimized || environment.has("optnone"),
         memory_sanitized: environment.has("sanitize_memory"),
     };
-    let size = |ty: Type| Some(ty.bits(reader.module)).filter(|it| it % 8 == 0).unwrap_or(0) / 8;
+    let size = |ty: Type| Some(ty.bits(reader.module)).filter(|n| n % 8 == 0).unwrap_or(0) / 8;
     let Some(access) = Access::of(instruction) else {
         let callee = instruction.callee().unwrap_or_default();
         return match callee.strip_prefix("llvm.vp.").and_then(|rest| rest.split_once('.')) {
@@ -90,9 +88,9 @@ pub fn read<'ctx>(
     let (ty, bytes) = (access.ty(), size(access.ty()));
     let is_native = || {
         let site = reader.site(access, environment, |tag| !tag.is_ours()).ok();
-        let decision = site.and_then(|it| predict(&it, &environment.processor).ok());
+        let decision = site.and_then(|site| predict(&site, &environment.processor).ok());
         // The backend orders a 128-bit exchange in its own way.
-        bytes <= 8 && decision.is_some_and(|it| it.rule.strategy == Strategy::Native)
+        bytes <= 8 && decision.is_some_and(|decision| decision.rule.strategy == Strategy::Native)
     };
     HintSite {
         op: memory_op(access),
@@ -122,7 +120,7 @@ fn space<'ctx>(pointer: Value<'ctx>, environment: &Environment<'ctx>) -> Space {
         Space::Generic => {
             let mut spaces = roots(pointer, |_| false).into_iter().map(of_root);
             spaces
-                .find(|it| !matches!(it, Space::Generic | Space::Global))
+                .find(|space| !matches!(space, Space::Generic | Space::Global))
                 .unwrap_or(Space::Generic)
         }
         known => known,

@@ -35,7 +35,7 @@ pub fn is_mark(instruction: InstructionValue) -> bool {
 /// Whether a mark may be that of this source loop. Merged marks have no constant number.
 pub fn may_enter(mark: InstructionValue, source_loop: u32) -> bool {
     let number = Value::from(mark).operands().next().and_then(Value::as_integer);
-    number.is_none_or(|it| it == source_loop.into())
+    number.is_none_or(|number| number == source_loop.into())
 }
 
 /// Removes the marks, and leaves the user's own annotations, which have a text.

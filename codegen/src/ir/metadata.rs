@@ -126,7 +126,7 @@ pub struct Tags(Vec<(Tag, u32)>);
 impl Tags {
     pub fn of(context: ContextRef) -> Self {
         let names = llvm::metadata_kinds(context);
-        let kind = |tag: Tag| Some((tag, names.iter().position(|it| it == tag.name())? as u32));
+        let kind = |tag: Tag| Some((tag, names.iter().position(|name| name == tag.name())? as u32));
         Self(Tag::ALL.into_iter().filter_map(kind).collect())
     }
 
@@ -137,7 +137,7 @@ impl Tags {
 
     /// Whether any instruction can have this tag.
     pub fn knows(&self, tag: Tag) -> bool {
-        self.0.iter().any(|it| it.0 == tag)
+        self.0.iter().any(|&(known, _)| known == tag)
     }
 
     /// The tags on an instruction, each with its node.
@@ -252,7 +252,7 @@ pub fn restore_scope(atomic: InstructionValue, scope: Scope) {
 }
 
 pub fn set_combine(atomic: InstructionValue, combine: Combine) {
-    let number = combine.source_loop().map(|it| Metadata::integer(atomic.context(), it));
+    let number = combine.source_loop().map(|id| Metadata::integer(atomic.context(), id));
     Tag::Combine.set(atomic, (combine != Combine::Off).then_some(number.as_slice()));
 }
 
@@ -279,6 +279,6 @@ pub fn parse_lowering(node: Metadata) -> Option<Lowering> {
 
 pub fn parse_location(node: Metadata) -> Option<Location> {
     let [file, line, column] = node.operands()?[..] else { return None };
-    let number = |it: Metadata| u32::try_from(it.as_integer()?).ok();
+    let number = |node: Metadata| u32::try_from(node.as_integer()?).ok();
     Some(Location { file: file.as_string()?, line: number(line)?, column: number(column)? })
 }

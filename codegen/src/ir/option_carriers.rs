@@ -27,9 +27,9 @@ const PINNED: &str = "pinned";
 /// Copies the options of every annotated atomic into carriers. Returns whether there were any.
 pub fn preserve(module: &Module) -> bool {
     let (context, tags) = (module.get_context(), Tags::of(module.get_context()));
-    // Bitcode for a link comes with carriers, perhaps in the older form.
+    // Bitcode for a link comes with carriers, perhaps in an earlier release's form.
     let mut changed = restore(module);
-    for update in updates(module, &tags).filter(|it| tags.is_annotated(it.instruction())) {
+    for update in updates(module, &tags).filter(|rmw| tags.is_annotated(rmw.instruction())) {
         let atomic = update.instruction();
         let mut carried = options_of(atomic, &tags);
         // InstCombine rewrites `and 0` as an exchange and `add 0` as an `or`, which the hardware
@@ -75,9 +75,9 @@ pub fn tell_functions_apart(module: &Module) -> bool {
     let mut changed = false;
     for function in module.get_functions().filter(|_| tags.any_ours()) {
         let atomics: Vec<_> = llvm::instructions(function).filter_map(Access::update).collect();
-        if atomics.iter().any(|it| tags.is_annotated(it.instruction())) {
+        if atomics.iter().any(|rmw| tags.is_annotated(rmw.instruction())) {
             let options: Vec<_> =
-                atomics.iter().map(|it| options_of(it.instruction(), &tags)).collect();
+                atomics.iter().map(|rmw| options_of(rmw.instruction(), &tags)).collect();
             let context = module.get_context();
             let mark = context.create_string_attribute("atomcc-options", &format!("{options:?}"));
             function.add_attribute(AttributeLoc::Function, mark);
@@ -104,7 +104,7 @@ fn options_of(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, Strin
             .filter(|_| apart)
             .map(|Location { file, line, column }| format!("{file}:{line}:{column}")),
         Tag::Lowering => node.operands()?.first()?.as_string(),
-        Tag::Combine => options.combine?.source_loop().map(|it| it.to_string()).or(Some("".into())),
+        Tag::Combine => options.combine?.source_loop().map(|id| id.to_string()).or(Some("".into())),
         _ => Some(String::new()),
     };
     tags.on(atomic).filter_map(|(tag, node)| Some((tag.name(), value(tag, node)?))).collect()
@@ -115,7 +115,7 @@ fn restore_one<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
     let [prefix, suffix] = pair.operands()?[..] else { return None };
     let (atomic, prefix) = (update.instruction(), prefix.as_string()?);
     let (carrier, suffix) = (prefix.strip_prefix(CARRIER)?, suffix.as_string()?);
-    // The older form has the value as its suffix.
+    // Bitcode from an earlier release has the value as the tag's suffix.
     let (name, value) = carrier.split_once('=').unwrap_or((carrier, &suffix));
     match Tag::ALL.into_iter().find(|tag| tag.name() == name) {
         Some(Tag::Location) => {

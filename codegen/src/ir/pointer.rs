@@ -33,27 +33,27 @@ pub fn real_space(pointer: Value, function: FunctionValue, target: &dyn Target) 
         }
         (space, _) => space,
     };
-    let roots = roots(pointer, |it| declared_space(it, target) != Space::Generic);
+    let roots = roots(pointer, |value| declared_space(value, target) != Space::Generic);
     let mut spaces = roots.into_iter().map(space_of);
     let first = spaces.next().unwrap_or(Space::Generic);
-    if spaces.all(|it| it == first) { first } else { Space::Generic }
+    if spaces.all(|space| space == first) { first } else { Space::Generic }
 }
 
 /// Whether the pointer is certain to point into a `constant` global.
 pub fn is_constant_global(pointer: Value) -> bool {
-    all_roots(pointer, |it| matches!(it, PointerOrigin::Global { constant: true }))
+    all_roots(pointer, |origin| matches!(origin, PointerOrigin::Global { constant: true }))
 }
 
 /// Whether the address is in a by-value argument that still holds what the host put there.
 fn is_parameter(address: Value) -> bool {
-    all_roots(address, |it| {
-        matches!(it, PointerOrigin::Argument { by_value: true, read_only: true })
+    all_roots(address, |origin| {
+        matches!(origin, PointerOrigin::Argument { by_value: true, read_only: true })
     })
 }
 
 fn all_roots(pointer: Value, test: impl Fn(PointerOrigin) -> bool) -> bool {
     let roots = roots(pointer, |_| false);
-    !roots.is_empty() && roots.into_iter().all(|it| test(it.origin()))
+    !roots.is_empty() && roots.into_iter().all(|root| test(root.origin()))
 }
 
 /// The values that a pointer is derived from, going no further back than those that `stop` picks.

@@ -43,7 +43,7 @@ pub fn check_names(triple: &str, cpu: &str, features: &str) -> Result<(), Unknow
         return Err(UnknownName::Cpu(cpu.into()));
     }
     let known = family.known_features();
-    match features.split(',').find(|it| !it.is_empty() && !is_flag_of(it, &known)) {
+    match features.split(',').find(|flag| !flag.is_empty() && !is_flag_of(flag, &known)) {
         Some(flag) => Err(UnknownName::Feature(flag.into())),
         None => Ok(()),
     }

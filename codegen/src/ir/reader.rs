@@ -148,7 +148,7 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
         if pick.opcode()? != Opcode::LLVMAnd || !old.users().eq([pick]) {
             return None;
         }
-        let mask = pick.operands().find(|&it| it != old)?;
+        let mask = pick.operands().find(|&other| other != old)?;
         let is_one_bit = match mask.as_integer() {
             Some(bits) => bits.is_power_of_two(),
             None => mask.opcode()? == Opcode::LLVMShl && mask.operands().next()?.as_integer()? == 1,

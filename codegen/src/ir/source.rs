@@ -20,8 +20,8 @@ pub trait FrontEnd {
     fn lowers_all(&self) -> bool;
     /// The format to write cache hints in.
     fn hint_format(&self) -> HintFormat;
-    /// For a report: the number under which the origins of a site's options are filed. `call` is the
-    /// user's call, with the options that came from there.
+    /// For a report: records where a site's options were set, and numbers that record. `call` is
+    /// the user's call, with the options that came from there.
     fn origins(&self, site: u32, call: Option<(u32, AtomicOptions)>) -> Option<u32>;
 }
 
@@ -140,6 +140,6 @@ pub fn set_origins(atomic: InstructionValue, number: Option<u32>) {
 pub fn is_exchange(instruction: InstructionValue) -> bool {
     match Access::of(instruction) {
         Some(access) => access.kind() == AccessKind::CompareExchange,
-        None => instruction.callee().is_some_and(|it| it.starts_with("__atomic_compare_exchange")),
+        None => instruction.callee().unwrap_or_default().starts_with("__atomic_compare_exchange"),
     }
 }

@@ -90,12 +90,12 @@ pub struct Analyses<'ctx>(*mut c_void, PhantomData<&'ctx ()>);
 pub struct Effects {
     pub reads: bool,
     pub writes: bool,
-    /// It neither throws nor stays away.
+    /// It neither throws nor runs for ever.
     pub returns: bool,
     pub returns_twice: bool,
-    /// It is no call that may synchronise.
+    /// It is not a call that may synchronise.
     pub no_sync: bool,
-    /// It is no call that may free memory.
+    /// It is not a call that may free memory.
     pub no_free: bool,
     pub convergent: bool,
     pub volatile: bool,
@@ -130,7 +130,7 @@ impl<'ctx> Analyses<'ctx> {
         Self(unsafe { atomcc_analyses(function.as_value_ref()) }, PhantomData)
     }
 
-    /// Whether the function has a cycle that is no natural loop.
+    /// Whether the function has a cycle that is not a natural loop.
     pub fn is_irreducible(&self) -> bool {
         // SAFETY: this owns the analyses.
         unsafe { atomcc_is_irreducible(self.0) }

@@ -94,7 +94,7 @@ pub fn address_operands(instruction: InstructionValue) -> Vec<u32> {
         _ => 0,
     };
     let operands = (0..count).zip(value.operands());
-    operands.filter(|(_, it)| it.ty().address_space().is_some()).map(|(index, _)| index).collect()
+    operands.filter_map(|(index, operand)| operand.ty().address_space().and(Some(index))).collect()
 }
 
 /// Whether a call or its callee has a function attribute.
@@ -104,7 +104,7 @@ pub fn call_has(call: InstructionValue, attribute: &str) -> bool {
 
 /// The alignment that a call promises for a pointer argument, in bytes.
 pub fn argument_alignment(call: InstructionValue, argument: u32) -> u32 {
-    attributes(call, argument + 1, "align").max().map_or(1, |it| it.min(1 << 31) as u32)
+    attributes(call, argument + 1, "align").max().map_or(1, |align| align.min(1 << 31) as u32)
 }
 
 /// An attribute's value at the call, and on its callee.
@@ -118,7 +118,7 @@ fn attributes(call: InstructionValue, index: u32, name: &str) -> impl Iterator<I
         let declared =
             (!callee.is_null()).then(|| LLVMGetEnumAttributeAtIndex(callee, index, kind));
         let found = [LLVMGetCallSiteEnumAttribute(raw, index, kind)].into_iter().chain(declared);
-        found.filter(|it| !it.is_null()).map(|it| LLVMGetEnumAttributeValue(it))
+        found.filter(|raw| !raw.is_null()).map(|raw| LLVMGetEnumAttributeValue(raw))
     }
 }
 

@@ -21,7 +21,7 @@ unsafe extern "C" {
 }
 
 pub(super) fn predecessors(block: BasicBlock<'_>) -> impl Iterator<Item = BasicBlock<'_>> {
-    Value::from(block).users().filter_map(|it| it.as_instruction()?.get_parent())
+    Value::from(block).users().filter_map(|user| user.as_instruction()?.get_parent())
 }
 
 /// Where a terminator can go. Empty for any other instruction.

@@ -37,7 +37,7 @@ pub struct SourceFunction {
 pub fn frames<'ctx>(context: ContextRef<'ctx>, position: Metadata<'ctx>) -> Vec<Frame<'ctx>> {
     // SAFETY: each node is a live location, whose scope is a local scope.
     unsafe {
-        let outer = |&at: &_| Some(LLVMDILocationGetInlinedAt(at)).filter(|it| !it.is_null());
+        let outer = |&at: &_| Some(LLVMDILocationGetInlinedAt(at)).filter(|call| !call.is_null());
         let frame = |at| Frame {
             position: Metadata::new(LLVMMetadataAsValue(context.raw(), at)),
             file: path(LLVMDILocationGetScope(at)),
@@ -72,7 +72,7 @@ unsafe fn enclosing(context: ContextRef, mut scope: LLVMMetadataRef) -> Option<S
                 let line = LLVMDISubprogramGetLine(scope);
                 return Some(SourceFunction { name, file: path(scope), line });
             }
-            scope = LLVMValueAsMetadata(operands.get(1).filter(|it| !it.0.is_null())?.0);
+            scope = LLVMValueAsMetadata(operands.get(1).filter(|parent| !parent.0.is_null())?.0);
         }
         None
     }

@@ -87,12 +87,12 @@ pub fn is_kernel(function: FunctionValue) -> bool {
 /// Whether the value is a parameter of the function that is both `noalias` and `readonly`.
 pub fn is_unchanging_parameter<'ctx>(function: FunctionValue<'ctx>, value: Value<'ctx>) -> bool {
     // SAFETY: the function is live, and the index is in range.
-    let is_it = |&index: &u32| unsafe { LLVMGetParam(function.as_value_ref(), index) } == value.0;
-    (0..function.count_params()).find(is_it).is_some_and(|index| {
+    let is_at = |&index: &u32| unsafe { LLVMGetParam(function.as_value_ref(), index) } == value.0;
+    (0..function.count_params()).find(is_at).is_some_and(|index| {
         let kinds = ["noalias", "readonly"].map(Attribute::get_named_enum_kind_id);
         kinds
             .iter()
-            .all(|&it| function.get_enum_attribute(AttributeLoc::Param(index), it).is_some())
+            .all(|&kind| function.get_enum_attribute(AttributeLoc::Param(index), kind).is_some())
     })
 }
 

@@ -19,7 +19,7 @@ pub fn instructions(function: FunctionValue<'_>) -> impl Iterator<Item = Instruc
 }
 
 pub fn block_instructions(block: BasicBlock<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
-    iter::successors(block.get_first_instruction(), |it| it.get_next_instruction())
+    iter::successors(block.get_first_instruction(), |last| last.get_next_instruction())
 }
 
 /// Every instruction of a module, in order.

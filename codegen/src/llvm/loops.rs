@@ -41,18 +41,18 @@ impl<'ctx> LoopInfo<'ctx> {
         let listed = collect_values(|state, visit| unsafe {
             atomcc_loops(function.as_value_ref(), state, visit);
         });
-        let mut nest = Self { loops: vec![], innermost: HashMap::new() };
-        for raw in listed.split(|it| it.is_null()).filter(|it| !it.is_empty()) {
+        let mut info = Self { loops: vec![], innermost: HashMap::new() };
+        for raw in listed.split(|entry| entry.is_null()).filter(|entries| !entries.is_empty()) {
             // SAFETY: the shim lists live blocks.
-            let block = |&it| unsafe { BasicBlock::new(LLVMValueAsBasicBlock(it)) };
+            let block = |&value| unsafe { BasicBlock::new(LLVMValueAsBasicBlock(value)) };
             let mut blocks: Vec<_> = raw.iter().filter_map(block).collect();
             // The header stands in for a missing preheader.
             let preheader = blocks.pop().filter(|&last| last != blocks[0]);
-            let (members, parent) = (blocks.iter().copied().collect(), nest.index_of(blocks[0]));
-            nest.innermost.extend(blocks.iter().map(|&block| (block, nest.loops.len())));
-            nest.loops.push(Loop { blocks, members, parent, preheader });
+            let (members, parent) = (blocks.iter().copied().collect(), info.index_of(blocks[0]));
+            info.innermost.extend(blocks.iter().map(|&block| (block, info.loops.len())));
+            info.loops.push(Loop { blocks, members, parent, preheader });
         }
-        nest
+        info
     }
 
     pub fn loops(&self) -> &[Loop<'ctx>] {
@@ -74,7 +74,7 @@ impl<'ctx> LoopInfo<'ctx> {
         let is_own = |block: &&BasicBlock<'ctx>| {
             self.innermost.get(*block) == self.innermost.get(&body.header())
         };
-        body.blocks.iter().filter(is_own).flat_map(|&it| block_instructions(it)).collect()
+        body.blocks.iter().filter(is_own).flat_map(|&block| block_instructions(block)).collect()
     }
 }
 
@@ -93,23 +93,24 @@ impl<'ctx> Loop<'ctx> {
 
     /// Whether the value is an instruction of the loop.
     pub fn defines(&self, value: Value<'ctx>) -> bool {
-        value.as_instruction().and_then(|it| it.get_parent()).is_some_and(|it| self.has_block(it))
+        let block = value.as_instruction().and_then(InstructionValue::get_parent);
+        block.is_some_and(|block| self.has_block(block))
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = InstructionValue<'ctx>> {
-        self.blocks.iter().flat_map(|&it| block_instructions(it))
+        self.blocks.iter().flat_map(|&block| block_instructions(block))
     }
 
     /// The instructions that lead to the loop with no other way in, last first.
     pub fn lead_in(&self) -> impl Iterator<Item = InstructionValue<'ctx>> {
         let only = |blocks: Vec<_>| if let [block] = blocks[..] { Some(block) } else { None };
-        let outside = predecessors(self.header()).filter(|&it| !self.has_block(it));
-        // Unreachable code may be a ring.
-        let mut met = HashSet::new();
-        iter::successors(only(outside.collect()), move |&it| only(predecessors(it).collect()))
-            .take_while(move |&it| met.insert(it))
+        let outside = predecessors(self.header()).filter(|&block| !self.has_block(block));
+        // Unreachable blocks may form a cycle.
+        let mut visited = HashSet::new();
+        iter::successors(only(outside.collect()), move |&block| only(predecessors(block).collect()))
+            .take_while(move |&block| visited.insert(block))
             .flat_map(|block| {
-                iter::successors(block.get_last_instruction(), |it| it.get_previous_instruction())
+                iter::successors(block.get_last_instruction(), |at| at.get_previous_instruction())
             })
     }
 }

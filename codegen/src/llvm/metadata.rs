@@ -32,7 +32,7 @@ impl<'ctx> Metadata<'ctx> {
         unsafe {
             let mut operands: Vec<_> = operands
                 .iter()
-                .map(|it| if it.0.is_null() { ptr::null_mut() } else { LLVMValueAsMetadata(it.0) })
+                .map(|op| if op.0.is_null() { ptr::null_mut() } else { LLVMValueAsMetadata(op.0) })
                 .collect();
             let node = LLVMMDNodeInContext2(context.raw(), operands.as_mut_ptr(), operands.len());
             Self::new(LLVMMetadataAsValue(context.raw(), node))

@@ -75,7 +75,7 @@ pub fn flag_names(function: FunctionValue, key: &str) -> Vec<String> {
         let flag = LLVMGetModuleFlag(module, key.as_ptr().cast(), key.len());
         (!flag.is_null()).then(|| LLVMMetadataAsValue(LLVMGetModuleContext(module), flag))
     };
-    let names = node.and_then(|it| Metadata::new(it).operands()).unwrap_or_default();
+    let names = node.and_then(|raw| Metadata::new(raw).operands()).unwrap_or_default();
     names.into_iter().filter_map(Metadata::as_string).collect()
 }
 
@@ -84,7 +84,7 @@ pub fn replace_flag(module: &Module, key: &str, name: &str) {
     for flag in module.get_global_metadata("llvm.module.flags") {
         let fields = Metadata::new(flag.as_value_ref()).operands().unwrap_or_default();
         if matches!(fields[..], [_, own, _] if own.as_string().as_deref() == Some(key)) {
-            // SAFETY: the flag is a live node of three operands, and the name comes with its length.
+            // SAFETY: the flag is a live node of three operands; the name comes with its length.
             unsafe {
                 let context = LLVMGetModuleContext(module.as_mut_ptr());
                 let mut name = LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len());

@@ -74,7 +74,7 @@ unsafe extern "C" {
     fn atomcc_lower_mode_option() -> *const c_char;
     fn atomcc_add_pass(
         builder: PassBuilder,
-        place: ExtensionPoint,
+        point: ExtensionPoint,
         name: *const c_char,
         state: *mut c_void,
         run: unsafe extern "C" fn(*mut c_void, &RawInvocation) -> bool,
@@ -112,13 +112,13 @@ impl PassBuilder {
     /// Adds a pass, which must not unwind.
     pub(crate) fn add(
         self,
-        place: ExtensionPoint,
+        point: ExtensionPoint,
         name: &'static CStr,
         pass: impl Fn(&Invocation) -> bool + 'static,
     ) {
         let state = Box::into_raw(Box::<PassFn>::new(Box::new(pass))).cast();
         // SAFETY: the builder is live, and the shim owns the state from here on.
-        unsafe { atomcc_add_pass(self, place, name.as_ptr(), state, run_pass, drop_pass) }
+        unsafe { atomcc_add_pass(self, point, name.as_ptr(), state, run_pass, drop_pass) }
     }
 }
 

@@ -37,9 +37,9 @@ unsafe extern "C" {
 pub struct Clones<'ctx>(HashMap<Value<'ctx>, Value<'ctx>>);
 
 impl<'ctx> Clones<'ctx> {
-    /// Clones some blocks of one function, and puts the clones before the first of them. As yet
-    /// nothing leads into the clones: their phis have lost the inputs from other blocks, and the phis
-    /// of their exits have none from them.
+    /// Clones some blocks of one function, and puts the clones before the first of them. Nothing
+    /// branches to the clones yet. The caller must add their phis' inputs from outside blocks, and
+    /// the inputs that the exits' phis take from the clones.
     pub fn of(blocks: &[BasicBlock<'ctx>], suffix: &CStr) -> Self {
         let raw: Vec<_> = blocks.iter().map(BasicBlock::as_mut_ptr).collect();
         assert!(!raw.is_empty());
@@ -50,7 +50,7 @@ impl<'ctx> Clones<'ctx> {
         Self(pairs.chunks(2).map(|pair| (Value::new(pair[0]), Value::new(pair[1]))).collect())
     }
 
-    /// What is outside the blocks stands for itself.
+    /// The clone of a value. One that is defined outside the blocks maps to itself.
     pub fn value(&self, original: impl Into<Value<'ctx>>) -> Value<'ctx> {
         let original = original.into();
         *self.0.get(&original).unwrap_or(&original)
@@ -74,7 +74,7 @@ pub fn inline_call(call: InstructionValue<'_>) -> Option<Vec<InstructionValue<'_
     let inner = collect_values(|state, visit| unsafe {
         done = atomcc_inline_call(call.as_value_ref(), state, visit);
     });
-    done.then(|| inner.into_iter().filter_map(|it| Value::new(it).as_instruction()).collect())
+    done.then(|| inner.into_iter().filter_map(|raw| Value::new(raw).as_instruction()).collect())
 }
 
 /// Runs a pipeline of LLVM's function passes, even on an `optnone` function.
@@ -118,14 +118,14 @@ pub fn fold_integers<'ctx>(
     instruction: InstructionValue<'ctx>,
     operands: &[Value<'ctx>],
 ) -> Option<Value<'ctx>> {
-    let types = Value::from(instruction).operands().map(|it| Some(it.ty()));
-    if !types.eq(operands.iter().map(|it| it.as_integer().map(|_| it.ty()))) {
+    let types = Value::from(instruction).operands().map(|operand| Some(operand.ty()));
+    if !types.eq(operands.iter().map(|value| value.as_integer().map(|_| value.ty()))) {
         return None;
     }
-    let mut raw: Vec<_> = operands.iter().map(|it| it.0).collect();
+    let mut raw: Vec<_> = operands.iter().map(|operand| operand.0).collect();
     // SAFETY: there is a constant of the right type for each operand.
     let folded = unsafe { atomcc_fold(instruction.as_value_ref(), raw.as_mut_ptr()) };
-    (!folded.is_null()).then(|| Value::new(folded)).filter(|it| it.as_integer().is_some())
+    (!folded.is_null()).then(|| Value::new(folded)).filter(|value| value.as_integer().is_some())
 }
 
 /// Copies every attachment, and the debug location.

@@ -97,12 +97,12 @@ impl<'ctx> Value<'ctx> {
     }
 
     pub fn users(self) -> impl Iterator<Item = Value<'ctx>> {
-        let present = |it: llvm_sys::prelude::LLVMUseRef| (!it.is_null()).then_some(it);
+        let present = |raw: llvm_sys::prelude::LLVMUseRef| (!raw.is_null()).then_some(raw);
         // SAFETY: the value is live, and so is each use in its list.
         unsafe {
             let first = present(LLVMGetFirstUse(self.0));
-            std::iter::successors(first, move |&it| present(LLVMGetNextUse(it)))
-                .map(|it| Self::new(LLVMGetUser(it)))
+            std::iter::successors(first, move |&previous| present(LLVMGetNextUse(previous)))
+                .map(|each_use| Self::new(LLVMGetUser(each_use)))
         }
     }
 
@@ -117,7 +117,7 @@ impl<'ctx> Value<'ctx> {
         if self.opcode() != Some(Opcode::LLVMGetElementPtr) {
             return None;
         }
-        // SAFETY: it is a getelementptr, and only a struct is asked for its name, a C string or null.
+        // SAFETY: it is a getelementptr. Only a struct is asked for its name, a C string or null.
         unsafe {
             let ty = LLVMGetGEPSourceElementType(self.0);
             let is_struct = LLVMGetTypeKind(ty) == LLVMTypeKind::LLVMStructTypeKind;

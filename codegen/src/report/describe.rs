@@ -1,4 +1,4 @@
-//! Events as remarks and as records, less their places.
+//! Turns events into remarks and records. The caller adds their places in the source.
 
 use atomcc_rules::model::{AtomicSite, Event, Kind, Promise, SourceLoop, Ty};
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
@@ -151,7 +151,7 @@ pub fn listing(code: &[InstructionValue]) -> String {
         let text = text.to_string_lossy();
         let mut parts = text.split(", !");
         let mut line = parts.next().unwrap_or_default().to_owned();
-        for name in parts.filter_map(|it| it.split(' ').next()) {
+        for name in parts.filter_map(|part| part.split(' ').next()) {
             let is_option = name.starts_with("amdgpu.") || name.starts_with("atomcc.");
             if is_option && !["atomcc.location", "atomcc.annotated"].contains(&name) {
                 line += &format!(", !{name}");

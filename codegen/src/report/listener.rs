@@ -27,8 +27,8 @@ pub struct Report {
     /// Remarks go among the diagnostics, as they come, for a host that prints them itself.
     lists_remarks: bool,
     wrappers: OnceCell<HashSet<SourceFunction>>,
-    /// Unrolling, inlining and run-time orderings make many atomics of one in the source.
-    said: RefCell<HashSet<(Place, String)>>,
+    /// The remarks so far. Unrolling, inlining and run-time orderings would repeat them.
+    emitted: RefCell<HashSet<(Place, String)>>,
 }
 
 /// Listens to one run of one pass.
@@ -90,7 +90,7 @@ impl<'ctx> PassListener<'_, 'ctx> {
     fn remark(&self, lines: &[UserLine], (name, text): (&str, String)) {
         for UserLine { host, position, place, .. } in lines {
             if place.column == 0
-                || self.report.said.borrow_mut().insert((place.clone(), text.clone()))
+                || self.report.emitted.borrow_mut().insert((place.clone(), text.clone()))
             {
                 llvm::remark(*host, *position, REMARK_PASS, name, &text);
             }
@@ -105,7 +105,7 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
             _ if self.report.lists_remarks => {
                 return self.list(Severity::Remark, at, describe::remark(&event).1);
             }
-            // That pass changes one function after another, so what is known of their blocks is stale.
+            // `combine` rewrites each function as it goes, so cached block frequencies are stale.
             Event::Combine(_) => _ = self.locator.replace(self.report.locator()),
             _ => {}
         }

@@ -14,7 +14,7 @@ use crate::ir::convert::{block_heat, function_heat};
 use crate::ir::events::Code;
 use crate::llvm::{self, BlockProfile, Frame, InstructionExt, Metadata, SourceFunction, Value};
 
-/// A line of the user's that runs it.
+/// A line of the user's source that runs the instruction.
 pub struct UserLine<'ctx> {
     /// With `position`, where its remark goes.
     pub host: FunctionValue<'ctx>,
@@ -28,7 +28,7 @@ pub struct UserLine<'ctx> {
 pub struct Locator<'a, 'ctx> {
     /// `None` where no front end has said, as in a link.
     wrappers: Option<&'a HashSet<SourceFunction>>,
-    /// `None` saves finding them: a remark does not say how hot its code is.
+    /// Block frequencies, found on demand. `None` if only remarks are wanted, which need none.
     profiles: Option<HashMap<BasicBlock<'ctx>, BlockProfile>>,
 }
 
@@ -37,7 +37,7 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
         Self { wrappers, profiles: measures.then(HashMap::new) }
     }
 
-    /// Never empty: code that only wrappers lead to stands for itself.
+    /// The user's lines that run the code. If only wrappers lead to it, this is its own line.
     pub fn uses(&mut self, code: &Code<'ctx>) -> Vec<UserLine<'ctx>> {
         let code = &Code {
             profile: code.profile.or_else(|| self.profile(code.instruction?)),
@@ -45,14 +45,14 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
         };
         let is_users = |wrappers: Option<&HashSet<_>>, frame: &Frame| match wrappers {
             Some(wrappers) => !wrappers.contains(&frame.function),
-            None => code.location.as_ref().is_none_or(|it| it.line == frame.line),
+            None => code.location.as_ref().is_none_or(|at| at.line == frame.line),
         };
-        let (mut uses, mut met) = (Vec::new(), HashSet::from([code.function]));
+        let (mut uses, mut visited) = (Vec::new(), HashSet::from([code.function]));
         let mut pending = vec![(code.clone(), None)];
         while let Some((at, called)) = pending.pop() {
             let frames = frames(&at);
-            if let Some(index) = frames.iter().position(|it| is_users(self.wrappers, it)) {
-                let inlined = index.checked_sub(1).map(|it| frames[it].function.name.clone());
+            if let Some(index) = frames.iter().position(|frame| is_users(self.wrappers, frame)) {
+                let inlined = index.checked_sub(1).map(|inner| frames[inner].function.name.clone());
                 uses.push(describe(&at, Some(&frames[index]), inlined.or(called)));
                 continue;
             }
@@ -66,15 +66,15 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
                 uses.push(describe(&at, None, called));
                 continue;
             }
-            let name = own.map(|it| it.name);
+            let name = own.map(|function| function.name);
             let calls = Value::from(at.function).users().filter_map(Value::as_instruction);
-            for call in calls.filter(|&it| llvm::called_function(it) == Some(at.function)) {
+            for call in calls.filter(|&call| llvm::called_function(call) == Some(at.function)) {
                 let mut profile = self.profile(call).unwrap_or_default();
                 profile.frequency *= at.profile.unwrap_or_default().frequency;
                 let caller = Code { profile: Some(profile), ..Code::of(call) };
                 let is_in_wrapper =
-                    !self::frames(&caller).iter().any(|it| is_users(self.wrappers, it));
-                if !is_in_wrapper || met.insert(caller.function) {
+                    !self::frames(&caller).iter().any(|frame| is_users(self.wrappers, frame));
+                if !is_in_wrapper || visited.insert(caller.function) {
                     pending.push((caller, name.clone()));
                 }
             }
@@ -98,7 +98,7 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
 
 fn frames<'ctx>(code: &Code<'ctx>) -> Vec<Frame<'ctx>> {
     let context = code.function.get_type().get_context();
-    code.position.map_or(Vec::new(), |it| llvm::frames(context, it))
+    code.position.map_or(Vec::new(), |at| llvm::frames(context, at))
 }
 
 fn describe<'ctx>(
@@ -107,7 +107,7 @@ fn describe<'ctx>(
     wrapper: Option<String>,
 ) -> UserLine<'ctx> {
     let function =
-        frame.map(|it| it.function.clone()).or_else(|| llvm::source_function(code.function));
+        frame.map(|frame| frame.function.clone()).or_else(|| llvm::source_function(code.function));
     let (mut function, profile) = (function.unwrap_or_default(), code.profile.unwrap_or_default());
     if function.name.is_empty() {
         function.name = code.function.get_name().to_string_lossy().into_owned();
@@ -121,7 +121,7 @@ fn describe<'ctx>(
     };
     UserLine {
         host: code.function,
-        position: frame.map(|it| it.position),
+        position: frame.map(|frame| frame.position),
         place: Place {
             file,
             line,

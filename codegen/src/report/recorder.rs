@@ -134,20 +134,20 @@ impl Recorder {
         atomics.len() - lines.len()..atomics.len()
     }
 
-    /// An atomic with no number was made by Clang or the optimiser, or came as IR.
+    /// The options that somebody wrote for an atomic. They are read from its tags if it has no
+    /// [`ORIGINS`]: then Clang or the optimiser made it, or it came as IR.
     fn written(&self, atomic: InstructionValue) -> Vec<Setting> {
-        let filed =
-            atomic.attached_integer(ORIGINS).and_then(|it| self.origins.borrow().get(it).cloned());
-        filed.unwrap_or_else(|| {
+        let number = atomic.attached_integer(ORIGINS);
+        let recorded = number.and_then(|id| self.origins.borrow().get(id).cloned());
+        recorded.unwrap_or_else(|| {
             let tags = Tags::of(atomic.context());
             let tagged = tags.options(atomic);
             let given: Vec<_> = self.command_line.settings().collect();
-            let setting = |it @ (name, value)| match given.contains(&it) {
+            let is_promise = |text: String| Promise::ALL.iter().any(|it| it.name() == text);
+            let setting = |option @ (name, value)| match given.contains(&option) {
                 true => Some(Setting::new(name, value, Origin::CommandLine)),
                 // The target's defaults are added later, with any other promise.
-                false if Promise::ALL.iter().any(|it| it.name() == format!("{name}({value})")) => {
-                    None
-                }
+                false if is_promise(format!("{name}({value})")) => None,
                 false => Some(Setting::new(name, value, Origin::Metadata)),
             };
             self.command_line.overridden_by(tagged).settings().filter_map(setting).collect()
@@ -158,7 +158,7 @@ impl Recorder {
     /// it is part of a record already.
     fn after_combining(&self, at: InstructionValue, lowered: Atomic) -> Option<Atomic> {
         let number = at.attached_integer(COMBINING);
-        let indices = match number.and_then(|it| self.combinings.borrow().get(it).cloned()) {
+        let indices = match number.and_then(|id| self.combinings.borrow().get(id).cloned()) {
             None => return Some(lowered),
             Some(CombineRecord::Refused(why)) => {
                 let reason = format!("{}; combine is not applied: {why}", lowered.reason);
@@ -168,7 +168,7 @@ impl Recorder {
         };
         let atomics = &mut self.compile.borrow_mut().atomics[indices];
         // Of several copies, one that is a CAS loop counts.
-        for combined in atomics.iter_mut().filter(|it| !it.has_cas_loop()) {
+        for combined in atomics.iter_mut().filter(|atomic| !atomic.has_cas_loop()) {
             combined.applied_as = Some(lowered.lowering);
             combined.options.clone_from(&lowered.options);
             combined.rests_on.truncate(1);
@@ -184,10 +184,10 @@ impl Recorder {
 /// Updates that share a total are applied by copies of the first.
 fn share_totals(atomics: &mut [Atomic]) {
     let mut first: Option<&Atomic> = None;
-    for atomic in atomics.iter_mut().filter(|it| it.lowering == Lowering::Combined) {
+    for atomic in atomics.iter_mut().filter(|atomic| atomic.lowering == Lowering::Combined) {
         if atomic.applied_as.is_some() {
             first = Some(atomic);
-        } else if let Some(first) = first.filter(|it| it.ty == atomic.ty) {
+        } else if let Some(first) = first.filter(|first| first.ty == atomic.ty) {
             atomic.applied_as = first.applied_as;
             atomic.rests_on.clone_from(&first.rests_on);
             if let (Some(ir), Some(shared)) = (&mut atomic.ir, &first.ir) {

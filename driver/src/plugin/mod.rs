@@ -34,8 +34,8 @@ pub fn find() -> Result<PathBuf> {
 /// Whether `argument` is `option` followed by the path of some copy of the plugin.
 pub fn is_named_by(argument: &OsStr, option: &str) -> bool {
     let path = argument.as_bytes().strip_prefix(option.as_bytes());
-    let name = path.and_then(|it| it.rsplit(|&byte| byte == b'/').next());
-    name.is_some_and(|it| it.starts_with(NAME.as_bytes()))
+    let name = path.and_then(|path| path.rsplit(|&byte| byte == b'/').next());
+    name.is_some_and(|name| name.starts_with(NAME.as_bytes()))
 }
 
 /// Tells one build of a file from another. It reads the whole file.

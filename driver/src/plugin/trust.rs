@@ -22,14 +22,14 @@ pub fn check_adjacent(plugin: &Path, program: &Path) -> Result<()> {
     let (program_status, home_status) = (status(program)?, status(home)?);
     let mut trusted = Trusted::user_and_root()?;
     trusted.owners.extend([program_status.uid(), home_status.uid()]);
-    let changes_program = |it: &&Metadata| mode(it).contains(Mode::WGRP) && !is_sticky(it);
+    let changes_program = |entry: &&Metadata| mode(entry).contains(Mode::WGRP) && !is_sticky(entry);
     trusted.groups.extend(
         [&program_status, &home_status].into_iter().filter(changes_program).map(MetadataExt::gid),
     );
 
     trusted.check(home)?;
     if trusted.check(plugin)?.is_symlink() {
-        for step in plugin.canonicalize()?.ancestors().take_while(|it| !home.starts_with(it)) {
+        for step in plugin.canonicalize()?.ancestors().take_while(|dir| !home.starts_with(dir)) {
             trusted.check(step)?;
         }
     }

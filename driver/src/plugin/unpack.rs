@@ -30,7 +30,7 @@ pub struct Folder {
 
 /// The user's cache, then the temporary folder.
 pub fn folders() -> Vec<Folder> {
-    let named = |variable| env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
+    let named = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = named("XDG_CACHE_HOME").and_then(|cache| {
         let below = Path::new(cache.file_name()?).join("atomcc");
         Some(Folder { base: cache.parent()?.into(), below })
@@ -49,7 +49,7 @@ impl Embedded {
         let trusted = Trusted::user_and_root()?;
         let mut faults = vec![];
         for folder in folders {
-            match folder.open(&trusted).and_then(|it| self.unpack_into(&it, &trusted)) {
+            match folder.open(&trusted).and_then(|opened| self.unpack_into(&opened, &trusted)) {
                 Ok(plugin) => return Ok(plugin),
                 Err(fault) => faults.push(format!("{fault:#}")),
             }
@@ -63,7 +63,7 @@ impl Embedded {
 
     fn unpack_into(&self, folder: &Path, trusted: &Trusted) -> Result<PathBuf> {
         let plugin = folder.join(format!("{NAME}-{}.so", self.digest));
-        let is_whole = |it: Metadata| it.is_file() && it.len() == self.bytes.len() as u64;
+        let is_whole = |file: Metadata| file.is_file() && file.len() == self.bytes.len() as u64;
         if !trusted.check(&plugin).is_ok_and(is_whole) {
             self.write(folder, &plugin).with_context(|| folder.display().to_string())?;
         }

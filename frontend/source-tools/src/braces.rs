@@ -38,7 +38,7 @@ pub fn classify(tree: &Tree) -> HashMap<usize, (Braces, usize)> {
 fn kind(tree: &Tree, node: Node, around: &[Node]) -> Option<Braces> {
     let (&owner, further) = around.split_last()?;
     let has_clean_head =
-        || !owner.is_error() && children(owner).take_while(|it| *it != node).all(is_clean);
+        || !owner.is_error() && children(owner).take_while(|child| *child != node).all(is_clean);
     let before = tree.character_before(node)?;
     Some(match (node.kind(), owner.kind()) {
         ("compound_statement", _) if before == '(' => Braces::StatementExpression,
@@ -84,10 +84,10 @@ fn is_clean(node: Node) -> bool {
 /// `TEST(a, b) { }` reads as a function too, but has no return type.
 fn has_signature(tree: &Tree, function: Node) -> bool {
     let mut declarator = function.child_by_field_name("declarator");
-    while let Some(outer) = declarator.filter(|it| it.kind() != "function_declarator") {
+    while let Some(outer) = declarator.filter(|node| node.kind() != "function_declarator") {
         declarator = outer.child_by_field_name("declarator").or_else(|| outer.named_child(0));
     }
-    let name = declarator.and_then(|it| it.child_by_field_name("declarator"));
+    let name = declarator.and_then(|node| node.child_by_field_name("declarator"));
     function.child_by_field_name("type").is_some()
         && name.is_some_and(|name| !looks_like_macro(tree.text(name)))
 }

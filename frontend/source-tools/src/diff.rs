@@ -11,7 +11,7 @@ use crate::Source;
 pub fn diff(source: &Source, new: &[u8]) -> Vec<u8> {
     let old = source.encode(&source.text);
     let [old, new] =
-        [&old, new].map(|it| it.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
+        [&old, new].map(|text| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
     // Past the deadline the diff is still right, though not the shortest.
     let deadline = Instant::now() + Duration::from_secs(5);
     let operations = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));

@@ -52,8 +52,8 @@ fn find_sources(path: &Path, files: &mut Vec<PathBuf>) -> Vec<Error> {
     let (known, mut errors) = (files.len(), vec![]);
     for entry in ignore::WalkBuilder::new(path).require_git(false).build() {
         match entry {
-            Ok(entry) if entry.file_type().is_some_and(|it| it.is_file()) => {
-                files.extend(Some(entry.into_path()).filter(|it| FileKind::of(it).is_some()));
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                files.extend(Some(entry.into_path()).filter(|path| FileKind::of(path).is_some()));
             }
             Ok(_) => {}
             Err(error) => errors.push(error.into()),

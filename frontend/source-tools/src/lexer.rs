@@ -16,7 +16,7 @@ pub struct Token<'a> {
 
 impl Token<'_> {
     pub fn is_word(&self) -> bool {
-        self.text.bytes().all(is_word_byte) && !self.text.starts_with(|it: char| it.is_numeric())
+        self.text.bytes().all(is_word_byte) && !self.text.starts_with(|c: char| c.is_numeric())
     }
 }
 
@@ -43,7 +43,7 @@ impl<'a> Iterator for Lexer<'a> {
         match self.peek()? {
             b'"' | b'\'' => self.quoted(),
             b'0'..=b'9' => self.number(),
-            b'.' if self.peek_second().is_some_and(|it| it.is_ascii_digit()) => self.number(),
+            b'.' if self.peek_second().is_some_and(|next| next.is_ascii_digit()) => self.number(),
             byte if is_word_byte(byte) => self.word(),
             _ => self.operator(),
         }
@@ -96,7 +96,7 @@ impl<'a> Lexer<'a> {
             self.advance();
             if Some(byte) == quote {
                 break;
-            } else if byte == b'\\' && self.peek().is_some_and(|it| !is_line_end(it)) {
+            } else if byte == b'\\' && self.peek().is_some_and(|next| !is_line_end(next)) {
                 self.advance();
             }
         }
@@ -107,7 +107,7 @@ impl<'a> Lexer<'a> {
         while let Some(byte) = self.peek() {
             let goes_on = match byte {
                 b'+' | b'-' => matches!(previous, b'e' | b'E' | b'p' | b'P'),
-                b'\'' => self.peek_second().is_some_and(|it| it.is_ascii_alphanumeric()),
+                b'\'' => self.peek_second().is_some_and(|next| next.is_ascii_alphanumeric()),
                 _ => byte == b'.' || byte == b'_' || byte.is_ascii_alphanumeric(),
             };
             if !goes_on {
@@ -144,7 +144,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn operator(&mut self) {
-        let may_be_long = self.peek_second().is_some_and(|it| b"<>=.+-&|:#%".contains(&it));
+        let may_be_long = self.peek_second().is_some_and(|next| b"<>=.+-&|:#%".contains(&next));
         if !(may_be_long && OPERATORS.iter().any(|operator| self.eat(operator))) {
             self.advance();
         }
@@ -223,7 +223,7 @@ mod tests {
 
     /// Expects the tokens of `text`, with a `|` before each and a new line where one starts.
     fn check(text: &str, expected: &str) {
-        let show = |it: Token| format!("{}|{}", if it.starts_line { "\n" } else { "" }, it.text);
+        let show = |t: Token| format!("{}|{}", if t.starts_line { "\n" } else { "" }, t.text);
         assert_eq!(Lexer::new(text).map(show).collect::<String>().trim_start(), expected);
     }
 

@@ -38,7 +38,7 @@ pub fn render(source: &Source, messages: &[Message], coloured: bool) -> String {
     let shown: String =
         messages.iter().map(|message| renderer.render(&lines.report(message)) + "\n\n").collect();
     // The renderer disarms ASCII's control characters only.
-    shown.replace(|it: char| it.is_control() && !it.is_ascii(), "\u{FFFD}")
+    shown.replace(|c: char| c.is_control() && !c.is_ascii(), "\u{FFFD}")
 }
 
 struct Lines {
@@ -52,7 +52,7 @@ impl Lines {
     fn of(source: &Source) -> Self {
         let parts: Vec<_> = source.text.split("\r\n").map(|it| it.replace('\r', "\n")).collect();
         let text = parts.join("\r\n");
-        let starts = [0].into_iter().chain(text.match_indices('\n').map(|it| it.0 + 1)).collect();
+        let starts = [0].into_iter().chain(text.match_indices('\n').map(|hit| hit.0 + 1)).collect();
         Self {
             path: source.path.to_string_lossy().replace(char::is_control, "\u{FFFD}"),
             text,

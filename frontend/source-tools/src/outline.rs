@@ -75,7 +75,7 @@ impl<'a> Outline<'a> {
         let mut tokens = Lexer::new(text).peekable();
         while let Some(token) = tokens.next() {
             if token.starts_line && token.text == "#" {
-                let line = iter::from_fn(|| tokens.next_if(|it| !it.starts_line));
+                let line = iter::from_fn(|| tokens.next_if(|token| !token.starts_line));
                 reader.directive(token.span, line.collect());
             } else {
                 reader.code(token);
@@ -117,7 +117,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn directive(&mut self, hash: Range<usize>, mut line: Vec<Token<'a>>) {
-        let span = hash.start..line.last().map_or(hash.end, |it| it.span.end);
+        let span = hash.start..line.last().map_or(hash.end, |token| token.span.end);
         if line.is_empty() {
             return;
         }
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
             }
             "define" if !line.is_empty() => return self.define(span, line),
             "include" | "include_next" | "import" | "embed" => {
-                Kind::Include(line.iter().map(|it| &*it.text).collect())
+                Kind::Include(line.iter().map(|token| &*token.text).collect())
             }
             _ => Kind::OtherDirective,
         };
@@ -198,7 +198,7 @@ fn destringize(text: &str, literal: Range<usize>) -> Option<Vec<Token<'static>>>
     while let Some((at, written)) = characters.next() {
         let escaped =
             characters.next_if(|next| !is_raw && written == '\\' && matches!(next.1, '"' | '\\'));
-        plain.push(escaped.map_or(written, |it| it.1));
+        plain.push(escaped.map_or(written, |(_, character)| character));
         offsets.resize(plain.len(), start + at);
     }
     offsets.push(start + inside.len());

@@ -66,7 +66,7 @@ impl Source {
     pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
         let mut bytes = if self.has_byte_order_mark { BYTE_ORDER_MARK.into() } else { vec![] };
         if self.is_latin1 {
-            bytes.extend(text.chars().map(|it| it as u8));
+            bytes.extend(text.chars().map(|c| c as u8));
         } else {
             bytes.extend(text.as_bytes());
         }

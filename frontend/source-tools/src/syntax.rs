@@ -127,7 +127,7 @@ impl Tree {
     /// The word just before `node`, which is empty if something else stands there.
     pub fn word_before(&self, node: Node) -> &str {
         let before = self.text.get(..node.start_byte()).unwrap_or_default().trim_end();
-        &before[before.len() - before.bytes().rev().take_while(|it| is_word_byte(*it)).count()..]
+        &before[before.len() - before.bytes().rev().take_while(|&b| is_word_byte(b)).count()..]
     }
 
     /// Visits the nodes in source order. Each comes with those around it, the innermost last.

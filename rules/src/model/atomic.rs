@@ -213,7 +213,7 @@ impl Promise {
     /// Every set of promises, the empty one first.
     pub fn subsets() -> impl Iterator<Item = Vec<Self>> {
         let members =
-            |bits: u32| Self::ALL.iter().copied().filter(move |&it| bits >> it as u32 & 1 == 1);
+            |bits: u32| Self::ALL.iter().copied().filter(move |&bit| bits >> bit as u32 & 1 == 1);
         (0..1 << Self::ALL.len()).map(move |bits| members(bits).collect())
     }
 

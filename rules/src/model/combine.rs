@@ -117,8 +117,8 @@ impl CombineDecision {
     pub fn reason(&self) -> String {
         match &self.outcome {
             Ok(Combined { accumulator, interrupted_by: None }) => accumulator.to_string(),
-            Ok(Combined { accumulator, interrupted_by: Some(it) }) => {
-                format!("{accumulator}, and before {it}")
+            Ok(Combined { accumulator, interrupted_by: Some(barrier) }) => {
+                format!("{accumulator}, and before {barrier}")
             }
             Err(obstacle) => obstacle.to_string(),
         }

@@ -38,8 +38,8 @@ const ANNOTATE: &str = "lowering(auto)";
 
 const SKIPS: &[Strategy] = &[Strategy::Skip, Strategy::SkippingCas];
 
-/// The fewest options that give a cheaper lowering than `cost`. With `is_ours`,
-/// atomcc lowers the atomic already.
+/// The fewest options that give a cheaper lowering than `cost`. `is_ours` says that atomcc, and not
+/// the backend, lowers the atomic already.
 pub fn advise(
     site: &AtomicSite,
     cost: u16,
@@ -55,19 +55,19 @@ pub fn advise(
             .then_some((decision, Advice { options: String::new(), kind, cost: new, promises }))
     };
     let native = Promise::subsets().filter_map(|promises| {
-        let promised = promises.iter().fold(free, |site, it| it.made(site));
+        let promised = promises.iter().fold(free, |site, promise| promise.made(site));
         let (decision, advice) =
             cheaper(&promised, promises.into_iter().map(assumption).collect())?;
         (decision.kind() == Kind::Native).then_some(advice)
     });
-    let advice = native.min_by_key(|it| (it.promises.len(), it.cost)).or_else(|| {
+    let advice = native.min_by_key(|way| (way.promises.len(), way.cost)).or_else(|| {
         // Whether the backend merges its lanes is not looked into without the option.
         let mergeable = processor.arch.target().merges_lanes();
         let skipping = AtomicSite { skip_unchanged: true, mergeable, ..*site };
         let (decision, advice) = cheaper(&skipping, vec![SKIP_UNCHANGED])?;
         (decision.kind() != Kind::Native && decision.uses(SKIPS)).then_some(advice)
     })?;
-    let mut options: Vec<_> = advice.promises.iter().map(|it| it.option).collect();
+    let mut options: Vec<_> = advice.promises.iter().map(|promise| promise.option).collect();
     let lifts = site.lowering == Lowering::Cas && advice.kind != Kind::Cas;
     if lifts || (options.is_empty() && !is_ours) {
         options.push(ANNOTATE);
@@ -79,13 +79,13 @@ pub fn advise(
 pub fn rests_on(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<Assumption> {
     let is_native = |withdrawn: &[Promise]| {
         let free = AtomicSite { lowering: Lowering::Auto, skip_unchanged: false, ..*site };
-        let site = withdrawn.iter().fold(free, |site, &it| without(it, site, processor));
-        decide(&site, processor).ok().map(|it| (it.kind() == Kind::Native, it.has_loop()))
+        let site = withdrawn.iter().fold(free, |site, &promise| without(promise, site, processor));
+        decide(&site, processor).ok().map(|new| (new.kind() == Kind::Native, new.has_loop()))
     };
     let matters = |&promise: &Promise| {
         decision.kind() == Kind::Native
             && Promise::subsets()
-                .any(|it| is_native(&it) != is_native(&[&it[..], &[promise]].concat()))
+                .any(|others| is_native(&others) != is_native(&[&others[..], &[promise]].concat()))
     };
     let promises = Promise::ALL.iter().copied().filter(matters).map(assumption);
     promises.chain(decision.uses(SKIPS).then_some(SKIP_UNCHANGED)).collect()
@@ -93,7 +93,7 @@ pub fn rests_on(site: &AtomicSite, decision: &Decision, processor: &Processor) -
 
 /// The options of the site that are on, whoever set them.
 pub fn promises_made(site: &AtomicSite, processor: &Processor) -> impl Iterator<Item = Promise> {
-    Promise::ALL.iter().copied().filter(|&it| without(it, *site, processor) != *site)
+    Promise::ALL.iter().copied().filter(|&promise| without(promise, *site, processor) != *site)
 }
 
 fn without(promise: Promise, site: AtomicSite, processor: &Processor) -> AtomicSite {

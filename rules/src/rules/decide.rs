@@ -76,7 +76,8 @@ pub fn suggest(site: &AtomicSite, processor: &Processor) -> Vec<Promise> {
     subsets.sort_by_key(Vec::len);
     let is_enough = |promises: &Vec<Promise>| {
         let native = AtomicSite { lowering: Lowering::Native, ..*site };
-        cheapest(&promises.iter().fold(native, |site, it| it.made(site)), processor).is_some()
+        let promised = promises.iter().fold(native, |site, promise| promise.made(site));
+        cheapest(&promised, processor).is_some()
     };
     subsets.into_iter().find(is_enough).unwrap_or_default()
 }
@@ -98,23 +99,23 @@ pub fn check(site: &AtomicSite, processor: &Processor) -> Result<(), Refusal> {
 }
 
 fn cheapest(site: &AtomicSite, processor: &Processor) -> Option<Decision> {
-    candidates(site, processor).into_iter().min_by_key(|it| it.rank(site))
+    candidates(site, processor).into_iter().min_by_key(|choice| choice.rank(site))
 }
 
 /// Every lowering that is right and keeps the site's restriction.
 pub fn candidates(site: &AtomicSite, processor: &Processor) -> Vec<Decision> {
     let next = |site: &AtomicSite| cheapest(site, processor);
     let backend = backend(site, processor, next);
-    let fault = backend.as_ref().and_then(|it| it.fault);
+    let fault = backend.as_ref().and_then(|choice| choice.fault);
     let baseline = backend
-        .filter(|it| it.fault.is_none())
-        .filter(|it| site.lowering != Lowering::Cas || it.kind() == Kind::Plain)
+        .filter(|choice| choice.fault.is_none())
+        .filter(|choice| site.lowering != Lowering::Cas || choice.kind() == Kind::Plain)
         .or_else(|| follow(most_complex(RuleKind::Fallback, site, processor)?, site, next));
     let rewrites =
-        matching(RuleKind::Rewrite, site, processor).filter_map(|it| follow(it, site, next));
+        matching(RuleKind::Rewrite, site, processor).filter_map(|rule| follow(rule, site, next));
     (baseline.into_iter().chain(rewrites))
-        .filter(|it| it.keeps(site.lowering))
-        .map(|it| Decision { fault, ..it })
+        .filter(|choice| choice.keeps(site.lowering))
+        .map(|choice| Decision { fault, ..choice })
         .collect()
 }
 
@@ -204,7 +205,7 @@ fn derive(strategy: Strategy, site: &AtomicSite) -> Option<AtomicSite> {
 impl Decision {
     /// This decision and those that it leads to.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
-        iter::successors(Some(self), |it| it.then.as_deref())
+        iter::successors(Some(self), |step| step.then.as_deref())
     }
 
     pub fn kind(&self) -> Kind {
@@ -218,12 +219,12 @@ impl Decision {
     }
 
     pub fn uses(&self, strategies: &[Strategy]) -> bool {
-        self.chain().any(|it| strategies.contains(&it.rule.strategy))
+        self.chain().any(|step| strategies.contains(&step.rule.strategy))
     }
 
     /// Whether two decisions apply the same rules.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.chain().map(|it| it.rule).eq(other.chain().map(|it| it.rule))
+        self.chain().map(|step| step.rule).eq(other.chain().map(|step| step.rule))
     }
 
     /// Whether some option could improve on the decision.

@@ -12,7 +12,7 @@ pub enum FeatureTest {
 
 impl Features {
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|it| it == name)
+        self.0.iter().any(|feature| feature == name)
     }
 
     /// The highest number among the features named `prefix` and a number, such as 90 for `sm_90a`.

@@ -19,8 +19,8 @@ pub fn decide_hints(
     let mut verdicts: Vec<_> =
         hints.iter().map(|(key, hint)| decide_one(key, hint.as_ref(), site, processor)).collect();
     let does = |verdict: &HintVerdict, action| verdict.is_ok_and(|rule| rule.action == action);
-    if verdicts.iter().any(|it| does(it, HintAction::GivenPolicy)) {
-        for verdict in verdicts.iter_mut().filter(|it| does(it, HintAction::MadePolicy)) {
+    if verdicts.iter().any(|verdict| does(verdict, HintAction::GivenPolicy)) {
+        for verdict in verdicts.iter_mut().filter(|verdict| does(verdict, HintAction::MadePolicy)) {
             *verdict = Err("an access takes one cache policy, and this one has its own");
         }
     }
@@ -45,8 +45,9 @@ fn decide_one(
         }
         _ => {}
     }
-    let lack = |rule: &HintRule| rule.needs.iter().find(|it| !(it.holds)(site, processor.answers));
-    let best = rules().filter(|it| lack(it).is_none()).max_by_key(|it| it.complexity);
+    let lack =
+        |rule: &HintRule| rule.needs.iter().find(|need| !(need.holds)(site, processor.answers));
+    let best = rules().filter(|rule| lack(rule).is_none()).max_by_key(|rule| rule.complexity);
     best.ok_or_else(|| lack(plainest).map_or("", |need| need.otherwise))
 }
 
@@ -59,8 +60,9 @@ mod tests {
     #[test]
     fn the_rules_cover_the_known_keys_and_values_exactly() {
         let archs = [Arch::X86, Arch::AArch64, Arch::RiscV, Arch::Amdgpu, Arch::Nvptx];
-        let rules = archs.iter().flat_map(|it| it.rules().hints).filter(|it| it.complexity == 0);
-        let mut covered: Vec<_> = rules.map(|it| (it.key, it.value)).collect();
+        let rules =
+            archs.iter().flat_map(|arch| arch.rules().hints).filter(|rule| rule.complexity == 0);
+        let mut covered: Vec<_> = rules.map(|rule| (rule.key, rule.value)).collect();
         let mut known = Vec::new();
         for key in KEYS {
             let values = if key.words.is_empty() { &[""] } else { key.words };

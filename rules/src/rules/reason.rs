@@ -5,7 +5,7 @@ use atomcc_pragma::Lowering;
 use super::decide::{Decision, LoweredBy, Refusal, Ruling, candidates, decide, suggest};
 use super::processor::Processor;
 use super::rule::Strategy;
-use crate::model::{AtomicSite, Heat, Kind, Order, Space};
+use crate::model::{AtomicSite, Heat, Kind, Order, Promise, Space};
 
 /// What an atomic becomes, and why.
 pub fn remark(Ruling { site, processor, verdict, lowered_by }: Ruling) -> String {
@@ -85,9 +85,9 @@ pub(super) fn reasons(site: &AtomicSite, decision: &Decision) -> Vec<String> {
     if site.lowering == Lowering::Cas && decision.kind() == Kind::Cas {
         notes.push("lowering(cas) asks for one".into());
     }
-    let reasons = decision.chain().map(|it| it.rule.reason).filter(|it| !it.is_empty());
+    let reasons = decision.chain().map(|step| step.rule.reason).filter(|text| !text.is_empty());
     notes.extend(reasons.map(String::from));
-    if let Some(fault) = decision.chain().find_map(|it| it.fault) {
+    if let Some(fault) = decision.chain().find_map(|step| step.fault) {
         notes.push(format!("LLVM 22 {}", fault.text));
     }
     notes
@@ -104,7 +104,7 @@ fn why_not_skipped(
     decision: &Decision,
     processor: &Processor,
 ) -> Option<String> {
-    let skips = |it: &Decision| it.uses(&[Strategy::Skip, Strategy::SkippingCas]);
+    let skips = |choice: &Decision| choice.uses(&[Strategy::Skip, Strategy::SkippingCas]);
     if !site.skip_unchanged || skips(decision) {
         return None;
     }
@@ -118,7 +118,7 @@ fn why_not_skipped(
 }
 
 fn why_no_backoff(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
-    let waits = |it: &Decision| it.uses(&[Strategy::Backoff]);
+    let waits = |choice: &Decision| choice.uses(&[Strategy::Backoff]);
     if !site.backoff || decision.kind() != Kind::Cas || waits(decision) {
         return None;
     }
@@ -132,13 +132,13 @@ fn why_no_backoff(site: &AtomicSite, decision: &Decision, processor: &Processor)
 
 fn differs_when_hot(site: &AtomicSite, decision: &Decision, processor: &Processor) -> bool {
     decide(&AtomicSite { heat: Heat::Hot, ..*site }, processor)
-        .is_ok_and(|it| !it.is_same_as(decision))
+        .is_ok_and(|hot| !hot.is_same_as(decision))
 }
 
 fn suggestion(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
     if site.lowering == Lowering::Cas || decision.kind() == Kind::Plain {
         return None;
     }
-    let promises: Vec<_> = suggest(site, processor).iter().map(|it| it.name()).collect();
+    let promises: Vec<_> = suggest(site, processor).into_iter().map(Promise::name).collect();
     (!promises.is_empty()).then(|| format!("{} would remove the loop", promises.join(" ")))
 }

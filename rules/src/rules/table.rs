@@ -1,6 +1,6 @@
 //! A processor's decision table.
 
-use super::decide::{Decision, decide};
+use super::decide::decide;
 use super::processor::Processor;
 use super::reason;
 use crate::model::{AtomicSite, Cost, Kind, Op, Promise, Scope, Space, Ty};
@@ -89,7 +89,7 @@ fn outcome(site: &AtomicSite, processor: &Processor) -> Outcome {
         Ok(decision) => Outcome {
             kind: Some(decision.kind()),
             cost: decision.cost,
-            rules: decision.chain().map(|it: &Decision| it.rule.name).collect(),
+            rules: decision.chain().map(|step| step.rule.name).collect(),
             reason: reason::reasons(site, &decision).join("; "),
         },
         Err(refusal) => Outcome {

@@ -85,9 +85,9 @@ impl<'ctx> Builder<'_, 'ctx> {
             AsmEffect::Anything => &[("nounwind", 0)],
         };
         let context = self.context().raw();
-        let mut fields: Vec<_> = results.iter().map(|it| it.0).collect();
-        let mut types: Vec<_> = operands.iter().map(|it| it.ty().0).collect();
-        let mut values: Vec<_> = operands.iter().map(|it| it.0).collect();
+        let mut fields: Vec<_> = results.iter().map(|ty| ty.0).collect();
+        let mut types: Vec<_> = operands.iter().map(|operand| operand.ty().0).collect();
+        let mut values: Vec<_> = operands.iter().map(|operand| operand.0).collect();
         let count = values.len() as u32;
         // SAFETY: all are live, and each string and array comes with its length.
         let call = Value::new(unsafe {

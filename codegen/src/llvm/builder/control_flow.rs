@@ -87,8 +87,7 @@ impl<'ctx> Builder<'_, 'ctx> {
         }
     }
 
-    /// Builds `while (test()) body()`, and goes on after it. `test`
-    /// builds no branch.
+    /// Builds `while (test()) body()`, and goes on after it. `test` must build no branch.
     pub fn repeat_while(&self, test: impl FnOnce() -> Value<'ctx>, body: impl FnOnce()) {
         let after = self.split(c"after");
         let [head, rest] = [c"while", c"do"].map(|name| self.new_block_before(after, name));

@@ -16,7 +16,6 @@ use crate::llvm::value::Value;
 
 unsafe extern "C" {
     fn atomcc_split_block(builder: LLVMBuilderRef, name: *const c_char) -> LLVMBasicBlockRef;
-
     fn atomcc_set_strict_fp(builder: LLVMBuilderRef, strict: bool);
 }
 

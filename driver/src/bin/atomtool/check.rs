@@ -33,7 +33,7 @@ impl Check {
 }
 
 pub fn rendered(source: &Source, messages: &[Message]) -> String {
-    let wants_colour = || env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let wants_colour = || env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     render(source, messages, !messages.is_empty() && io::stderr().is_terminal() && wants_colour())
 }
 

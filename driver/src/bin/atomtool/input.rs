@@ -71,8 +71,9 @@ fn is_mlir(path: &Path, contents: &[u8]) -> bool {
 /// Runs Debian's `TOOL-22`, or else `TOOL`, from the `PATH`.
 fn run_mlir_tool(tool: &str, arguments: &[&str], name: &str, input: &[u8]) -> Result<Vec<u8>> {
     let folders = env::var_os("PATH").unwrap_or_default();
-    let find =
-        |file: String| env::split_paths(&folders).map(|it| it.join(&file)).find(|it| it.is_file());
+    let find = |file: String| {
+        env::split_paths(&folders).map(|dir| dir.join(&file)).find(|it| it.is_file())
+    };
     let program = find(format!("{tool}-22")).or_else(|| find(tool.into())).with_context(|| {
         format!("reading {name} needs {tool}-22: install the package mlir-22-tools")
     })?;

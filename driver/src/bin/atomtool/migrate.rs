@@ -44,7 +44,8 @@ impl Migrate {
         };
         let (mut rewritten, mut left, mut failed) = (0, 0, false);
         for (path, result) in for_each_source(&self.paths, work) {
-            let Ok((messages, diff, migration)) = result.inspect_err(|it| refuse(&path, it)) else {
+            let Ok((messages, diff, migration)) = result.inspect_err(|why| refuse(&path, why))
+            else {
                 failed = true;
                 continue;
             };

@@ -28,7 +28,7 @@ fn stream(fill: impl Fill) -> Result<()> {
 /// Writes to standard error, with nowhere to complain if that fails. Control characters from the
 /// input are shown, not obeyed.
 pub fn report(text: &str) {
-    let text = text.replace(|it: char| it.is_control() && it != '\n', "\u{FFFD}");
+    let text = text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}");
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
@@ -44,7 +44,7 @@ pub fn write_file(path: &Path, fill: impl Fill) -> Result<()> {
 
 fn replace(path: &Path, fill: impl Fill) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+    if existing.as_ref().is_some_and(|target| !target.is_file()) {
         // A device or a pipe is written to, never replaced.
         return fill(&mut fs::File::create(path)?);
     }
@@ -55,7 +55,7 @@ fn replace(path: &Path, fill: impl Fill) -> io::Result<()> {
     } else {
         path
     };
-    let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+    let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     let mut file = (tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)))
         .tempfile_in(folder)
         // Its message would name the temporary file.

@@ -36,7 +36,7 @@ pub fn check(source: &Source) -> Result<Vec<Message>, Error> {
         messages.extend(name::misspelling(tokens));
     }
 
-    let indices: Vec<_> = pragmas.iter().map(|it| it.0).collect();
+    let indices: Vec<_> = pragmas.iter().map(|&(index, _)| index).collect();
     for ((index, ours), place) in pragmas.into_iter().zip(place::of(source, &outline, &indices)?) {
         let pragma = &outline.items[index];
         match (place, ours) {
@@ -68,7 +68,7 @@ fn may_have_ours(source: &Source) -> bool {
     const LONGEST_LINE: usize = 256;
     let may_be_ours = |at: usize| {
         let rest = &source.text[at..];
-        let end = (0..=LONGEST_LINE.min(rest.len())).rev().find(|it| rest.is_char_boundary(*it));
+        let end = (0..=LONGEST_LINE.min(rest.len())).rev().find(|end| rest.is_char_boundary(*end));
         let window = &rest[..end.unwrap_or_default()];
         let line = window.split(['\r', '\n']).next().unwrap_or_default();
         let tokens: Vec<_> = Lexer::new(line).skip(1).collect();

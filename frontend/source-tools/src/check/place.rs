@@ -53,7 +53,7 @@ pub fn of(source: &Source, outline: &Outline, pragmas: &[usize]) -> Result<Vec<P
     })?;
 
     let place =
-        |&pragma: &usize| match (before[pragma], brace_of(pragma).and_then(|it| kinds.get(&it))) {
+        |&pragma: &usize| match (before[pragma], brace_of(pragma).and_then(|at| kinds.get(&at))) {
             (Before::Code, _)
             | (Before::Brace(_), Some(Braces::NoBlock))
             | (Before::Unknown, Some(Braces::FunctionBody)) => Place::Wrong,

@@ -50,8 +50,8 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Block> {
     let mut parentheses = 0_usize;
     for (index, item) in outline.items.iter().enumerate() {
         let block = if item.pragma().and_then(Ours::of) == Some(Ours::Atomic) {
-            let continues = |it: &mut Block| {
-                it.spelling == Spelling::Pragma && open.is_some() && it.brace == open
+            let continues = |last: &mut Block| {
+                last.spelling == Spelling::Pragma && open.is_some() && last.brace == open
             };
             let mut block = blocks.pop_if(continues).unwrap_or(Block::new(Spelling::Pragma, open));
             block.add_pragma(text, item);
@@ -63,7 +63,7 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Block> {
             if outline.is_in_macro(index) {
                 block.obstacle = None;
                 block.object("it is in a macro, whose uses may mean anything");
-            } else if block.brace.is_some_and(|it| outline.items[it].branch != item.branch) {
+            } else if block.brace.is_some_and(|at| outline.items[at].branch != item.branch) {
                 block.object("an '#if' stands between it and the '{' of its block");
             }
             blocks.push(block);
@@ -93,7 +93,7 @@ fn attribute(text: &str, outline: &Outline, name: usize) -> Option<Block> {
         Kind::Word(_) => true,
         _ => outline.code(*index) == Some(","),
     };
-    let arguments = name + 2..(name + 2..outline.items.len()).find(|it| !is_argument(it))?;
+    let arguments = name + 2..(name + 2..outline.items.len()).find(|at| !is_argument(at))?;
     let brackets: [(&[&str], &[&str]); 2] = [
         (&["[", "[", "clang", "::"], &[")", "]", "]"]),
         (&["__attribute__", "(", "("], &[")", ")", ")"]),
@@ -107,14 +107,14 @@ fn attribute(text: &str, outline: &Outline, name: usize) -> Option<Block> {
     let items = alone.clone().unwrap_or(name..arguments.end + 1);
     let next = (items.end..outline.items.len())
         .take(LONGEST_ATTRIBUTES)
-        .find(|it| outline.code(*it).is_none_or(|token| ["{", ";", "}"].contains(&token)));
-    let brace = next.filter(|it| outline.code(*it) == Some("{"));
+        .find(|at| outline.code(*at).is_none_or(|token| ["{", ";", "}"].contains(&token)));
+    let brace = next.filter(|at| outline.code(*at) == Some("{"));
     let mut block = Block::new(Spelling::Attribute, brace);
     block.add_written(
         text,
         outline.items[items.start].span.start..outline.items[items.end - 1].span.end,
     );
-    for word in arguments.filter_map(|it| outline.code(it)).filter(|it| *it != ",") {
+    for word in arguments.filter_map(|at| outline.code(at)).filter(|word| *word != ",") {
         let row = EQUIVALENTS.iter().find(|row| row[1..].contains(&word));
         match (row, AtomicOptions::from_clang_word(word)) {
             (Some([option, on, _]), Some(options)) => {
@@ -151,12 +151,12 @@ fn is_attribute_name(outline: &Outline, name: usize) -> bool {
 
 /// Whether the statement that `index` is in has an atomic attribute before that.
 pub fn follows_attribute(outline: &Outline, index: usize) -> bool {
-    let same_statement = |it: &usize| !matches!(outline.code(*it), Some("{" | "}" | ";"));
+    let same_statement = |at: &usize| !matches!(outline.code(*at), Some("{" | "}" | ";"));
     (0..index)
         .rev()
         .take(LONGEST_ATTRIBUTES)
         .take_while(same_statement)
-        .any(|it| is_attribute_name(outline, it))
+        .any(|at| is_attribute_name(outline, at))
 }
 
 fn spells(outline: &Outline, start: usize, tokens: &[&str]) -> bool {

@@ -27,7 +27,7 @@ impl Editor<'_> {
         is_statement: bool,
     ) -> Vec<Edit> {
         let attribute = format!("[[clang::atomic({})]]", block.translated.join(", "));
-        let mut edits: Vec<_> = block.written.iter().map(|it| self.removal(it.clone())).collect();
+        let mut edits: Vec<_> = block.written.iter().map(|at| self.removal(at.clone())).collect();
         let open = self.outline.index_at(braces.start);
         // Before the braces, it would part an OpenMP directive from its block.
         let follows_pragma = open > 0 && self.outline.items[open - 1].pragma().is_some();

@@ -48,7 +48,7 @@ pub fn migrate(source: &Source, to: Spelling) -> Result<Migration, Error> {
         }
     }
     let editor = Editor { text: &source.text, outline: &outline };
-    syntax::parse_around(source, &outline, candidates.iter().map(|it| it.0), |tree, share| {
+    syntax::parse_around(source, &outline, candidates.iter().map(|&(at, _)| at), |tree, share| {
         let braces = braces::classify(tree);
         let extent = |brace: usize| {
             let start = outline.items[brace].span.start;
@@ -56,19 +56,17 @@ pub fn migrate(source: &Source, to: Spelling) -> Result<Migration, Error> {
         };
         let extents_where = |holds: fn(&AtomicOptions) -> bool| -> Vec<_> {
             let braces = blocks.iter().filter(|it| holds(&it.options)).filter_map(|it| it.brace);
-            let taken =
-                braces.map(|it| (it, &outline.items[it])).filter(|it| tree.is_taken[it.1.branch]);
-            taken
-                .map(|(it, item)| extent(it).map_or(item.span.start..usize::MAX, |it| it.1))
-                .collect()
+            let taken = braces.filter(|&brace| tree.is_taken[outline.items[brace].branch]);
+            let to_end = |brace: usize| outline.items[brace].span.start..usize::MAX;
+            taken.map(|brace| extent(brace).map_or(to_end(brace), |(_, span)| span)).collect()
         };
         let around = Surroundings {
-            keeping_denormals: extents_where(|it| it.ignore_denormal_mode == Some(false)),
-            wrappers: extents_where(|it| it.inherit == Some(true)),
+            keeping_denormals: extents_where(|options| options.ignore_denormal_mode == Some(false)),
+            wrappers: extents_where(|options| options.inherit == Some(true)),
         };
         let wanted: Vec<_> = share.iter().filter_map(|brace| Some(extent(*brace)?.1)).collect();
         let reach = Reach::of(source, &outline, tree, &wanted, around);
-        for (brace, block) in candidates.iter().filter(|it| share.binary_search(&it.0).is_ok()) {
+        for (brace, block) in candidates.iter().filter(|(at, _)| share.binary_search(at).is_ok()) {
             match rewrite(block, extent(*brace), &reach, &editor) {
                 Ok(more) => {
                     edits.extend(more);

@@ -89,8 +89,8 @@ impl<'t> Names<'t> {
         for (index, item) in outline.items.iter().enumerate() {
             match &item.kind {
                 Kind::Define(name) => {
-                    let mut body = outline.items[index + 1..].iter().map(|it| &it.kind);
-                    let other = body.find(|it| !matches!(it, Kind::Symbol(it) if is_inert(it)));
+                    let mut body = outline.items[index + 1..].iter().map(|item| &item.kind);
+                    let other = body.find(|kind| !matches!(kind, Kind::Symbol(s) if is_inert(s)));
                     *names.macros.entry(name).or_insert(true) &=
                         matches!(other, Some(Kind::EndDefine));
                 }
@@ -119,11 +119,11 @@ impl<'t> Names<'t> {
         }
         let Some(found) = self.visible(name, at) else { return Meaning::Undeclared };
         let branch = |offset| {
-            self.outline.items.get(self.outline.index_at(offset)).map_or(0, |it| it.branch)
+            self.outline.items.get(self.outline.index_at(offset)).map_or(0, |item| item.branch)
         };
         let unseen = self.unseen.get(name).map_or(&[][..], Vec::as_slice);
-        let from = unseen.partition_point(|it| *it < found.at.max(function.start));
-        if unseen.get(from).is_some_and(|it| *it < at)
+        let from = unseen.partition_point(|offset| *offset < found.at.max(function.start));
+        if unseen.get(from).is_some_and(|offset| *offset < at)
             || !self.outline.encloses(branch(found.at), branch(at))
             || (found.is_global && function.is_method)
         {
@@ -138,15 +138,15 @@ impl<'t> Names<'t> {
 
     /// Whether `name` means something local at `at`, such as a parameter.
     pub fn is_local(&self, name: &str, at: usize) -> bool {
-        self.visible(name, at).is_some_and(|it| !it.is_global)
+        self.visible(name, at).is_some_and(|found| !found.is_global)
     }
 
     fn visible(&self, name: &str, at: usize) -> Option<&Declaration<'t>> {
         let all = self.declarations.get(name)?;
-        let (earlier, later) = all.split_at(all.partition_point(|it| it.at <= at));
+        let (earlier, later) = all.split_at(all.partition_point(|found| found.at <= at));
         // A member may be declared after the method that uses it.
         let mut nearest_first = earlier.iter().rev().chain(later);
-        nearest_first.find(|it| it.scope.contains(&at))
+        nearest_first.find(|found| found.scope.contains(&at))
     }
 }
 
@@ -176,7 +176,7 @@ fn declaration<'t>(
         let node = outward.next()?;
         let declares = || {
             let mut cursor = node.walk();
-            node.children_by_field_name("declarator", &mut cursor).any(|it| it == inner)
+            node.children_by_field_name("declarator", &mut cursor).any(|child| child == inner)
         };
         match node.kind() {
             "pointer_declarator" | "array_declarator" if declares() => depth += 1,
@@ -204,10 +204,9 @@ fn declaration<'t>(
     };
 
     let is_parameter = owner.kind().ends_with("parameter_declaration");
-    let scope = [owner].into_iter().chain(outward).find(|it| {
-        SCOPES.contains(&it.kind())
-            || (is_parameter
-                && matches!(it.kind(), "function_definition" | "declaration" | "field_declaration"))
+    let scope = [owner].into_iter().chain(outward).find(|node| {
+        let declarations = ["function_definition", "declaration", "field_declaration"];
+        SCOPES.contains(&node.kind()) || (is_parameter && declarations.contains(&node.kind()))
     });
     let scope = scope.unwrap_or(around[0]);
     let from = if scope.kind() == "field_declaration_list" { scope } else { name };
@@ -217,8 +216,8 @@ fn declaration<'t>(
     let head = outline.index_at(owner.start_byte())..outline.index_at(name.start_byte());
     let is_whole = !is_odd
         && children(owner)
-            .take_while(|it| it.start_byte() <= name.start_byte())
-            .all(|it| !it.has_error())
+            .take_while(|child| child.start_byte() <= name.start_byte())
+            .all(|child| !child.has_error())
         && tree.word_before(owner).is_empty()
         && head.into_iter().all(|index| !matches!(outline.code(index), None | Some("_Atomic")));
     let meaning = match (written, initializer) {
@@ -247,7 +246,7 @@ pub fn base(tree: &Tree, specifier: Node) -> Base {
         _ => false,
     };
     match is_built_in {
-        true if ["float", "double", "void"].iter().any(|it| spelt.contains(it)) => Base::Number,
+        true if ["float", "double", "void"].iter().any(|word| spelt.contains(word)) => Base::Number,
         true => Base::Integer,
         false => Base::Unknown,
     }

@@ -43,12 +43,12 @@ impl Reach {
         outermost.dedup_by(|inner, outer| inner.end <= outer.end);
         let is_wanted = |at: usize| {
             outermost
-                .get(outermost.partition_point(|it| it.end < at))
-                .is_some_and(|it| it.start <= at)
+                .get(outermost.partition_point(|block| block.end < at))
+                .is_some_and(|block| block.start <= at)
         };
         let items = outline.items.iter().filter(|item| is_wanted(item.span.start));
         let includes = |name| {
-            outline.items.iter().any(|it| matches!(&it.kind, Kind::Include(it) if it == name))
+            outline.items.iter().any(|it| matches!(&it.kind, Kind::Include(file) if file == name))
         };
         let mut judge = Judge {
             tree,
@@ -83,7 +83,7 @@ impl Reach {
     }
 
     pub fn first_difference(&self, block: &Range<usize>) -> Option<&Obstacle> {
-        let first = self.differences.partition_point(|it| it.at.start < block.start);
+        let first = self.differences.partition_point(|found| found.at.start < block.start);
         // A missing `}` has no width.
         self.differences.get(first).filter(|it| it.at.start < block.end || it.at.end == block.end)
     }
@@ -109,9 +109,9 @@ fn directive(item: &Item) -> Option<Obstacle> {
 }
 
 fn function(tree: &Tree, node: Node, around: &[Node]) -> Function {
-    let signature = node.child_by_field_name("declarator").map_or("", |it| tree.text(it));
+    let signature = node.child_by_field_name("declarator").map_or("", |name| tree.text(name));
     let name = signature.split('(').next().unwrap_or_default();
-    let in_class = around.iter().any(|it| matches!(it.kind(), "field_declaration_list" | "ERROR"));
+    let in_class = around.iter().any(|up| matches!(up.kind(), "field_declaration_list" | "ERROR"));
     Function { start: node.start_byte(), is_method: in_class || name.contains("::") }
 }
 
@@ -171,11 +171,10 @@ impl<'t> Judge<'t> {
             "declaration" => {
                 let mut cursor = node.walk();
                 let declarators = node.children_by_field_name("declarator", &mut cursor);
-                let is_plain = |it: Node<'t>| {
-                    self.type_of(declared_name(it)).is_plain()
-                        && it
-                            .child_by_field_name("value")
-                            .is_none_or(|it| self.type_of(it).is_plain())
+                let is_plain = |declarator: Node<'t>| {
+                    let value = declarator.child_by_field_name("value");
+                    self.type_of(declared_name(declarator)).is_plain()
+                        && value.is_none_or(|value| self.type_of(value).is_plain())
                 };
                 if declarators.into_iter().all(is_plain) {
                     return None;
@@ -223,7 +222,7 @@ impl<'t> Judge<'t> {
     fn is_builtin(&self, callee: Node) -> bool {
         let name = self.tree.text(callee);
         let standard = ["fetch_", "exchange", "load", "store", "flag_", "thread_fence"];
-        let is_standard = |rest: &str| standard.iter().any(|it| rest.starts_with(it));
+        let is_standard = |rest: &str| standard.iter().any(|prefix| rest.starts_with(prefix));
         callee.kind() == "identifier"
             && matches!(self.meaning(callee), Meaning::Undeclared)
             && (BUILTINS.iter().any(|prefix| name.starts_with(prefix))
@@ -270,7 +269,7 @@ impl<'t> Judge<'t> {
             "identifier" => match self.meaning(node) {
                 Meaning::Value(declared) => declared,
                 Meaning::Deduced(initializer) => of(Some(initializer)),
-                Meaning::Undeclared if CONSTANTS.iter().any(|it| text.starts_with(it)) => {
+                Meaning::Undeclared if CONSTANTS.iter().any(|prefix| text.starts_with(prefix)) => {
                     Type::INTEGER
                 }
                 Meaning::Undeclared | Meaning::Macro => Type::UNKNOWN,
@@ -279,7 +278,7 @@ impl<'t> Judge<'t> {
             | "initializer_list" => Type::NUMBER,
             "field_expression"
                 if field("argument")
-                    .is_some_and(|it| GPU_INDICES.contains(&self.tree.text(it))) =>
+                    .is_some_and(|base| GPU_INDICES.contains(&self.tree.text(base))) =>
             {
                 Type::INTEGER
             }
@@ -295,9 +294,9 @@ impl<'t> Judge<'t> {
             }
             "binary_expression" => common(of(field("left")), of(field("right"))),
             "conditional_expression" => common(of(field("consequence")), of(field("alternative"))),
-            "cast_expression" => field("type").map_or(Type::UNKNOWN, |it| self.described(it)),
-            "call_expression" if field("function").is_some_and(|it| self.is_builtin(it)) => {
-                of(field("arguments").and_then(|it| it.named_child(0))).pointee()
+            "cast_expression" => field("type").map_or(Type::UNKNOWN, |ty| self.described(ty)),
+            "call_expression" if field("function").is_some_and(|name| self.is_builtin(name)) => {
+                of(field("arguments").and_then(|list| list.named_child(0))).pointee()
             }
             _ => Type::UNKNOWN,
         }
@@ -320,9 +319,9 @@ impl<'t> Judge<'t> {
         let [.., owner, body, attributed] = around else { return false };
         let clashes = |statement: Node<'t>| {
             let mut cursor = statement.walk();
-            let mut declarators = statement.children_by_field_name("declarator", &mut cursor);
-            declarators
-                .any(|it| self.names.is_local(self.tree.text(declared_name(it)), node.start_byte()))
+            let declarators = statement.children_by_field_name("declarator", &mut cursor);
+            let mut names = declarators.map(declared_name);
+            names.any(|name| self.names.is_local(self.tree.text(name), node.start_byte()))
         };
         (node.kind(), attributed.kind()) == ("compound_statement", "attributed_statement")
             && body.kind() == "compound_statement"

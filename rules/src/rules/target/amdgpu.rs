@@ -78,7 +78,7 @@ impl MemorySpaces for Amdgpu {
 impl Target for Amdgpu {
     fn scope(&self, name: &str) -> Option<Scope> {
         // A "one-as" scope orders one address space only, among the same threads.
-        Some(match name.strip_suffix("-one-as").filter(|it| !it.is_empty()).unwrap_or(name) {
+        Some(match name.strip_suffix("-one-as").filter(|rest| !rest.is_empty()).unwrap_or(name) {
             "" => Scope::System,
             "one-as" if name == "one-as" => Scope::System,
             "agent" => Scope::Device,
@@ -117,6 +117,6 @@ impl Target for Amdgpu {
 
     fn may_differ_by_lane(&self, function: &str) -> bool {
         let by_lane = ["llvm.amdgcn.workitem.", "llvm.amdgcn.mbcnt."];
-        !function.starts_with("llvm.") || by_lane.iter().any(|it| function.starts_with(it))
+        !function.starts_with("llvm.") || by_lane.iter().any(|prefix| function.starts_with(prefix))
     }
 }

@@ -52,8 +52,8 @@ const TARGET_CHOICES: Unwanted =
 
 impl Processor {
     pub fn named(name: &str) -> Result<Self, String> {
-        let knows = |it: &&Family| {
-            !name.is_empty() && atomcc_codegen::processor(it.triple, name, "").is_ok()
+        let knows = |family: &&Family| {
+            !name.is_empty() && atomcc_codegen::processor(family.triple, name, "").is_ok()
         };
         let family = FAMILIES
             .iter()
@@ -70,18 +70,18 @@ impl Processor {
             added.extend([format!("--offload-arch={name}"), "--offload-device-only".into()]);
         } else {
             if offloads(unit) {
-                kept.retain(|it| !OFFLOAD_CHOICES.flags.iter().any(|flag| it == flag));
+                kept.retain(|word| !OFFLOAD_CHOICES.flags.iter().any(|flag| word == flag));
                 added.push("--offload-host-only".into());
             }
             kept = PROCESSOR_CHOICES.remove_from(&kept);
             // The user's triple may name another system or vendor.
             let arch = family.triple.split('-').next().unwrap_or_default();
-            if !triple(given).is_some_and(|it| it.starts_with(arch.as_bytes())) {
+            if !triple(given).is_some_and(|own| own.starts_with(arch.as_bytes())) {
                 kept = TARGET_CHOICES.remove_from(&kept);
                 added.push(format!("--target={}", family.triple));
             }
             added.push(format!("{}{name}", family.option));
-            added.extend(family.alone.iter().map(|&it| it.into()));
+            added.extend(family.alone.iter().map(|&flag| flag.into()));
         }
         let arguments = added.into_iter().map(OsString::from).chain(kept).collect();
         Unit { arguments, processor: Some(name.clone()), ..unit.clone() }
@@ -89,18 +89,16 @@ impl Processor {
 }
 
 fn triple(words: &[OsString]) -> Option<&[u8]> {
-    let joined = words.iter().rev().find_map(|it| it.as_bytes().strip_prefix(b"--target="));
+    let joined = words.iter().rev().find_map(|word| word.as_bytes().strip_prefix(b"--target="));
     joined.or_else(|| Some(value_of(words, "-target")?.as_bytes()))
 }
 
 /// Whether it is a CUDA, HIP or OpenMP compile with a device side.
 fn offloads(unit: &Unit) -> bool {
     let language = value_of(&unit.arguments, "-x");
-    unit.file.extension().is_some_and(|it| it == "cu" || it == "hip")
-        || language.is_some_and(|it| it == "cuda" || it == "hip")
-        || unit
-            .arguments
-            .iter()
-            .map(|it| it.as_bytes())
-            .any(|it| matches!(it, b"-xcuda" | b"-xhip") || it.starts_with(b"--offload-arch="))
+    unit.file.extension().is_some_and(|extension| extension == "cu" || extension == "hip")
+        || language.is_some_and(|name| name == "cuda" || name == "hip")
+        || unit.arguments.iter().map(|word| word.as_bytes()).any(|word| {
+            matches!(word, b"-xcuda" | b"-xhip") || word.starts_with(b"--offload-arch=")
+        })
 }

@@ -131,14 +131,14 @@ impl Compiler {
                 outcomes[index].get_or_init(|| {
                     let mut compiles = Vec::new();
                     let failure = self.compile(unit, &mut compiles).err();
-                    Outcome { compiles, failure: failure.map(|it| format!("{it:#}")) }
+                    Outcome { compiles, failure: failure.map(|error| format!("{error:#}")) }
                 });
                 bar.inc(1);
             }
         };
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         thread::scope(|scope| (0..cores.min(units.len())).for_each(|_| _ = scope.spawn(work)));
-        outcomes.into_iter().map(|it| it.into_inner().unwrap_or_default()).collect()
+        outcomes.into_iter().map(|slot| slot.into_inner().unwrap_or_default()).collect()
     }
 
     /// Planning takes as long as a small compile, so files with the same flags share a plan.
@@ -182,24 +182,24 @@ impl Compiler {
         let report = scratch.path().join("report");
         let outputs: Vec<_> = jobs.iter().filter_map(|job| value_of(job, "-o")).collect();
         let reads_source = |job: &&Vec<OsString>| {
-            job.get(1).is_some_and(|it| it == "-cc1")
-                && job.iter().any(|it| ACTIONS.iter().any(|action| it == action))
+            job.get(1).is_some_and(|word| word == "-cc1")
+                && job.iter().any(|word| ACTIONS.iter().any(|action| word == action))
                 && job.last().is_some_and(|input| !outputs.contains(&input))
         };
         for job in jobs.iter().filter(reads_source) {
             let mut words = SIDE_FILES.remove_from(&without_cmake_pch(job));
             words.push(joined("-fmodules-cache-path=", &scratch.path().join("modules")));
             // OpenMP's device side reads the host's IR, which is a temporary file.
-            let output = value_of(job, "-o").filter(|it| Path::new(it).starts_with(scratch.path()));
+            let output = value_of(job, "-o").filter(|to| Path::new(to).starts_with(scratch.path()));
             if output.is_some()
-                && jobs.iter().any(|it| value_of(it, "-fopenmp-host-ir-file-path") == output)
+                && jobs.iter().any(|other| value_of(other, "-fopenmp-host-ir-file-path") == output)
             {
                 run(Command::new(&words[0]).args(&words[1..]))?;
             }
             let mut words = POSTPONING.remove_from(&words);
-            words.retain(|it| !ACTIONS.iter().any(|action| it == action));
+            words.retain(|word| !ACTIONS.iter().any(|action| word == action));
             // Names make IR easier to read.
-            words.retain(|it| !self.lists_ir || it != "-discard-value-names");
+            words.retain(|word| !self.lists_ir || word != "-discard-value-names");
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).arg("-emit-llvm-only");
             command.arg("-plugin-arg-atomcc").arg(joined("report=", &report));
@@ -220,7 +220,7 @@ impl Unwanted {
     pub fn remove_from(&self, words: &[OsString]) -> Vec<OsString> {
         let (mut kept, mut words) = (Vec::new(), words.iter());
         while let Some(word) = words.next() {
-            let is_in = |names: &[&str]| names.iter().any(|it| word == it);
+            let is_in = |names: &[&str]| names.iter().any(|name| word == name);
             if word.as_bytes().starts_with(b"-X") || word == "-mllvm" {
                 kept.extend([word].into_iter().chain(words.next()).cloned());
             } else if is_in(self.pairs) {
@@ -258,9 +258,9 @@ fn jobs_in(plan: &[u8]) -> Vec<Job> {
 
 /// CMake names a precompiled header and then its source. The first may not be built, or not by us.
 fn without_cmake_pch(job: &[OsString]) -> Vec<OsString> {
-    let source = value_of(job, "-include-pch").map(|it| Path::new(it).with_extension(""));
+    let source = value_of(job, "-include-pch").map(|pch| Path::new(pch).with_extension(""));
     let has_source =
-        job.windows(2).any(|it| it[0] == "-include" && source.as_deref() == Some(it[1].as_ref()));
+        job.windows(2).any(|w| w[0] == "-include" && source.as_deref() == Some(w[1].as_ref()));
     let pairs: &[_] = if has_source { &["-include-pch"] } else { &[] };
     Unwanted { flags: &[], pairs, prefixes: &[] }.remove_from(job)
 }
@@ -273,8 +273,8 @@ fn run(command: &mut Command, folder: &Path, scratch: &Path) -> Result<Vec<u8>> 
     if !done.status.success() {
         let printed = String::from_utf8_lossy(&done.stderr);
         // A plan starts with Clang's version, and goes on with its jobs.
-        let is_plan = command.get_args().any(|it| it == "-###");
-        let lines = printed.lines().filter(|it| !is_plan || it.contains("error: "));
+        let is_plan = command.get_args().any(|word| word == "-###");
+        let lines = printed.lines().filter(|line| !is_plan || line.contains("error: "));
         let message = lines.collect::<Vec<_>>().join("\n");
         bail!("it does not compile ({})\n{message}", done.status);
     }
@@ -282,7 +282,7 @@ fn run(command: &mut Command, folder: &Path, scratch: &Path) -> Result<Vec<u8>> 
 }
 
 pub fn value_of<'a>(words: &'a [OsString], option: &str) -> Option<&'a OsString> {
-    words.windows(2).rev().find(|it| it[0] == option).map(|it| &it[1])
+    words.windows(2).rev().find(|pair| pair[0] == option).map(|pair| &pair[1])
 }
 
 fn joined(option: &str, path: &Path) -> OsString {

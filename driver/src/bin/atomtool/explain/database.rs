@@ -31,8 +31,8 @@ pub fn read(path: &Path) -> Result<Vec<Unit>> {
 
     let name = CString::new(alone.path().as_os_str().as_bytes())?;
     let mut error = CXCompilationDatabase_NoError;
-    // SAFETY: the library is loaded; each handle is read before it is disposed of, and each index is
-    // below its count.
+    // SAFETY: the library is loaded; each handle is read before it is disposed of, and each index
+    // is below its count.
     let units = unsafe {
         let database = clang_CompilationDatabase_fromDirectory(name.as_ptr(), &mut error);
         ensure!(error == CXCompilationDatabase_NoError, "cannot read {}", file.display());
@@ -40,9 +40,9 @@ pub fn read(path: &Path) -> Result<Vec<Unit>> {
         let unit = |index| {
             let command = clang_CompileCommands_getCommand(commands, index);
             let count = clang_CompileCommand_getNumArgs(command);
-            let mut words = (0..count).map(|it| take(clang_CompileCommand_getArg(command, it)));
+            let mut words = (0..count).map(|nth| take(clang_CompileCommand_getArg(command, nth)));
             // libclang gives any compiler whose name ends in `++` its driver mode.
-            let is_cxx = words.next().is_some_and(|it| it.as_bytes().ends_with(b"atomcxx"));
+            let is_cxx = words.next().is_some_and(|argv0| argv0.as_bytes().ends_with(b"atomcxx"));
             Unit {
                 folder: folder.join(take(clang_CompileCommand_getDirectory(command))),
                 file: PathBuf::from(take(clang_CompileCommand_getFilename(command))),

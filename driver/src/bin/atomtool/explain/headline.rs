@@ -4,7 +4,7 @@ use atomcc_codegen::record::{Atomic, Hint, Lowering};
 
 pub fn headline(atomic: &Atomic) -> String {
     let Atomic { op, ty, lowering, place, .. } = atomic;
-    let total = atomic.applied_as.map_or(String::new(), |it| format!(", then {},", noun(it)));
+    let total = atomic.applied_as.map_or(String::new(), |kind| format!(", then {},", noun(kind)));
     format!("atomic {op} {ty} is {}{total} on {}", noun(*lowering), place.target)
 }
 

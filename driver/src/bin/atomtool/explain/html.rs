@@ -19,7 +19,7 @@ pub fn render(report: &Report) -> String {
         let shown = &mut data["atomics"][index];
         shown["headline"] = json!(headline(atomic));
         shown["origins"] = json!(atomic.options.iter().map(text::origin).collect::<Vec<_>>());
-        shown["gain"] = json!(atomic.suggested.as_ref().map(|it| noun(it.lowering)));
+        shown["gain"] = json!(atomic.suggested.as_ref().map(|gain| noun(gain.lowering)));
     }
     for (index, hint) in report.hints.iter().enumerate() {
         data["hints"][index]["headline"] = json!(hint_headline(hint));
@@ -27,7 +27,7 @@ pub fn render(report: &Report) -> String {
     let files = named_lines(report).into_iter().map(|(file, named)| {
         let near = named
             .iter()
-            .flat_map(|it| it.saturating_sub(CONTEXT).max(1)..=it.saturating_add(CONTEXT));
+            .flat_map(|line| line.saturating_sub(CONTEXT).max(1)..=line.saturating_add(CONTEXT));
         let lines = near.collect::<BTreeSet<_>>().into_iter().filter_map(|number| {
             let text = report.sources.line(file, number);
             (text.is_some() || named.contains(&number)).then(|| json!([number, text]))
@@ -53,8 +53,8 @@ fn named_lines(report: &Report) -> BTreeMap<&str, BTreeSet<u32>> {
     for Place { file, line, .. } in places {
         named.entry(file.as_str()).or_default().insert(*line);
     }
-    for setting in report.atomics.iter().flat_map(|it| &it.options) {
-        if let Some(lines) = setting.file.as_deref().and_then(|it| named.get_mut(it)) {
+    for setting in report.atomics.iter().flat_map(|atomic| &atomic.options) {
+        if let Some(lines) = setting.file.as_deref().and_then(|file| named.get_mut(file)) {
             lines.extend(setting.line);
         }
     }

@@ -84,15 +84,15 @@ impl Explain {
         if !self.compare.is_empty() {
             units = units
                 .iter()
-                .flat_map(|unit| self.compare.iter().map(|it| it.retarget(unit)))
+                .flat_map(|unit| self.compare.iter().map(|target| target.retarget(unit)))
                 .collect();
         }
 
         let outcomes = compiler.compile_all(&units);
         let report = Report::gather(&here, units.iter().zip(outcomes));
         let denies = self.deny == Some(Denied::Cas);
-        let coloured =
-            io::stdout().is_terminal() && env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let coloured = io::stdout().is_terminal()
+            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let shown = match self.format {
             Format::Text if self.compare.is_empty() => text::render(&report, coloured),
             Format::Text => text::render_comparison(&report, coloured),
@@ -103,11 +103,11 @@ impl Explain {
         output::print(shown.as_bytes())?;
 
         let mut errors: Vec<_> = report.failures.iter().map(ToString::to_string).collect();
-        let loops = report.atomics.iter().filter(|it| denies && it.has_cas_loop());
-        errors.extend(loops.map(|it| {
-            format!("{}: {} (--deny cas)", text::place(&it.place), headline::headline(it))
+        let loops = report.atomics.iter().filter(|atomic| denies && atomic.has_cas_loop());
+        errors.extend(loops.map(|atomic| {
+            format!("{}: {} (--deny cas)", text::place(&atomic.place), headline::headline(atomic))
         }));
-        errors.iter().for_each(|it| output::report(&format!("atomtool: error: {it}\n")));
+        errors.iter().for_each(|text| output::report(&format!("atomtool: error: {text}\n")));
         Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

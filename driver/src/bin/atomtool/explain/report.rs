@@ -54,11 +54,11 @@ impl Report {
                     place.target = target.clone();
                 };
                 let (mut own_atomics, mut own_hints) = (compile.atomics, compile.hints);
-                own_atomics.iter_mut().for_each(|it| settle(&mut it.place));
-                own_hints.iter_mut().for_each(|it| settle(&mut it.place));
+                own_atomics.iter_mut().for_each(|atomic| settle(&mut atomic.place));
+                own_hints.iter_mut().for_each(|hint| settle(&mut hint.place));
                 hints.extend(own_hints);
                 for mut atomic in own_atomics {
-                    let files = atomic.options.iter_mut().filter_map(|it| it.file.as_mut());
+                    let files = atomic.options.iter_mut().filter_map(|option| option.file.as_mut());
                     files.for_each(|file| *file = name(file.as_ref()));
                     // Of the copies with one outcome, the hottest stands for all.
                     let kept = atomics.entry(outcome_of(&atomic)).or_insert_with(|| atomic.clone());
@@ -73,10 +73,10 @@ impl Report {
         }
         report.atomics = atomics.into_values().collect();
         report.hints = hints.into_iter().collect();
-        let broken = report.atomics.iter().filter(|it| it.lowering == Lowering::Error);
-        report.failures.extend(broken.map(|it| Failure {
-            file: it.place.file.clone(),
-            message: format!("line {}: {}: {}", it.place.line, headline(it), it.reason),
+        let broken = report.atomics.iter().filter(|atomic| atomic.lowering == Lowering::Error);
+        report.failures.extend(broken.map(|atomic| Failure {
+            file: atomic.place.file.clone(),
+            message: format!("line {}: {}: {}", atomic.place.line, headline(atomic), atomic.reason),
         }));
         report
     }
@@ -85,7 +85,7 @@ impl Report {
         let failures: Vec<_> = self
             .failures
             .iter()
-            .map(|it| json!({"file": it.file, "message": it.message}))
+            .map(|failure| json!({"file": failure.file, "message": failure.message}))
             .collect();
         json!({
             "version": VERSION,
@@ -98,7 +98,7 @@ impl Report {
 
     pub fn costliest_first(&self) -> Vec<&Atomic> {
         let mut sorted: Vec<_> = self.atomics.iter().collect();
-        sorted.sort_by_key(|it| !it.has_cas_loop());
+        sorted.sort_by_key(|atomic| !atomic.has_cas_loop());
         sorted.sort_by(|one, other| other.weight().total_cmp(&one.weight()));
         sorted
     }
@@ -113,9 +113,9 @@ fn row_of(Atomic { place, op, ty, .. }: &Atomic) -> (String, u32, u32, String, S
     (place.file.clone(), place.line, place.column, op.clone(), ty.clone())
 }
 
-fn outcome_of(it: &Atomic) -> impl Ord + use<> {
-    let advice = (it.suggestion.clone(), it.rests_on.clone());
-    (row_of(it), it.place.target.clone(), it.lowering, it.applied_as, it.reason.clone(), advice)
+fn outcome_of(atomic: &Atomic) -> impl Ord + use<> {
+    let Atomic { place, lowering, applied_as, reason, suggestion, rests_on, .. } = atomic.clone();
+    (row_of(atomic), place.target, lowering, applied_as, reason, (suggestion, rests_on))
 }
 
 impl Names {

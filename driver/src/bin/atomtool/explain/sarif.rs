@@ -42,11 +42,11 @@ pub fn render(report: &Report, denies_cas: bool) -> Value {
         rule(&id, format!("A cache hint that is {fate}"));
         results.push(result(report, &id, level, &message, place, json!(hint)));
     }
-    let failures = report.failures.iter().map(|it| {
+    let failures = report.failures.iter().map(|failure| {
         json!({
             "level": "error",
-            "message": message(&it.to_string()),
-            "locations": [{"physicalLocation": {"artifactLocation": artifact(&it.file)}}],
+            "message": message(&failure.to_string()),
+            "locations": [{"physicalLocation": {"artifactLocation": artifact(&failure.file)}}],
         })
     });
     let here = env::current_dir().unwrap_or_default().join("");

@@ -19,7 +19,7 @@ pub struct Sources(RefCell<HashMap<String, Lines>>);
 impl Sources {
     /// Counts from 1. `None` if there is no such line to quote.
     pub fn line(&self, file: &str, number: u32) -> Option<String> {
-        self.split(file, number, 0).map(|it| it.1)
+        self.split(file, number, 0).map(|(_, whole)| whole)
     }
 
     /// The place's line, before its column and from there on.
@@ -30,7 +30,7 @@ impl Sources {
     fn split(&self, file: &str, number: u32, offset: usize) -> Option<(String, String)> {
         let lines = self.0.borrow_mut().entry(file.into()).or_insert_with(|| read(file)).clone();
         let line =
-            lines.get(number.checked_sub(1)? as usize).filter(|it| it.len() <= LONGEST_LINE)?;
+            lines.get(number.checked_sub(1)? as usize).filter(|line| line.len() <= LONGEST_LINE)?;
         let (before, after) = line.split_at(offset.min(line.len()));
         let text = |bytes| visible(&String::from_utf8_lossy(bytes));
         Some((text(before), text(after)))
@@ -39,17 +39,17 @@ impl Sources {
 
 /// With control characters shown, not obeyed.
 pub fn visible(text: &str) -> String {
-    text.replace(|it: char| it.is_control() && it != '\t', "\u{FFFD}")
+    text.replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}")
 }
 
 /// `#line` can name anything, a pipe included.
 fn read(file: &str) -> Lines {
     let is_quotable = fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
     let bytes = if is_quotable { fs::read(file).unwrap_or_default() } else { Vec::new() };
-    let lines = bytes.split_inclusive(|&it| it == b'\n').flat_map(|line| {
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n').flat_map(|line| {
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         // A carriage return alone ends a line too.
-        line.strip_suffix(b"\r").unwrap_or(line).split(|&it| it == b'\r')
+        line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r')
     });
     Rc::new(lines.map(<[u8]>::to_vec).collect())
 }

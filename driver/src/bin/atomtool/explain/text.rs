@@ -24,9 +24,8 @@ pub fn render(report: &Report, coloured: bool) -> String {
         let (file, title) = (visible(&at.file), level.primary_title(visible(&title)));
         let group: Group = match report.sources.around(at) {
             Some((before, after)) => {
-                let word = after
-                    .find(|it: char| !it.is_alphanumeric() && it != '_')
-                    .unwrap_or(after.len());
+                let word =
+                    after.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(after.len());
                 let mark = AnnotationKind::Primary.span(before.len()..before.len() + word);
                 let snippet = Snippet::source(before + &after).line_start(at.line as usize);
                 title.element(snippet.path(file).annotation(mark))
@@ -45,11 +44,10 @@ pub fn render(report: &Report, coloured: bool) -> String {
     }
     text += &summary(report);
     if report.atomics.len() > 1 {
-        let row = |it: &Atomic| {
-            let what = format!("{} {}", it.op, it.ty);
-            let words = [place(&it.place), what, it.place.target.clone(), it.heat.clone()];
+        let row = |atomic @ Atomic { place: at, op, ty, heat, .. }: &Atomic| {
+            let words = [place(at), format!("{op} {ty}"), at.target.clone(), heat.clone()];
             let mut cells: Vec<_> = words.into_iter().map(Cell::plain).collect();
-            cells.insert(3, Cell::of(&[it]));
+            cells.insert(3, Cell::of(&[atomic]));
             cells
         };
         let rows: Vec<_> = report.costliest_first().into_iter().take(COSTLIEST).map(row).collect();
@@ -62,7 +60,7 @@ pub fn render(report: &Report, coloured: bool) -> String {
 /// One row for each atomic and each hint, and one column for each processor.
 pub fn render_comparison(report: &Report, coloured: bool) -> String {
     let header = ["", ""].into_iter().chain(report.targets.iter().map(String::as_str));
-    let mut rows = vec![header.map(|it| Cell::plain(it.into())).collect::<Vec<_>>()];
+    let mut rows = vec![header.map(|title| Cell::plain(title.into())).collect::<Vec<_>>()];
     let mut advice = String::new();
     for outcomes in report.rows() {
         let Atomic { place: at, op, ty, .. } = &outcomes[0];
@@ -73,21 +71,22 @@ pub fn render_comparison(report: &Report, coloured: bool) -> String {
         rows.push(
             [place(at), format!("{op} {ty}")].map(Cell::plain).into_iter().chain(cells).collect(),
         );
-        for it in outcomes {
+        for outcome in outcomes {
+            let target = &outcome.place.target;
             let lines =
-                suggestion(it).map(|text| format!("{} on {}: {text}", place(at), it.place.target));
-            advice.extend(lines.map(|it| visible(&it) + "\n"));
+                suggestion(outcome).map(|text| format!("{} on {target}: {text}", place(at)));
+            advice.extend(lines.map(|line| visible(&line) + "\n"));
         }
     }
     let mut hints: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for it @ Hint { place: at, key, value, .. } in &report.hints {
-        hints.entry((&at.file, at.line, at.column, key, value)).or_default().push(it);
+    for hint @ Hint { place: at, key, value, .. } in &report.hints {
+        hints.entry((&at.file, at.line, at.column, key, value)).or_default().push(hint);
     }
     for ((.., key, value), fates) in hints {
         let cell = |target: &String| {
-            let fate = fates.iter().find(|it| it.place.target == *target);
+            let fate = fates.iter().find(|hint| hint.place.target == *target);
             Cell::plain(
-                fate.map_or("-", |it| if it.applied { "applied" } else { "dropped" }).into(),
+                fate.map_or("-", |hint| if hint.applied { "applied" } else { "dropped" }).into(),
             )
         };
         let name = [place(&fates[0].place), format!("{key}({value})")].map(Cell::plain);
@@ -104,7 +103,7 @@ pub fn place(place: &Place) -> String {
 /// All that there is to say of an atomic, beneath its headline.
 pub fn notes(atomic: &Atomic) -> Vec<Note> {
     let Atomic { place, cost, heat, .. } = atomic;
-    let through = place.wrapper.as_ref().map_or(String::new(), |it| format!(", through {it}"));
+    let through = place.wrapper.as_ref().map_or(String::new(), |name| format!(", through {name}"));
     let mut notes = vec![
         ("why", atomic.reason.clone()),
         (
@@ -117,12 +116,12 @@ pub fn notes(atomic: &Atomic) -> Vec<Note> {
         ),
     ];
     notes.extend(
-        atomic.options.iter().map(|it| ("option", format!("{}, {}", it.spelling(), origin(it)))),
+        atomic.options.iter().map(|set| ("option", format!("{}, {}", set.spelling(), origin(set)))),
     );
-    notes.extend(atomic.rests_on.iter().map(|it| ("rests on", promise(it))));
-    notes.extend(suggestion(atomic).map(|it| ("help", it)));
-    let promises = atomic.suggested.iter().flat_map(|it| &it.promises);
-    notes.extend(promises.map(|it| ("you promise", it.meaning.clone())));
+    notes.extend(atomic.rests_on.iter().map(|made| ("rests on", promise(made))));
+    notes.extend(suggestion(atomic).map(|text| ("help", text)));
+    let promises = atomic.suggested.iter().flat_map(|gain| &gain.promises);
+    notes.extend(promises.map(|made| ("you promise", made.meaning.clone())));
     notes
 }
 
@@ -151,16 +150,16 @@ fn suggestion(atomic: &Atomic) -> Option<String> {
 
 fn summary(report: &Report) -> String {
     let mut kinds = BTreeMap::new();
-    report.atomics.iter().for_each(|it| *kinds.entry(it.lowering).or_insert(0) += 1);
+    report.atomics.iter().for_each(|atomic| *kinds.entry(atomic.lowering).or_insert(0) += 1);
     let kinds: Vec<_> =
         kinds.iter().map(|(kind, number)| format!("{number} {}", kind.name())).collect();
     let mut text = count(report.atomics.len(), "atomic");
     if !kinds.is_empty() {
-        let promised = report.atomics.iter().filter(|it| !it.rests_on.is_empty()).count();
+        let promised = report.atomics.iter().filter(|atomic| !atomic.rests_on.is_empty()).count();
         text += &format!(": {}; {promised} resting on a promise", kinds.join(", "));
     }
     if !report.hints.is_empty() {
-        let dropped = report.hints.iter().filter(|it| !it.applied).count();
+        let dropped = report.hints.iter().filter(|hint| !hint.applied).count();
         text += &format!(". {}, {dropped} dropped", count(report.hints.len(), "cache hint"));
     }
     text + ".\n"
@@ -181,12 +180,12 @@ impl Cell {
     }
 
     fn of(outcomes: &[&Atomic]) -> Self {
-        let word = |it: &&Atomic| {
+        let word = |atomic: &&Atomic| {
             format!(
                 "{}{} {}",
-                it.lowering.name(),
-                if it.rests_on.is_empty() { "" } else { "*" },
-                it.cost
+                atomic.lowering.name(),
+                if atomic.rests_on.is_empty() { "" } else { "*" },
+                atomic.cost
             )
         };
         let mut words: Vec<_> = outcomes.iter().map(word).collect();
