@@ -135,6 +135,8 @@ bool atomcc_is_irreducible(Analyses *A) {
 
 Trips atomcc_trips(Analyses *A, LLVMBasicBlockRef Header) {
   const Loop *L = A->Loops.getLoopFor(unwrap(Header));
+  if (!L)
+    return {1, true};
   const SCEV *Bound = A->Evolution.getSymbolicMaxBackedgeTakenCount(L);
   unsigned Most = A->Evolution.getSmallConstantMaxTripCount(L);
   return {Most ? Most : UINT32_MAX,

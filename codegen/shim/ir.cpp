@@ -8,7 +8,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -119,10 +118,10 @@ void atomcc_diagnose(LLVMContextRef Context, bool IsError, const char *Text) {
       DiagnosticInfoGeneric(Text, IsError ? DS_Error : DS_Warning));
 }
 
-// Under Clang's driver, this goes back to the driver, which cleans up in turn.
+// Not Process::Exit: Clang's driver would take that for a crash in Clang.
 [[noreturn]] void atomcc_exit() {
   sys::RunInterruptHandlers();
-  sys::Process::Exit(1, /*NoCleanup=*/true);
+  std::_Exit(1);
 }
 
 } // extern "C"

@@ -118,6 +118,10 @@ impl Llvm {
         if self.query("--assertion-mode") == "OFF" {
             build.define("NDEBUG", None);
         }
+        // The shims mostly call into LLVM, so more than -O1 only makes their build longer.
+        if env::var("OPT_LEVEL").is_ok_and(|level| level != "0") {
+            build.opt_level(1);
+        }
         build
             .cpp(true)
             .debug(false)

@@ -26,7 +26,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         original.replace_with(result);
         // A dead phi would count as a use of the atomics before it, and may cost them a CAS loop.
         if result.opcode() == Some(LLVMPHI)
-            && result.users().next().is_none()
+            && result.is_unused()
             && let Some(phi) = result.as_instruction()
         {
             phi.erase_from_basic_block();
@@ -114,7 +114,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
         builder.move_before(builder.jump(done));
         let old = self.emit(update, then);
-        if Value::from(update.original).users().next().is_none() {
+        if Value::from(update.original).is_unused() {
             builder.move_to_start(done);
             return ty.poison();
         }

@@ -47,7 +47,7 @@ pub enum Stage {
     At(ExtensionPoint),
 }
 
-/// The names by which `opt -passes=` runs some of the list, with no optimiser around them.
+/// The names by which `opt -passes=` runs some of the list.
 pub const VERIFY: &CStr = c"atomcc-verify";
 pub const COMBINE: &CStr = c"atomcc-combine";
 pub const LOWER: &CStr = c"atomcc-lower";
@@ -55,25 +55,27 @@ pub const LOWER: &CStr = c"atomcc-lower";
 struct Pass {
     name: &'static str,
     stage: Stage,
-    part_of: Option<&'static CStr>,
+    /// The names under which it runs with no optimiser around it.
+    alone: &'static [&'static CStr],
     /// Returns whether it may have changed the module.
     run: for<'ctx> fn(&mut Run<'_, 'ctx>, &dyn Listener<'ctx>) -> bool,
 }
 
+#[rustfmt::skip]
 const PASSES: &[Pass] = &[
-    Pass { name: "attach", stage: Source, part_of: None, run: attach_options },
-    Pass { name: "raise", stage: Source, part_of: None, run: raise_loops },
-    Pass { name: "annotate", stage: Source, part_of: None, run: annotate_rest },
-    Pass { name: "survey", stage: At(Start), part_of: None, run: survey_loops },
-    Pass { name: "verify", stage: At(Start), part_of: Some(VERIFY), run: verify_module },
-    Pass { name: "keep-options", stage: At(Start), part_of: None, run: preserve_options },
-    Pass { name: "keep-hints", stage: At(Start), part_of: Some(LOWER), run: preserve_hints },
-    Pass { name: "combine", stage: At(Midway), part_of: Some(COMBINE), run: combine_updates },
-    Pass { name: "renew-hints", stage: At(Midway), part_of: None, run: preserve_hints },
-    Pass { name: "align", stage: At(Midway), part_of: None, run: align_loops },
-    Pass { name: "lower", stage: At(End), part_of: Some(LOWER), run: lower_atomics },
-    Pass { name: "hint", stage: At(End), part_of: Some(LOWER), run: lower_hints },
-    Pass { name: "hand-over", stage: At(End), part_of: None, run: preserve_for_later },
+    Pass { name: "attach",       stage: Source,     alone: &[],               run: attach_options },
+    Pass { name: "raise",        stage: Source,     alone: &[],               run: raise_loops },
+    Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
+    Pass { name: "survey",       stage: At(Start),  alone: &[],               run: survey_loops },
+    Pass { name: "verify",       stage: At(Start),  alone: &[VERIFY],         run: verify_module },
+    Pass { name: "keep-options", stage: At(Start),  alone: &[],               run: preserve_options },
+    Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
+    Pass { name: "combine",      stage: At(Midway), alone: &[COMBINE],        run: combine_updates },
+    Pass { name: "renew-hints",  stage: At(Midway), alone: &[],               run: preserve_hints },
+    Pass { name: "align",        stage: At(Midway), alone: &[],               run: align_loops },
+    Pass { name: "lower",        stage: At(End),    alone: &[LOWER],          run: lower_atomics },
+    Pass { name: "hint",         stage: At(End),    alone: &[COMBINE, LOWER], run: lower_hints },
+    Pass { name: "hand-over",    stage: At(End),    alone: &[],               run: preserve_for_later },
 ];
 
 /// Which of the list to run.
@@ -147,7 +149,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
         let (part, mut changed, mut diagnostics) = (self.part, false, Vec::new());
         let is_wanted = |pass: &&Pass| match part {
             Part::Stage(stage) => pass.stage == stage,
-            Part::Named(names) => pass.part_of.is_some_and(|name| names.contains(&name)),
+            Part::Named(names) => pass.alone.iter().any(|name| names.contains(name)),
         };
         for pass in PASSES.iter().filter(is_wanted) {
             let listener = report.listen(self.module);
@@ -217,9 +219,9 @@ fn combine_updates<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -
     run.settings.lower != LowerMode::None && combine::run(run.module, &run.machine, events)
 }
 
-fn align_loops(run: &mut Run, _: &dyn Listener) -> bool {
+fn align_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     let lowers = run.settings.lower != LowerMode::None && !run.settings.pre_link;
-    lowers && !run.machine.unoptimized && hint::align_loops(run.module, &run.machine)
+    lowers && !run.machine.unoptimized && hint::align_loops(run.module, &run.machine, events)
 }
 
 fn lower_atomics<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
@@ -239,6 +241,7 @@ fn lower_hints<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bo
     let arch = processor::arch(&llvm::triple(run.module));
     let link_lowers = arch.is_none_or(|arch| arch.target().can_lower_at_link());
     let goal = match lower {
+        _ if matches!(run.part, Part::Named(names) if !names.contains(&LOWER)) => Goal::Show,
         _ if pre_link && (lower == LowerMode::None || link_lowers) => Goal::Link,
         LowerMode::None => Goal::Show,
         _ => Goal::Lower,

@@ -13,6 +13,7 @@ use inkwell::module::Module;
 use inkwell::targets::{TargetData, TargetTriple};
 use inkwell::values::FunctionValue;
 
+use super::panic::contain_panic;
 use super::pipeline::{COMBINE, LOWER, Part, Run, Settings, VERIFY};
 use crate::ir::hint_node;
 use crate::ir::metadata::Tag;
@@ -78,6 +79,11 @@ pub fn known_features(triple: &str) -> Vec<String> {
 impl Unit {
     /// Reads IR text or bitcode. Where LLVM would abort on it, the process exits with 1 instead.
     pub fn open(name: &str, ir: Vec<u8>, retarget: Retarget) -> Result<Self, InputError> {
+        let fail = |message: &str| eprintln!("{name}: error: {message}");
+        contain_panic("open", fail, || Self::read(name, ir, retarget))
+    }
+
+    fn read(name: &str, ir: Vec<u8>, retarget: Retarget) -> Result<Self, InputError> {
         llvm::initialize_targets();
         llvm::exit_on_fatal_errors(name);
         let context = Box::leak(Box::new(Context::create()));

@@ -150,7 +150,7 @@ fn partners<'ctx>(
 ) -> HashMap<InstructionValue<'ctx>, Hints<'ctx>> {
     let mut partners: HashMap<_, Hints> = HashMap::new();
     let stores = llvm::instructions(function).filter_map(Access::store);
-    for store in stores.filter(|store| !is_variable(store.pointer())) {
+    for store in stores.filter(|store| !store.pointer().is_alloca()) {
         for load in copied_loads(store.value()) {
             for (from, to) in [(load, store.instruction()), (store.instruction(), load)] {
                 for hint in hinted.get(&from).into_iter().flat_map(|carried| &carried.hints) {
@@ -171,7 +171,7 @@ fn copied_loads(value: Value<'_>) -> Vec<InstructionValue<'_>> {
     for _ in 0..BUDGET {
         let Some(value) = pending.pop() else { break };
         match value.origin() {
-            PointerOrigin::LoadedFrom(variable) if is_variable(variable) => {
+            PointerOrigin::LoadedFrom(variable) if variable.is_alloca() => {
                 let accesses = variable.users().take(BUDGET).flat_map(Value::as_instruction);
                 pending.extend(accesses.filter_map(Access::store).map(Access::value));
             }
@@ -180,8 +180,4 @@ fn copied_loads(value: Value<'_>) -> Vec<InstructionValue<'_>> {
         }
     }
     loads
-}
-
-fn is_variable(pointer: Value) -> bool {
-    matches!(pointer.origin(), PointerOrigin::Stack)
 }

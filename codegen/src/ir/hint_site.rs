@@ -5,6 +5,7 @@ use atomcc_rules::rules::{Strategy, predict};
 use inkwell::values::InstructionValue;
 
 use super::convert::memory_op;
+use super::hint_node;
 use super::pointer::{real_space, roots};
 use super::reader::{Environment, Reader};
 use crate::llvm::{self, Access, AccessKind, InstructionExt, PointerOrigin, Shape, Type, Value};
@@ -44,6 +45,8 @@ pub fn sides(instruction: InstructionValue) -> Vec<(Side, u32)> {
 const AWAITS_ASSEMBLY: &str = "atomcc.awaits.assembly";
 
 pub fn defer_assembly(update: InstructionValue) {
+    // The hint pass, which prints it, runs wherever this kind is known.
+    update.context().get_kind_id(hint_node::KIND);
     update.attach_node(AWAITS_ASSEMBLY, &[]);
 }
 

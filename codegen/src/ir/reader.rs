@@ -14,8 +14,8 @@ use super::metadata::{Tag, Tags, parse_lowering};
 use super::pointer::real_space;
 use super::processor;
 use crate::llvm::{
-    self, Access, AccessKind, InstructionExt, Opcode, Ordering, PointerOrigin, Shape, Value,
-    function_attribute, version,
+    self, Access, AccessKind, InstructionExt, Opcode, Ordering, Shape, Value, function_attribute,
+    version,
 };
 
 /// What a module is compiled for, where its functions do not say.
@@ -114,7 +114,7 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
             pointer: update.ty().shape() == Shape::Pointer,
             volatile: update.is_volatile(),
             misaligned: u64::from(update.alignment()) * 8 < update.ty().bits(self.module),
-            result_used: Value::from(atomic).users().next().is_some(),
+            result_used: !Value::from(atomic).is_unused(),
             zero_operand: update.value().as_integer() == Some(0),
             bit_test: self.is_bit_test(update, op).unwrap_or(false),
             flushes_denormals: environment.flushes_denormals,
@@ -180,7 +180,7 @@ impl<'ctx> Environment<'ctx> {
             None if llvm::is_call(instruction) => {
                 instruction.callee().is_none_or(|name| target.may_differ_by_lane(&name))
             }
-            None => matches!(Value::from(instruction).origin(), PointerOrigin::Stack),
+            None => Value::from(instruction).is_alloca(),
         };
         let analyse = || {
             let mut sources: Vec<_> =

@@ -130,6 +130,11 @@ impl<'ctx> Access<'ctx> {
         unsafe { LLVMGetVolatile(self.raw()) != 0 }
     }
 
+    /// Neither atomic nor volatile.
+    pub fn is_simple(self) -> bool {
+        self.scope().is_none() && !self.is_volatile()
+    }
+
     pub fn set_volatile(self, volatile: bool) {
         // SAFETY: every access has the flag.
         unsafe { LLVMSetVolatile(self.raw(), volatile.into()) }

@@ -73,6 +73,7 @@ pub fn divergent_values<'ctx>(
     function: FunctionValue<'ctx>,
     sources: &[Value<'ctx>],
 ) -> HashSet<Value<'ctx>> {
+    assert!(function.get_first_basic_block().is_some());
     let raw: Vec<_> = sources.iter().map(|source| source.0).collect();
     // SAFETY: all are live, the array comes with its length, and the visitor with its state.
     let found = collect_values(|state, visit| unsafe {

@@ -9,6 +9,7 @@ use llvm_sys::core::*;
 use super::Opcode;
 use super::access::Access;
 use super::ffi::text;
+use super::instruction::InstructionExt;
 use super::value::Value;
 
 #[derive(Clone, Copy, Debug)]
@@ -127,4 +128,26 @@ pub fn is_must_tail(instruction: InstructionValue) -> bool {
     Value::from(instruction).opcode() == Some(Opcode::LLVMCall)
         // SAFETY: it is a `call`.
         && unsafe { LLVMGetTailCallKind(instruction.as_value_ref()) } == LLVMTailCallKindMustTail
+}
+
+/// `llvm.memcpy`, `llvm.memmove` or `llvm.memset`, whose first argument is the destination.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MemIntrinsic {
+    Copy,
+    Move,
+    Set,
+}
+
+impl MemIntrinsic {
+    /// `None` for any other instruction, and for the forms that are atomic element by element.
+    pub fn of(instruction: InstructionValue) -> Option<Self> {
+        let name = instruction.callee()?;
+        match name.strip_prefix("llvm.")?.split_once('.')? {
+            (_, rest) if rest.starts_with("element.") => None,
+            ("memcpy", _) => Some(Self::Copy),
+            ("memmove", _) => Some(Self::Move),
+            ("memset", _) => Some(Self::Set),
+            _ => None,
+        }
+    }
 }

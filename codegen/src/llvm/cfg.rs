@@ -20,7 +20,7 @@ unsafe extern "C" {
     ) -> LLVMBasicBlockRef;
 }
 
-pub(super) fn predecessors(block: BasicBlock<'_>) -> impl Iterator<Item = BasicBlock<'_>> {
+pub fn predecessors(block: BasicBlock<'_>) -> impl Iterator<Item = BasicBlock<'_>> {
     Value::from(block).users().filter_map(|user| user.as_instruction()?.get_parent())
 }
 

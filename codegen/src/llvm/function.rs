@@ -19,7 +19,7 @@ unsafe extern "C" {
 
 /// Erases a function, unless something still uses it.
 pub fn erase_unused(function: FunctionValue) {
-    if Value::from(function).users().next().is_none() {
+    if Value::from(function).is_unused() {
         // SAFETY: nothing in the module refers to it.
         unsafe { function.delete() }
     }

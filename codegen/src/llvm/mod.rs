@@ -41,11 +41,12 @@ pub use self::builder::call::AsmEffect;
 pub use self::builder::control_flow::{Odds, Variable};
 pub use self::builder::position::Builder;
 pub use self::call::{
-    Call, address_operands, argument_alignment, call_has, called_function, calls_any, is_call,
-    is_must_tail,
+    Call, MemIntrinsic, address_operands, argument_alignment, call_has, called_function, calls_any,
+    is_call, is_must_tail,
 };
 pub use self::cfg::{
-    first_non_phi, is_jump, phi_inputs, phis, split_edges, successor_for, successors, tested_value,
+    first_non_phi, is_jump, phi_inputs, phis, predecessors, split_edges, successor_for, successors,
+    tested_value,
 };
 pub use self::debug_info::{Frame, SourceFunction, frames, position, source_function};
 pub use self::diagnostic::{

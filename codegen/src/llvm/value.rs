@@ -137,6 +137,14 @@ impl<'ctx> Value<'ctx> {
         self
     }
 
+    pub fn is_unused(self) -> bool {
+        self.users().next().is_none()
+    }
+
+    pub fn is_alloca(self) -> bool {
+        self.opcode() == Some(Opcode::LLVMAlloca)
+    }
+
     pub fn origin(self) -> PointerOrigin<'ctx> {
         match self.opcode() {
             Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast | Opcode::LLVMBitCast) => {

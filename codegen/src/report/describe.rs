@@ -6,6 +6,7 @@ use atomcc_rules::rules::{LoweredBy, Processor, Ruling, reason};
 use inkwell::values::{AnyValue, InstructionValue};
 
 use super::record::{Atomic, Lowering, Origin, PromiseMade, Setting, Suggested};
+use crate::ir::metadata::Tag;
 
 const LIBRARY_CALL: &str = "Clang calls the library for a value of this size or alignment";
 
@@ -152,8 +153,8 @@ pub fn listing(code: &[InstructionValue]) -> String {
         let mut parts = text.split(", !");
         let mut line = parts.next().unwrap_or_default().to_owned();
         for name in parts.filter_map(|part| part.split(' ').next()) {
-            let is_option = name.starts_with("amdgpu.") || name.starts_with("atomcc.");
-            if is_option && !["atomcc.location", "atomcc.annotated"].contains(&name) {
+            let tag = Tag::ALL.into_iter().find(|tag| tag.name() == name);
+            if tag.is_some_and(|tag| !matches!(tag, Tag::Location | Tag::Annotated)) {
                 line += &format!(", !{name}");
             }
         }

@@ -80,7 +80,9 @@ impl Recorder {
             all.push(done.unwrap_or_else(|| CombineRecord::Refused(decision.reason())));
         } else if let Some(atomic) = described.and_then(|atomic| self.after_combining(at, atomic)) {
             let indices = self.add(lines, at, atomic);
-            self.unexpanded.borrow_mut().insert(at.as_value_ref() as usize, indices);
+            if let Event::Update(_) = event {
+                self.unexpanded.borrow_mut().insert(at.as_value_ref() as usize, indices);
+            }
         }
     }
 

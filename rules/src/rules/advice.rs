@@ -36,8 +36,6 @@ const SKIP_UNCHANGED: Assumption = Assumption {
 /// It promises nothing, but any option has atomcc lower the block's atomics.
 const ANNOTATE: &str = "lowering(auto)";
 
-const SKIPS: &[Strategy] = &[Strategy::Skip, Strategy::SkippingCas];
-
 /// The fewest options that give a cheaper lowering than `cost`. `is_ours` says that atomcc, and not
 /// the backend, lowers the atomic already.
 pub fn advise(
@@ -65,7 +63,7 @@ pub fn advise(
         let mergeable = processor.arch.target().merges_lanes();
         let skipping = AtomicSite { skip_unchanged: true, mergeable, ..*site };
         let (decision, advice) = cheaper(&skipping, vec![SKIP_UNCHANGED])?;
-        (decision.kind() != Kind::Native && decision.uses(SKIPS)).then_some(advice)
+        (decision.kind() != Kind::Native && decision.uses(Strategy::SKIPS)).then_some(advice)
     })?;
     let mut options: Vec<_> = advice.promises.iter().map(|promise| promise.option).collect();
     let lifts = site.lowering == Lowering::Cas && advice.kind != Kind::Cas;
@@ -88,7 +86,7 @@ pub fn rests_on(site: &AtomicSite, decision: &Decision, processor: &Processor) -
                 .any(|others| is_native(&others) != is_native(&[&others[..], &[promise]].concat()))
     };
     let promises = Promise::ALL.iter().copied().filter(matters).map(assumption);
-    promises.chain(decision.uses(SKIPS).then_some(SKIP_UNCHANGED)).collect()
+    promises.chain(decision.uses(Strategy::SKIPS).then_some(SKIP_UNCHANGED)).collect()
 }
 
 /// The options of the site that are on, whoever set them.

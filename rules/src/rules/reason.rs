@@ -104,7 +104,7 @@ fn why_not_skipped(
     decision: &Decision,
     processor: &Processor,
 ) -> Option<String> {
-    let skips = |choice: &Decision| choice.uses(&[Strategy::Skip, Strategy::SkippingCas]);
+    let skips = |choice: &Decision| choice.uses(Strategy::SKIPS);
     if !site.skip_unchanged || skips(decision) {
         return None;
     }

@@ -94,6 +94,11 @@ named_enum! {
     }
 }
 
+impl Strategy {
+    /// Those that may leave out the write.
+    pub const SKIPS: &[Self] = &[Self::Skip, Self::SkippingCas];
+}
+
 impl Pattern {
     pub fn matches(&self, site: &AtomicSite, answers: u64) -> bool {
         self.ops >> site.op as u32

@@ -130,7 +130,7 @@ fn erase_uncalled(candidates: Vec<FunctionValue<'_>>) -> HashSet<FunctionValue<'
 fn is_disposable(function: FunctionValue) -> bool {
     use Linkage::{AvailableExternally, Internal, LinkOnceODR};
     matches!(function.get_linkage(), Internal | LinkOnceODR | AvailableExternally)
-        && Value::from(function).users().next().is_none()
+        && Value::from(function).is_unused()
 }
 
 impl<'ctx> Editor<'_, 'ctx> {

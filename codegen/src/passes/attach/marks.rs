@@ -123,7 +123,12 @@ impl<'ctx> Marks<'_, 'ctx> {
                     _ => {}
                 }
             }
-            for branch in at.get_parent().into_iter().flat_map(branches_to) {
+            for branch in at
+                .get_parent()
+                .into_iter()
+                .flat_map(llvm::predecessors)
+                .filter_map(BasicBlock::get_terminator)
+            {
                 if followed.insert(branch) {
                     // It may be an `invoke`.
                     found.extend(inner.is_none().then_some(branch));
@@ -133,8 +138,4 @@ impl<'ctx> Marks<'_, 'ctx> {
         }
         found
     }
-}
-
-fn branches_to(block: BasicBlock<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
-    Value::from(block).users().filter_map(Value::as_instruction).filter(|user| user.is_terminator())
 }

@@ -12,7 +12,7 @@ use super::provenance::{Root, Tracer, Wrappers};
 use crate::ir::events::Listener;
 use crate::ir::nvvm;
 use crate::ir::source::{FrontEnd, Holder, SiteKind, is_exchange};
-use crate::llvm::{self, Access, Call, Value, calls_any};
+use crate::llvm::{self, Access, Call, MemIntrinsic, Value, calls_any};
 
 /// Wrappers are followed this many calls deep.
 const MAX_DEPTH: usize = 200;
@@ -317,6 +317,5 @@ fn is_atomic_assembly(instruction: InstructionValue) -> bool {
 }
 
 fn can_take_hints(instruction: InstructionValue) -> bool {
-    Access::of(instruction).is_some()
-        || calls_any(instruction, &["llvm.memcpy", "llvm.memmove", "llvm.memset"])
+    Access::of(instruction).is_some() || MemIntrinsic::of(instruction).is_some()
 }

@@ -12,7 +12,9 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::marks::Expression;
 use crate::ir::source::{FrontEnd, Holder, SiteKind};
-use crate::llvm::{self, Access, AccessKind, Call, Opcode, PointerOrigin, Value, calls_any};
+use crate::llvm::{
+    self, Access, AccessKind, Call, MemIntrinsic, Opcode, PointerOrigin, Value, calls_any,
+};
 
 /// How many steps one question may take before its answer is [`Root::Unknown`].
 const MAX_STEPS: u32 = 1000;
@@ -173,9 +175,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
             Root::Object(base) if self.holder(base) == Some(Holder::Pointer) => {
                 vec![Root::Referent(base)]
             }
-            Root::Object(base)
-                if self.holder(base).is_none() && matches!(base.origin(), PointerOrigin::Stack) =>
-            {
+            Root::Object(base) if self.holder(base).is_none() && base.is_alloca() => {
                 unless_active(&self.active_slots, base, || self.contents(base))
             }
             Root::Object(base) if is_in_view => vec![Root::Referent(base)],
@@ -213,7 +213,12 @@ impl<'ctx> Tracer<'_, 'ctx> {
                 let is_number = operands[0].ty().shape() == llvm::Shape::Integer;
                 if is_field && is_number { vec![] } else { self.trace(operands[0]) }
             }
-            _ if calls_any(instruction, &["llvm.memcpy", "llvm.memmove"]) && index == 0 => {
+            _ if index == 0
+                && matches!(
+                    MemIntrinsic::of(instruction),
+                    Some(MemIntrinsic::Copy | MemIntrinsic::Move)
+                ) =>
+            {
                 self.held_at(operands[1], true)
             }
             _ if calls_any(instruction, &["llvm."]) => vec![],

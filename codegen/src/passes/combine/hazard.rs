@@ -4,7 +4,9 @@ use atomcc_rules::model::Barrier;
 use inkwell::values::InstructionValue;
 
 use crate::ir::loop_mark;
-use crate::llvm::{self, Access, AccessKind, Effects, InstructionExt, Opcode, Ordering, Value};
+use crate::llvm::{
+    self, Access, AccessKind, Effects, InstructionExt, MemIntrinsic, Opcode, Ordering, Value,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hazard {
@@ -25,8 +27,6 @@ pub enum Hazard {
 /// Intrinsics that claim to write only so that they stay in their place.
 const HINTS: &[&str] =
     &["llvm.assume", "llvm.sideeffect", "llvm.pseudoprobe", "llvm.prefetch.", "llvm.fake.use"];
-
-const COPIES: &[&str] = &["llvm.memcpy.p", "llvm.memmove.p", "llvm.memset.p"];
 
 impl Hazard {
     /// `None` for an instruction that makes no difference.
@@ -53,7 +53,7 @@ impl Hazard {
 
     fn of_access(access: Access) -> Self {
         let is_read = access.kind() == AccessKind::CompareExchange
-            || Value::from(access.instruction()).users().next().is_some();
+            || !Value::from(access.instruction()).is_unused();
         match access.ordering() {
             Ordering::LLVMAtomicOrderingNotAtomic => {
                 Self::Plain { writes: access.kind() == AccessKind::Store }
@@ -72,7 +72,7 @@ impl Hazard {
         Some(match effects {
             _ if loop_mark::is_mark(instruction) => Self::Entry,
             _ if is_any(HINTS) => return None,
-            _ if is_any(COPIES) => Self::Plain { writes: true },
+            _ if MemIntrinsic::of(instruction).is_some() => Self::Plain { writes: true },
             _ if is_any(&["llvm.experimental.noalias.scope.decl"]) => Self::Scope,
             _ if is_any(&["llvm.lifetime."]) => Self::MayAlias(Barrier::Lifetime),
             Effects { returns_twice: true, .. } => Self::Irregular,

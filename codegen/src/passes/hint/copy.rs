@@ -6,7 +6,7 @@ use inkwell::values::InstructionValue;
 
 use crate::llvm::Opcode::*;
 use crate::llvm::{
-    self, Builder, InstructionExt, IntPredicate, MemOperand, Value, common_alignment,
+    self, Builder, InstructionExt, IntPredicate, MemIntrinsic, MemOperand, Value, common_alignment,
 };
 
 /// The most bytes that are moved without a loop.
@@ -15,18 +15,11 @@ const UNROLLED: u64 = 128;
 /// A memory intrinsic.
 pub struct Transfer<'ctx> {
     call: InstructionValue<'ctx>,
-    kind: TransferKind,
+    kind: MemIntrinsic,
     /// The size of a chunk, where the length allows.
     widest: u64,
     /// The alignment that the destination must reach, byte by byte, before the loop of chunks.
     loop_start: Option<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum TransferKind {
-    Copy,
-    Move,
-    Fill,
 }
 
 /// The stores and the loads that a transfer became: the accesses of its operands 0 and 1.
@@ -35,12 +28,12 @@ pub type ChunkAccesses<'ctx> = [Vec<InstructionValue<'ctx>>; 2];
 impl<'ctx> Transfer<'ctx> {
     pub fn of(call: InstructionValue<'ctx>, target: &dyn Target) -> Option<Self> {
         let (widest, loop_start) = (target.copy_width(), target.streaming_alignment());
-        Some(Self { call, kind: kind(call)?, widest, loop_start })
+        Some(Self { call, kind: MemIntrinsic::of(call)?, widest, loop_start })
     }
 
     /// Whether the call is a memory intrinsic that is not volatile.
     pub fn is_plain(call: InstructionValue) -> bool {
-        kind(call).is_some() && call.operand(3).as_integer() == Some(0)
+        MemIntrinsic::of(call).is_some() && call.operand(3).as_integer() == Some(0)
     }
 
     /// The site of the widest chunk at one operand, given that of the call.
@@ -49,13 +42,13 @@ impl<'ctx> Transfer<'ctx> {
         let (bytes, alignment) = match self.short_length() {
             _ if volatile => return call,
             Some(length) => (1 << length.clamp(1, self.widest).ilog2(), self.alignment(address)),
-            None if self.kind == TransferKind::Move => {
+            None if self.kind == MemIntrinsic::Move => {
                 return HintSite { op: MemoryOp::Move, ..call };
             }
             None => (self.widest, self.loop_alignment(address)),
         };
         let op = if address == 0 { MemoryOp::Store } else { MemoryOp::Load };
-        let zero_vector = self.kind == TransferKind::Fill && self.call.operand(1).is_zero();
+        let zero_vector = self.kind == MemIntrinsic::Set && self.call.operand(1).is_zero();
         HintSite { op, bytes, alignment, zero_vector, scalar_integer: bytes <= 8, ..call }
     }
 
@@ -90,16 +83,6 @@ impl<'ctx> Transfer<'ctx> {
             (Some(_), _) => self.alignment(0).min(self.alignment(address)),
             (None, _) => common_alignment(self.alignment(address), self.widest),
         }
-    }
-}
-
-fn kind(call: InstructionValue) -> Option<TransferKind> {
-    match call.callee()?.split('.').collect::<Vec<_>>()[..] {
-        [_, _, "element", ..] => None,
-        ["llvm", "memcpy", ..] => Some(TransferKind::Copy),
-        ["llvm", "memmove", ..] => Some(TransferKind::Move),
-        ["llvm", "memset", ..] => Some(TransferKind::Fill),
-        _ => None,
     }
 }
 
@@ -179,13 +162,13 @@ impl<'ctx> Expander<'_, 'ctx> {
 
     fn read(&mut self, chunk: Chunk<'ctx>) -> Value<'ctx> {
         let (builder, transfer) = (self.builder, self.transfer);
-        let sides = if transfer.kind == TransferKind::Fill { 1 } else { 2 };
+        let sides = if transfer.kind == MemIntrinsic::Set { 1 } else { 2 };
         // A backend that must split the chunk then finds lanes that it can access.
         let aligned = chunk.alignments[..sides].iter().min().map_or(1, |&bytes| bytes.into());
         let lane_bytes =
             if transfer.loop_start.is_some() { 8 } else { aligned.min(8) }.min(chunk.bytes);
         let (lane, count) = (builder.integer_type(lane_bytes * 8), chunk.bytes / lane_bytes);
-        if transfer.kind == TransferKind::Fill {
+        if transfer.kind == MemIntrinsic::Set {
             let byte = builder.cast(LLVMZExt, transfer.call.operand(1), lane);
             let spread = builder.binary(LLVMMul, byte, lane.constant(0x0101_0101_0101_0101));
             return builder.join_lanes(&vec![spread; count as usize]);

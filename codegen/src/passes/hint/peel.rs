@@ -9,6 +9,7 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use super::stream::is_aligned;
+use crate::ir::events::Listener;
 use crate::ir::hint_carriers::HintCarriers;
 use crate::ir::hint_node;
 use crate::ir::reader::{Machine, Reader};
@@ -37,7 +38,11 @@ struct StreamingLoop<'ctx> {
 }
 
 /// Returns whether the module may have hints.
-pub fn align_loops(module: &Module, machine: &Machine) -> bool {
+pub fn align_loops<'ctx>(
+    module: &Module<'ctx>,
+    machine: &Machine,
+    events: &dyn Listener<'ctx>,
+) -> bool {
     if hint_node::registered_kind(module).is_none() {
         return false;
     }
@@ -51,6 +56,7 @@ pub fn align_loops(module: &Module, machine: &Machine) -> bool {
         if environment.heat().is_some() || environment.has("optnone") {
             continue;
         }
+        events.enter(function);
         let rules = environment.processor.arch.rules().hints;
         let streaming = || rules.iter().filter(|rule| rule.action == HintAction::Streaming);
         let is_streaming = |hint| streaming().any(|rule| rule.is_for(&hint));

@@ -164,11 +164,7 @@ impl<'ctx> PtxRewriter<'_, 'ctx> {
 
     /// How many of the lanes that are left one instruction can take.
     fn group(&self, lane_bytes: u64, offset: u64, left: u64) -> u64 {
-        let features = &self.environment.processor.features;
-        let has_256_bits = self.site.space == Space::Global
-            && features.level("sm_") >= 100
-            && features.level("ptx") >= 88;
-        let widest = if has_256_bits { 32 } else { 16 };
+        let widest = self.target().widest_access(self.site.space, self.ptx.features);
         let bytes = u64::from(common_alignment(self.site.alignment, offset)).min(widest);
         let most = if lane_bytes < 4 { 4 } else { 8 };
         1 << (bytes / lane_bytes).min(left).min(most).ilog2()

@@ -8,15 +8,13 @@ use std::collections::{HashMap, HashSet};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::term::MAX_LEAD_IN;
 use super::values::called_operation;
-use crate::llvm::{
-    self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode, PointerOrigin, Value,
-};
+use crate::llvm::{self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode, Value};
 
 /// In instructions. With orderings that are not constants, one builtin takes 600.
 const MAX_HELPER_SIZE: usize = 1000;
 const MAX_CALLS_INLINED_FOR_ONE: usize = 32;
-const MAX_LEAD_IN: usize = 200;
 
 pub struct Exposer<'a, 'ctx> {
     module: &'a Module<'ctx>,
@@ -73,7 +71,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
         is_exchange: impl Fn(InstructionValue<'ctx>) -> bool,
     ) -> Exposed<'ctx> {
         let entry = function.get_first_basic_block().into_iter().flat_map(llvm::block_instructions);
-        let slots: Vec<_> = entry.filter(|&inst| is_slot(inst.into())).collect();
+        let slots: Vec<_> = entry.filter(|&inst| Value::from(inst).is_alloca()).collect();
 
         let (nest, mut headers, mut calls) = (LoopInfo::of(function), HashSet::new(), vec![]);
         let exchanges = |inst| {
@@ -124,7 +122,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             matches!(f.get_linkage(), Linkage::Internal | Linkage::Private | Linkage::LinkOnceODR)
                 && !has_counters(f)
         });
-        while let Some(at) = left.iter().position(|&f| Value::from(f).users().next().is_none()) {
+        while let Some(at) = left.iter().position(|&f| Value::from(f).is_unused()) {
             llvm::erase_unused(left.swap_remove(at));
         }
     }
@@ -211,9 +209,5 @@ fn slot_of(mut pointer: Value<'_>) -> Option<Value<'_>> {
     while matches!(pointer.opcode()?, Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) {
         pointer = pointer.operands().next()?;
     }
-    is_slot(pointer).then_some(pointer)
-}
-
-fn is_slot(value: Value) -> bool {
-    matches!(value.origin(), PointerOrigin::Stack)
+    pointer.is_alloca().then_some(pointer)
 }

@@ -36,7 +36,7 @@ impl<'ctx> Padded<'ctx> {
             Some(access) => Access::load(access.value())?.pointer(),
             None => Value::from(exchange).operands().nth(2)?,
         };
-        if !matches!(expected.origin(), llvm::PointerOrigin::Stack) {
+        if !expected.is_alloca() {
             return None;
         }
         let users = || expected.users().filter_map(Value::as_instruction);

@@ -111,11 +111,10 @@ fn erase_speculative(plan: &RaisableLoop) {
     while let Some(value) = pending.pop() {
         if !erased.contains(&value)
             && let Some(instruction) = value.as_instruction()
-            && value.users().next().is_none()
+            && value.is_unused()
             && (is_computation(instruction)
                 || Some(instruction) == plan.first_load
-                || Access::load(value)
-                    .is_some_and(|load| load.scope().is_none() && !load.is_volatile()))
+                || Access::load(value).is_some_and(Access::is_simple))
         {
             pending.extend(value.operands());
             erased.insert(value);

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use inkwell::values::InstructionValue;
 
 use super::values::{copied, is_computation, is_marker, is_ordered, operand_of};
-use crate::llvm::{self, Access, Loop, Opcode, PointerOrigin, Value, version};
+use crate::llvm::{self, Access, Loop, Opcode, Value, version};
 
-const MAX_LEAD_IN: usize = 200;
+pub const MAX_LEAD_IN: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term(usize);
@@ -103,8 +103,7 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
             return Some(self.of(source, bindings));
         }
         let is_near = self.body.defines(value) || self.in_lead_in.contains(&instruction);
-        let is_plain_load =
-            Access::load(value).is_some_and(|load| load.scope().is_none() && !load.is_volatile());
+        let is_plain_load = Access::load(value).is_some_and(Access::is_simple);
         let is_phi = value.opcode() == Some(Opcode::LLVMPHI);
         if !is_near || is_phi || !(is_plain_load || is_computation(instruction)) {
             return None;
@@ -144,8 +143,7 @@ impl<'ctx> Escapes<'ctx> {
     pub fn is_shared_load(&mut self, instruction: InstructionValue<'ctx>) -> bool {
         Access::load(instruction.into()).map(Access::pointer).is_some_and(|pointer| {
             let slot = operand_of(Opcode::LLVMAddrSpaceCast, pointer).unwrap_or(pointer);
-            !matches!(slot.origin(), PointerOrigin::Stack)
-                || *self.0.entry(slot).or_insert_with(|| escapes(slot))
+            !slot.is_alloca() || *self.0.entry(slot).or_insert_with(|| escapes(slot))
         })
     }
 }
@@ -154,7 +152,7 @@ fn escapes(pointer: Value) -> bool {
     pointer.users().any(|user| match (user.opcode(), user.as_instruction()) {
         (Some(Opcode::LLVMAddrSpaceCast), _) => escapes(user),
         // The `ptrtoint` by which `expose` pins a slot has no users.
-        (Some(Opcode::LLVMPtrToInt), _) => user.users().next().is_some(),
+        (Some(Opcode::LLVMPtrToInt), _) => !user.is_unused(),
         (_, Some(inst)) if is_marker(inst) => false,
         (_, inst) => inst
             .and_then(Access::of)

@@ -168,8 +168,7 @@ fn request_of<'ctx>(
             atomic: false,
         };
         let destination = Value::from(instruction).operands().next()?;
-        let writes =
-            llvm::calls_any(instruction, &["llvm.memcpy.", "llvm.memmove.", "llvm.memset."]);
+        let writes = llvm::MemIntrinsic::of(instruction).is_some();
         return writes.then_some(("write", destination, request));
     };
     let bits = access.ty().bits(module);

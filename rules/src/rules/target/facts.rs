@@ -114,6 +114,11 @@ pub trait Target: MemorySpaces {
         16
     }
 
+    /// The most bytes that one hinted load or store moves.
+    fn widest_access(&self, _space: Space, _features: &Features) -> u64 {
+        16
+    }
+
     /// The alignment that a streaming store of a vector must have, if any.
     fn streaming_alignment(&self) -> Option<u32> {
         None

@@ -126,6 +126,11 @@ impl Target for Nvptx {
         &[("nvvm.l1_eviction", "first", "last"), ("nvvm.l2_eviction", "first", "last")]
     }
 
+    fn widest_access(&self, space: Space, features: &Features) -> u64 {
+        let has_256_bits = features.level("sm_") >= 100 && features.level("ptx") >= 88;
+        if space == Space::Global && has_256_bits { 32 } else { 16 }
+    }
+
     fn hints_need_assembly(&self) -> bool {
         true
     }
