@@ -67,7 +67,15 @@ struct Edit {
   Text Replacement;
 };
 
-enum class Level : uint8_t { Note, FlagWarning, PragmaWarning, Warning, Error };
+enum class Level : uint8_t {
+  Note,
+  FlagWarning,
+  PragmaWarning,
+  Warning,
+  Error,
+  NewPragmaWarning,
+  NewWarning
+};
 
 struct Compile {
   bool PrintsIR, PrecedesLTO, LinksBitcode;

@@ -9,6 +9,7 @@
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace clang;
 
@@ -26,8 +27,10 @@ static unsigned diagnosticID(DiagnosticIDs &IDs, Level L) {
   case Level::FlagWarning:
     return Warning(diag::Group::InvalidCommandLineArgument);
   case Level::PragmaWarning:
+  case Level::NewPragmaWarning:
     return Warning(diag::Group::IgnoredPragmas);
   case Level::Warning:
+  case Level::NewWarning:
     return Warning(diag::Group::BackendPlugin);
   case Level::Error:
     break;
@@ -35,11 +38,30 @@ static unsigned diagnosticID(DiagnosticIDs &IDs, Level L) {
   return IDs.getCustomDiagID(DiagnosticIDs::Error, "%0");
 }
 
+// What `#pragma clang diagnostic` has made of each diagnostic at a place is
+// private. An explicit instantiation may name a private member.
+DiagnosticMapping &mappingAt(DiagnosticsEngine &, SourceLocation, unsigned ID);
+template <auto StateAt> struct MappingFinder {
+  friend DiagnosticMapping &mappingAt(DiagnosticsEngine &Diags,
+                                      SourceLocation At, unsigned ID) {
+    return (Diags.*StateAt)(At)->getOrAddMapping(ID);
+  }
+};
+template struct MappingFinder<&DiagnosticsEngine::GetDiagStateForLoc>;
+
 void atomcc_clang_report(CompilerInstance *CI, Level L, Loc At, Text Message,
                          const Edit *Edits, size_t Count) {
   DiagnosticsEngine &Diags = CI->getDiagnostics();
-  auto Report =
-      Diags.Report(location(At), diagnosticID(*Diags.getDiagnosticIDs(), L));
+  unsigned ID = diagnosticID(*Diags.getDiagnosticIDs(), L);
+  // -Werror=NAME has set the severity itself, and still holds.
+  bool IsNew = L == Level::NewPragmaWarning || L == Level::NewWarning;
+  DiagnosticMapping &Mapping = mappingAt(Diags, location(At), ID);
+  bool WasExempt = Mapping.hasNoWarningAsError();
+  Mapping.setNoWarningAsError(WasExempt || IsNew);
+  llvm::scope_exit Restore([&] {
+    mappingAt(Diags, location(At), ID).setNoWarningAsError(WasExempt);
+  });
+  auto Report = Diags.Report(location(At), ID);
   Report << StringRef(Message);
   for (const Edit &E : ArrayRef(Edits, Count)) {
     SourceLocation Begin = location(E.At.Begin), End = location(E.At.End);

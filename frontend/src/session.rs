@@ -173,6 +173,7 @@ impl Session {
             let level = match diagnostic.severity {
                 model::Severity::Remark => Level::Note,
                 model::Severity::Warning => Level::Warning,
+                model::Severity::NewWarning => Level::NewWarning,
                 model::Severity::Error => Level::Error,
             };
             let location = diagnostic.location.as_ref();

@@ -56,7 +56,9 @@ fn show_in_context(module: &Module, diagnostics: &[Diagnostic]) {
     let texts = |severity| {
         diagnostics.iter().filter(move |it| it.severity == severity).map(Diagnostic::to_string)
     };
-    texts(Severity::Warning).for_each(|text| llvm::diagnose(module.get_context(), false, &text));
+    texts(Severity::Warning)
+        .chain(texts(Severity::NewWarning))
+        .for_each(|text| llvm::diagnose(module.get_context(), false, &text));
     let errors: Vec<_> = texts(Severity::Error).collect();
     if !errors.is_empty() {
         llvm::diagnose(module.get_context(), true, &errors.join("\nerror: "));

@@ -55,6 +55,9 @@ pub enum Level {
     PragmaWarning,
     Warning,
     Error,
+    /// These two are for code that an earlier release compiled in silence, so `-Werror` leaves them.
+    NewPragmaWarning,
+    NewWarning,
 }
 
 /// What Clang was asked to do.

@@ -15,6 +15,8 @@ pub struct Diagnostic {
 pub enum Severity {
     Error,
     Warning,
+    /// A warning for code that an earlier release compiled in silence. `-Werror` leaves it alone.
+    NewWarning,
     Remark,
 }
 
@@ -43,7 +45,7 @@ impl fmt::Display for Severity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Error => "error",
-            Self::Warning => "warning",
+            Self::Warning | Self::NewWarning => "warning",
             Self::Remark => "remark",
         })
     }
