@@ -118,10 +118,9 @@ void atomcc_diagnose(LLVMContextRef Context, bool IsError, const char *Text) {
       DiagnosticInfoGeneric(Text, IsError ? DS_Error : DS_Warning));
 }
 
+void atomcc_remove_outputs() { sys::RunInterruptHandlers(); }
+
 // Not Process::Exit: Clang's driver would take that for a crash in Clang.
-[[noreturn]] void atomcc_exit() {
-  sys::RunInterruptHandlers();
-  std::_Exit(1);
-}
+[[noreturn]] void atomcc_exit() { std::_Exit(1); }
 
 } // extern "C"

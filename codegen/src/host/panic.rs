@@ -34,8 +34,8 @@ pub fn contain_panic<T>(name: &str, fail: impl FnOnce(&str), work: impl FnOnce()
     result.unwrap_or_else(|_| {
         let (version, cause) = (env!("CARGO_PKG_VERSION"), CAUSE.take());
         let request = "please report this, with the command and its input";
-        fail(&format!("internal error in atomcc {version} ({name}): {cause}; {request}"));
-        llvm::exit_with_failure()
+        let message = format!("internal error in atomcc {version} ({name}): {cause}; {request}");
+        llvm::exit_with_failure(|| fail(&message))
     })
 }
 

@@ -22,6 +22,7 @@ unsafe extern "C" {
         text: *const c_char,
     );
     fn atomcc_diagnose(context: LLVMContextRef, is_error: bool, text: *const c_char);
+    safe fn atomcc_remove_outputs();
     safe fn atomcc_exit() -> !;
 }
 
@@ -48,8 +49,11 @@ pub fn diagnose(context: ContextRef, is_error: bool, text: &str) {
     unsafe { atomcc_diagnose(context.raw(), is_error, c_string(text).as_ptr()) }
 }
 
-/// Ends the compile or link with status 1, and removes the files that it was writing.
-pub fn exit_with_failure() -> ! {
+/// Removes the files that the compile or link was writing, and ends it with status 1. `explain` comes
+/// between the two, because `opt` and lld exit as soon as they are given an error.
+pub fn exit_with_failure(explain: impl FnOnce()) -> ! {
+    atomcc_remove_outputs();
+    explain();
     atomcc_exit()
 }
 

@@ -14,7 +14,7 @@
 
 // `!annotation`: LLVM counts annotated instructions in a remark. It would count the carriers.
 // RUN: opt -passes=annotation-remarks -pass-remarks-analysis=. -disable-output %t.ours.ll 2>&1 | grep Annotated
-// RUN: %atomcc %{flags} -o %t.s -Rpass-analysis=annotation-remarks 2>&1 | count 0
+// RUN: %atomcc %{flags} -w -o %t.s -Rpass-analysis=annotation-remarks 2>&1 | count 0
 
 // `!llvm.preserve.access.index`: only BPF's passes read it, and they make the code that Clang does.
 // RUN: %atomcc --target=bpf -O2 -g -S %s -o - | grep -E "^\s+[a-z*]" > %t.ours

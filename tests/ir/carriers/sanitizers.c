@@ -8,7 +8,7 @@
 // ASAN: heap-buffer-overflow
 
 // This one always runs inside the optimiser, and leaves no attribute in the IR.
-// RUN: %{cc} -fsanitize=local-bounds -fno-sanitize-trap=all && %t local 2>&1 | FileCheck %s --check-prefix=BOUNDS
+// RUN: %{cc} -fsanitize=local-bounds -fno-sanitize-trap=all -fno-sanitize-recover=all && not %t local 2>&1 | FileCheck %s --check-prefix=BOUNDS
 // BOUNDS: runtime error: access out of bounds
 
 // RUN: %{cc} -fsanitize=memory -Rpass=atomcc 2>&1 | FileCheck %s --check-prefix=MSAN && %t uninitialized
