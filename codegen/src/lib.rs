@@ -25,7 +25,9 @@ pub use self::host::standalone::{
     InputError, Retarget, Unit, find_processor as processor, known_cpus, known_features,
 };
 pub use self::ir::processor::UnknownName;
-pub use self::ir::source::{AtomicSyntax, FrontEnd, Holder, SiteKind, SourceSite};
+pub use self::ir::source::{
+    AtomicSyntax, FrontEnd, FunctionKind, Holder, NameHints, SiteKind, SourceSite,
+};
 pub use self::llvm::PassBuilder;
-pub use self::passes::attach::{MARK_FUNCTION, SiteUsage};
+pub use self::passes::attach::{MARK_FUNCTION, SiteUsage, Unreached};
 pub use self::report::record;

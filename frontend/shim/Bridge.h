@@ -91,6 +91,7 @@ enum class ConstructKind : uint8_t {
   Call,
   WrittenElsewhere,
   HintedExpression,
+  OpenMPCritical,
 };
 
 /// Source code that may become an atomic instruction.
@@ -127,7 +128,7 @@ struct Variable {
 /// A function's definition.
 struct Definition {
   Text File;
-  Loc BodyEnd;
+  Loc Begin, BodyEnd;
   bool IsInlineOrTemplate, InSystemHeader;
 };
 
@@ -151,7 +152,8 @@ void atomcc_place_pragmas(Session *);
 void atomcc_deserialize_note(Session *, Loc BlockEnd, Text Note);
 
 bool atomcc_wants_marks(Session *);
-bool atomcc_enter_block(Session *, Loc BlockEnd, Side);
+void atomcc_start_function(Session *, Loc Begin, Loc End);
+bool atomcc_enter_block(Session *, Loc Begin, Loc End, Side);
 void atomcc_enter_attribute(Session *, Loc, const Text *Words, size_t Count);
 bool atomcc_wants_loop(Session *, Loc BodyEnd);
 uint32_t atomcc_enter_loop(Session *, Loc, Loc BodyEnd, const LoopFacts *);
@@ -170,6 +172,7 @@ void atomcc_clang_report(clang::CompilerInstance *, Level, Loc, Text Message,
                          const Edit *, size_t Count);
 void atomcc_clang_locate(clang::CompilerInstance *, Loc, void *Out,
                          void (*Store)(void *, Text, uint32_t, uint32_t));
+Loc atomcc_clang_expansion(clang::CompilerInstance *, Loc);
 Loc atomcc_clang_find(clang::CompilerInstance *, Text File, uint32_t Line,
                       uint32_t Column);
 void atomcc_clang_serialize_note(clang::CompilerInstance *, Loc, Text Note);

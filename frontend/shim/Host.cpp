@@ -83,6 +83,10 @@ void atomcc_clang_locate(CompilerInstance *CI, Loc At, void *Out,
   Store(Out, File.str(), Place.getLine(), Place.getColumn());
 }
 
+Loc atomcc_clang_expansion(CompilerInstance *CI, Loc At) {
+  return raw(CI->getSourceManager().getExpansionLoc(location(At)));
+}
+
 Loc atomcc_clang_find(CompilerInstance *CI, Text File, uint32_t Line,
                       uint32_t Column) {
   auto Entry = CI->getFileManager().getOptionalFileRef(File);
@@ -113,7 +117,8 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
   const SourceManager &Sources = F->getASTContext().getSourceManager();
   SourceLocation End = bodyEnd(F);
   PresumedLoc Place = Sources.getPresumedLoc(End);
-  *Out = {StringRef(Place.isValid() ? Place.getFilename() : ""), raw(End),
+  *Out = {StringRef(Place.isValid() ? Place.getFilename() : ""),
+          raw(F->getBody()->getBeginLoc()), raw(End),
           F->isInlined() || F->isTemplateInstantiation(),
           Sources.isInSystemHeader(End)};
   return true;

@@ -36,6 +36,7 @@ void Marker::mark(FunctionDecl *F) {
     return;
   llvm::SaveAndRestore InFunction(Where, sideOf(F, Where));
   llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, F->getBody());
+  atomcc_start_function(S, raw(F->getBeginLoc()), raw(F->getEndLoc()));
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(F))
     for (CXXCtorInitializer *Initializer : Constructor->inits())
       walk(slotOf(*Initializer));
@@ -163,7 +164,8 @@ bool Marker::walkChildren(Stmt *Node) {
   llvm::SaveAndRestore Hinted(InHintedBlock);
   unsigned Scopes = 0;
   if (auto *Block = dyn_cast<CompoundStmt>(Node)) {
-    InHintedBlock |= atomcc_enter_block(S, raw(Block->getRBracLoc()), Where);
+    InHintedBlock |= atomcc_enter_block(S, raw(Block->getLBracLoc()),
+                                        raw(Block->getRBracLoc()), Where);
     ++Scopes;
   } else if (auto *Attributed = dyn_cast<AttributedStmt>(Node)) {
     // Of several, Clang heeds the last.
@@ -259,7 +261,7 @@ static StringRef memoryScope(const AtomicExpr *E, const ASTContext &Context) {
 
 /// Whether a call to F runs code of its own, and comes back.
 static bool isRealCall(const FunctionDecl *F) {
-  return F && !F->isTrivial() && !F->isNoReturn();
+  return !F->isTrivial() && !F->isNoReturn();
 }
 
 uint32_t Marker::ask(ConstructKind Kind, SourceLocation At, StringRef Detail) {
@@ -275,7 +277,7 @@ uint32_t Marker::siteOf(const Stmt *Node) {
     const FunctionDecl *F = E->getDirectCallee();
     if (E->getBuiltinCallee() && F->getIdentifier())
       return ask(ConstructKind::OtherBuiltin, E->getExprLoc(), F->getName());
-    if (isRealCall(F))
+    if (!F || isRealCall(F))
       return ask(ConstructKind::Call, E->getExprLoc());
   }
   if (const auto *E = dyn_cast<CXXConstructExpr>(Node))
@@ -293,6 +295,8 @@ uint32_t Marker::siteOf(const Stmt *Node) {
   if (const auto *E = dyn_cast<CompoundAssignOperator>(Node))
     if (E->getLHS()->getType()->isAtomicType())
       return ask(ConstructKind::AtomicOperator, E->getExprLoc());
+  if (isa<OMPCriticalDirective>(Node))
+    return ask(ConstructKind::OpenMPCritical, Node->getBeginLoc());
   if (isa<OMPAtomicDirective>(Node))
     return ask(ConstructKind::OpenMPAtomic, Node->getBeginLoc());
   if (InSite && isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(Node))

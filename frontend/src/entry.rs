@@ -101,8 +101,13 @@ extern "C" fn atomcc_wants_marks(session: &Session) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_enter_block(session: &mut Session, block_end: Loc, side: Side) -> bool {
-    guard(session.clang, "enter-block", block_end, || session.enter_block(block_end, side))
+extern "C" fn atomcc_start_function(session: &mut Session, begin: Loc, end: Loc) {
+    guard(session.clang, "start-function", begin, || session.start_body(Span { begin, end }));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn atomcc_enter_block(session: &mut Session, begin: Loc, end: Loc, side: Side) -> bool {
+    guard(session.clang, "enter-block", end, || session.enter_block(Span { begin, end }, side))
 }
 
 #[unsafe(no_mangle)]
@@ -167,7 +172,7 @@ extern "C" fn atomcc_mark_function(name: &mut Text<'static>) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn atomcc_resolve_marks(
-    session: &Session,
+    session: &mut Session,
     module: LLVMModuleRef,
     generator: CodeGenerator,
 ) {

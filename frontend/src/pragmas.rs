@@ -6,10 +6,11 @@ use std::mem;
 use atomcc_pragma::cache_hint::{self, CacheHint, Direction};
 use atomcc_pragma::hint::Hint;
 use atomcc_pragma::placement::{Node, Place, Placement, misplaced};
-use atomcc_pragma::{AtomicOptions, Finding, Severity, atomic};
+use atomcc_pragma::{AtomicOptions, Finding, Reach, Severity, atomic};
 
 use crate::bridge::{Clang, Edit, Level, Loc, Names, PragmaToken, Span};
 use crate::names;
+use crate::restricted::RestrictedBlocks;
 
 /// The notes that stand for a pragma in an AST file: one at the declaration of each name that it
 /// has, one at the pragma, and one at the end of its block with the tokens, a line each.
@@ -25,6 +26,7 @@ pub struct Pragmas {
     /// The places of the notes that the next pragma from an AST file will need.
     deserialized: Vec<Loc>,
     any_seen: bool,
+    pub restricted: RestrictedBlocks,
 }
 
 /// What the pragmas at the start of a block say.
@@ -33,8 +35,7 @@ pub struct Block {
     pub atomic: Option<AtomicOptions>,
     /// The same, pragma by pragma.
     pub written: Vec<(Loc, AtomicOptions)>,
-    /// A setting that the user must hear of if it reaches nothing, and its pragma.
-    pub requirement: Option<(Loc, &'static str)>,
+
     pub hints: Vec<NameHint>,
 }
 
@@ -45,6 +46,7 @@ pub struct NameHint {
     pub declared: Loc,
     pub direction: Direction,
     pub hints: Vec<Hint>,
+    pub reach: Option<Reach>,
 }
 
 pub struct Pragma {
@@ -62,8 +64,8 @@ enum Content {
 
 impl Pragmas {
     pub fn new(clang: Clang) -> Self {
-        let (placement, blocks, deserialized, any_seen) = Default::default();
-        Self { clang, placement, blocks, deserialized, any_seen }
+        let (placement, blocks, deserialized, any_seen, restricted) = Default::default();
+        Self { clang, placement, blocks, deserialized, any_seen, restricted }
     }
 
     pub fn any_seen(&self) -> bool {
@@ -141,10 +143,10 @@ impl Pragmas {
             Content::Atomic(written) => {
                 let options = block.atomic.unwrap_or_default().overridden_by(written);
                 block.written.push((pragma.whole.begin, written));
-                let earlier = block.requirement.filter(|_| written.requirement().is_none());
-                let at = earlier.map_or(pragma.whole.begin, |(at, _)| at);
-                (block.atomic, block.requirement) =
-                    (Some(options), options.requirement().map(|setting| (at, setting)));
+                block.atomic = Some(options);
+                if !written.restrictions().is_empty() {
+                    self.restricted.add(self.clang, pragma.whole.begin, end);
+                }
             }
             Content::CacheHint(written, declared) => {
                 for (target, declared) in
@@ -156,6 +158,7 @@ impl Pragmas {
                         declared,
                         direction: target.direction,
                         hints: written.hints.clone(),
+                        reach: written.reach,
                     });
                 }
             }

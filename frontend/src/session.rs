@@ -1,25 +1,28 @@
 //! The plugin's state for one translation unit.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::env;
 use std::rc::Rc;
 
-use atomcc_codegen::{Compilation, Settings};
-use atomcc_codegen::{FrontEnd, SiteKind, SourceSite};
+use atomcc_codegen::{Compilation, NameHints, Settings, SiteKind};
 use atomcc_pragma::flags::{self, Flags};
-use atomcc_pragma::hint::HintFormat;
 use atomcc_pragma::loops::{self, Coverage, LoopFacts};
-use atomcc_pragma::{AtomicOptions, InForce, LowerMode, ScopeStack, Severity};
+use atomcc_pragma::{AtomicOptions, InForce, LowerMode, Lowering, Reach, ScopeStack, Severity};
 use atomcc_rules::model::{self, Diagnostic};
 use inkwell::module::Module;
 
+use crate::answers::Answers;
 use crate::bridge::{
-    Clang, CodeGenerator, Compile, Construct, ConstructKind, Level, Loc, Side, Variable,
+    Clang, CodeGenerator, Compile, Construct, ConstructKind, Level, Loc, Side, Span, Variable,
 };
+use crate::functions::Functions;
 use crate::origins::Origins;
 use crate::pragmas::Pragmas;
+use crate::restricted::Extent;
 use crate::sites::{self, Sites};
+use crate::unreached::Warnings;
 use crate::unused::Usage;
-use crate::wrappers::Wrappers;
 use crate::{names, report};
 
 pub struct Session {
@@ -33,6 +36,11 @@ pub struct Session {
     usage: Usage,
     /// The number of each covered loop whose body the walk has yet to enter, by that body's end.
     loop_bodies: HashMap<Loc, u32>,
+    /// The last function body that has a restricted block. All its calls are marked, so that a call
+    /// with no mark is one that Clang made up.
+    restricted_body: Option<Extent>,
+    /// For the test of the net: `ATOMCC_MARK_NOTHING` makes the walk miss every atomic and call.
+    marks_nothing: bool,
 }
 
 impl Session {
@@ -67,6 +75,8 @@ impl Session {
             sites: Sites::default(),
             usage: Usage::default(),
             loop_bodies: HashMap::new(),
+            restricted_body: None,
+            marks_nothing: env::var_os("ATOMCC_MARK_NOTHING").is_some(),
             flags,
         })
     }
@@ -75,7 +85,7 @@ impl Session {
     pub fn wants_marks(&self) -> bool {
         self.pragmas.any_seen()
             || self.flags.annotates
-            || self.lowers_all()
+            || self.flags.lower == Some(LowerMode::All)
             || self.flags.report.is_some()
     }
 
@@ -84,8 +94,19 @@ impl Session {
         self.scopes.enter_attribute(at, written);
     }
 
+    /// Starts on a function, with its initializers and handlers, or on any other body of code.
+    pub fn start_body(&mut self, body: Span) {
+        if !self.pragmas.restricted.is_empty() && !self.is_in_restricted_body(body.end) {
+            let extent = self.extent(body);
+            if self.pragmas.restricted.any_in(&extent) {
+                self.restricted_body = Some(extent);
+            }
+        }
+    }
+
     /// Enters a compound statement, and tells whether it has cache hints.
-    pub fn enter_block(&mut self, end: Loc, side: Side) -> bool {
+    pub fn enter_block(&mut self, braces @ Span { end, .. }: Span, side: Side) -> bool {
+        self.start_body(braces);
         let Some(block) = self.pragmas.of_block(end) else {
             self.scopes.enter_plain_block();
             return false;
@@ -111,7 +132,7 @@ impl Session {
         if coverage == Coverage::Skipped {
             return None;
         }
-        let number = self.sites.number(self.clang, at, SiteKind::Loop, InForce::default());
+        let number = self.sites.number(self.clang, at, SiteKind::Loop, InForce::default(), None);
         self.scopes.cover_loop(number);
         self.loop_bodies.insert(body_end, number);
         (coverage == Coverage::Marked).then_some(number)
@@ -120,8 +141,16 @@ impl Session {
     /// The number to mark `construct` with, if it needs one.
     pub fn site(&mut self, construct: &Construct, side: Side) -> Option<u32> {
         let in_force = match (construct.kind, side) {
+            _ if self.marks_nothing => return None,
+            (ConstructKind::OpenMPCritical, _) => {
+                self.usage.critical_in(self.scopes.blocks(), construct.at);
+                return None;
+            }
             (ConstructKind::WrittenElsewhere, _) => InForce::default(),
-            (ConstructKind::Call, _) if self.scopes.in_force().passed_on().is_none() => {
+            (ConstructKind::Call, _)
+                if self.scopes.in_force().passed_on().is_none()
+                    && !self.is_in_restricted_body(construct.at) =>
+            {
                 return None;
             }
             (_, Side::HostOfBoth) => self.scopes.in_force().without_native(),
@@ -130,7 +159,13 @@ impl Session {
         // An atomic that nothing applies to is a site as well: it may be in a wrapper.
         let kind = sites::kind(construct)?;
         let may_be_atomic = kind != SiteKind::Expression && construct.at != Loc::NOWHERE;
-        let number = self.sites.number(self.clang, construct.at, kind, in_force);
+        let number = self.sites.number(
+            self.clang,
+            construct.at,
+            kind,
+            in_force,
+            self.scopes.blocks().last(),
+        );
         if self.flags.report.is_some() {
             self.origins.add_site(number, self.scopes.blocks(), &self.pragmas);
         }
@@ -149,20 +184,93 @@ impl Session {
             hints.iter().for_each(|hint| self.usage.wrong_type(self.clang, hint));
             return None;
         };
-        let listed = hints.iter().map(|hint| (hint.direction, hint.hints.clone())).collect();
+        let by_default = self.scopes.in_force().written().reach;
+        let listed = hints
+            .iter()
+            .map(|hint| NameHints {
+                direction: hint.direction,
+                hints: hint.hints.clone(),
+                reach_calls: hint.reach.or(by_default) == Some(Reach::Calls),
+            })
+            .collect();
         let kind = (!hints.is_empty()).then_some(SiteKind::Name { holder, hints: listed })?;
-        let number = self.sites.number(self.clang, at, kind, InForce::default());
+        let number = self.sites.number(self.clang, at, kind, InForce::default(), None);
         hints.iter().for_each(|hint| self.usage.name_used(hint, number));
         Some(number)
     }
 
     /// Turns the marks in freshly generated IR into metadata.
-    pub fn resolve_marks(&self, module: &Module, generator: CodeGenerator) {
-        let wrappers = Wrappers::new(generator, &self.pragmas, &self.flags.wrapper_folders);
-        let answers = Answers { session: self, wrappers };
-        let usage =
-            self.compilation.annotate(module, Some(&answers), |found| self.reporter()(found));
-        self.usage.warn(self.clang, &self.pragmas, &usage);
+    pub fn resolve_marks(&mut self, module: &Module, generator: CodeGenerator) {
+        let around = self.sites_around(module, generator);
+        let functions = &Functions::new(generator, &self.pragmas, &self.flags.wrapper_folders);
+        let Self { clang, ref flags, ref compilation, ref sites, ref origins, ref pragmas, .. } =
+            *self;
+        let (has_options, atomics) = (self.wants_marks(), OnceCell::new());
+        let answers = Answers {
+            clang,
+            flags,
+            has_options,
+            compilation,
+            sites,
+            origins,
+            functions,
+            around,
+            atomics,
+        };
+        let outcome = compilation.annotate(module, Some(&answers), |found| self.reporter()(found));
+        Warnings { clang, pragmas, sites, functions, usage: &self.usage, outcome: &outcome }.give();
+        self.usage.warn_of_hints(clang, pragmas, &outcome);
+    }
+
+    /// Makes a site for the unmarked code of each function that a restricted block overlaps. It has the
+    /// restrictions of all those blocks, and none of their promises.
+    fn sites_around(&mut self, module: &Module, generator: CodeGenerator) -> HashMap<String, u32> {
+        let (mut around, functions) =
+            (HashMap::new(), Functions::new(generator, &self.pragmas, &[]));
+        let defined = module.get_functions().filter(|function| function.count_basic_blocks() > 0);
+        for function in defined.take_while(|_| !self.pragmas.restricted.is_empty()) {
+            let name = function.get_name().to_string_lossy().into_owned();
+            let Some(body) = functions.body(&name) else { continue };
+            let blocks = self.pragmas.restricted.overlapping(&self.extent(body));
+            let written = blocks.iter().filter_map(|&end| self.pragmas.of_block(end)?.atomic);
+            let Some(options) = written
+                .map(|options| AtomicOptions {
+                    reach: options.reach.filter(|_| options.reaches_calls()),
+                    ..options.restrictions()
+                })
+                .reduce(|one, other| {
+                    let native = one.lowering.filter(|&asked| asked == Lowering::Native);
+                    AtomicOptions {
+                        lowering: native.or(other.lowering).or(one.lowering),
+                        ..one.overridden_by(other)
+                    }
+                })
+            else {
+                continue;
+            };
+            let in_force = self.scopes.in_force().under_caller(options);
+            let number = self.sites.number(
+                self.clang,
+                body.begin,
+                SiteKind::Unmarked,
+                in_force,
+                Some(body.end),
+            );
+            self.usage.unmarked_site_in(blocks.iter().copied(), number);
+            if self.flags.report.is_some() {
+                self.origins.add_site(number, blocks.into_iter().rev(), &self.pragmas);
+            }
+            around.insert(name, number);
+        }
+        around
+    }
+
+    fn extent(&self, Span { begin, end }: Span) -> Extent {
+        self.clang.offset(begin)..=self.clang.offset(end)
+    }
+
+    fn is_in_restricted_body(&self, at: Loc) -> bool {
+        self.restricted_body.as_ref().is_some_and(|body| body.contains(&self.clang.offset(at)))
     }
 
     /// Turns the middle-end's diagnostics into Clang's, with a caret where the source is at hand.
@@ -186,10 +294,6 @@ impl Session {
         };
         move |diagnostics| diagnostics.iter().for_each(&show)
     }
-
-    fn lowers_all(&self) -> bool {
-        self.flags.lower == Some(LowerMode::All)
-    }
 }
 
 fn settings(compile: Compile, flags: &Flags) -> Settings {
@@ -205,43 +309,5 @@ fn settings(compile: Compile, flags: &Flags) -> Settings {
         prints_ir: compile.prints_ir,
         pre_link: compile.precedes_lto,
         sanitizes: compile.sanitizes,
-    }
-}
-
-/// What the middle-end may ask while it resolves the marks.
-struct Answers<'a> {
-    session: &'a Session,
-    wrappers: Wrappers<'a>,
-}
-
-impl FrontEnd for Answers<'_> {
-    fn site(&self, number: u32) -> &SourceSite {
-        self.session.sites.get(number)
-    }
-
-    fn is_wrapper(&self, name: &str) -> bool {
-        self.wrappers.contains(name)
-    }
-
-    fn lowers_all(&self) -> bool {
-        self.session.lowers_all()
-    }
-
-    fn hint_format(&self) -> HintFormat {
-        self.session.flags.hint_format
-    }
-
-    fn origins(&self, site: u32, call: Option<(u32, AtomicOptions)>) -> Option<u32> {
-        let Session { clang, flags, origins, compilation, .. } = self.session;
-        flags.report.as_ref()?;
-        let own = self.site(site).in_force;
-        let written = call.map_or(own, |(_, passed)| own.under_caller(passed)).written();
-        compilation.add_origins(origins.settings(
-            *clang,
-            written,
-            flags.options,
-            site,
-            call.map(|(site, _)| site),
-        ))
     }
 }

@@ -20,15 +20,34 @@ pub struct Sites {
 }
 
 impl Sites {
-    pub fn number(&mut self, clang: Clang, at: Loc, kind: SiteKind, in_force: InForce) -> u32 {
+    pub fn number(
+        &mut self,
+        clang: Clang,
+        at: Loc,
+        kind: SiteKind,
+        in_force: InForce,
+        block: Option<Loc>,
+    ) -> u32 {
         *self.numbers.entry((at, kind.clone(), in_force)).or_insert_with(|| {
-            self.sites.push((at, SourceSite { kind, in_force, location: clang.locate(at) }));
+            let block = block.map_or(0, Loc::raw);
+            self.sites.push((at, SourceSite { kind, in_force, block, location: clang.locate(at) }));
             self.sites.len() as u32
         })
     }
 
     pub fn get(&self, number: u32) -> &SourceSite {
         &self.sites[number as usize - 1].1
+    }
+
+    pub fn place(&self, number: u32) -> Loc {
+        self.sites[number as usize - 1].0
+    }
+
+    pub fn atomics(&self) -> impl Iterator<Item = Loc> {
+        self.sites
+            .iter()
+            .filter(|(_, site)| matches!(site.kind, SiteKind::Atomic { .. }))
+            .map(|&(at, _)| at)
     }
 
     pub fn locations(&self) -> impl Iterator<Item = (Location, Loc)> {
@@ -47,9 +66,10 @@ pub fn kind(construct: &Construct) -> Option<SiteKind> {
         ConstructKind::OtherBuiltin if ATOMIC_BUILTINS.iter().any(|part| detail.contains(part)) => {
             AtomicSyntax::Builtin(None)
         }
-        ConstructKind::OtherBuiltin => return None,
+        ConstructKind::OtherBuiltin | ConstructKind::OpenMPCritical => return None,
         ConstructKind::AtomicOperator | ConstructKind::OpenMPAtomic => AtomicSyntax::Operator,
-        ConstructKind::Call | ConstructKind::WrittenElsewhere => return Some(SiteKind::Call),
+        ConstructKind::Call => return Some(SiteKind::Call),
+        ConstructKind::WrittenElsewhere => return Some(SiteKind::Unmarked),
         ConstructKind::HintedExpression => return Some(SiteKind::Expression),
     };
     Some(SiteKind::Atomic { syntax, is_unsigned: detail.contains("_gen_u") })

@@ -1,4 +1,4 @@
-//! Warns of a pragma that had no effect, where the user would want to know.
+//! Which sites each pragma covers, and the warning for a cache hint that had no effect.
 //!
 //! Code that Clang did not generate proves nothing: it may be dead, or for the other side of a
 //! CUDA compile.
@@ -15,8 +15,16 @@ use crate::pragmas::{NameHint, Pragmas};
 #[derive(Default)]
 pub struct Usage {
     /// The blocks of this side's functions, in the order first walked.
-    walked: Vec<Loc>,
-    sites_of_block: HashMap<Loc, Vec<u32>>,
+    pub walked: Vec<Loc>,
+    pub sites_of_block: HashMap<Loc, Vec<u32>>,
+    /// The blocks around each site, outermost first. For unmarked code, those that may be.
+    pub blocks_of_site: HashMap<u32, Vec<Loc>>,
+    /// The sites for the unmarked code that may be in each block.
+    pub unmarked_in_block: HashMap<Loc, Vec<u32>>,
+    /// The first `omp critical` in each block.
+    pub criticals: HashMap<Loc, Loc>,
+    /// The blocks that only the other side of a CUDA or HIP compile answers for.
+    other_side: HashSet<Loc>,
     sites_of_name: HashMap<NameId, Vec<u32>>,
     reported: HashSet<NameId>,
 }
@@ -35,13 +43,33 @@ impl Usage {
                 self.walked.push(block);
                 vec![]
             });
+        } else {
+            self.other_side.insert(block);
         }
     }
 
     pub fn site_in(&mut self, blocks: impl Iterator<Item = Loc>, site: u32) {
-        for block in blocks {
-            self.sites_of_block.entry(block).and_modify(|sites| sites.push(site));
+        let blocks: Vec<_> =
+            blocks.filter(|block| self.sites_of_block.contains_key(block)).collect();
+        blocks.iter().for_each(|&block| self.sites_of_block.entry(block).or_default().push(site));
+        if !blocks.is_empty() {
+            self.blocks_of_site.insert(site, blocks);
         }
+    }
+
+    pub fn unmarked_site_in(&mut self, blocks: impl Iterator<Item = Loc>, site: u32) {
+        let is_here = |block: &Loc| {
+            self.sites_of_block.contains_key(block) || !self.other_side.contains(block)
+        };
+        let blocks: Vec<_> = blocks.filter(is_here).collect();
+        blocks
+            .iter()
+            .for_each(|&block| self.unmarked_in_block.entry(block).or_default().push(site));
+        self.blocks_of_site.insert(site, blocks);
+    }
+
+    pub fn critical_in(&mut self, blocks: impl Iterator<Item = Loc>, at: Loc) {
+        blocks.for_each(|block| _ = self.criticals.entry(block).or_insert(at));
     }
 
     pub fn name_used(&mut self, hint: &NameHint, site: u32) {
@@ -55,26 +83,13 @@ impl Usage {
         }
     }
 
-    pub fn warn(&self, clang: Clang, pragmas: &Pragmas, outcome: &SiteUsage) {
-        let is_unused = |sites: &[u32], has_effect: &dyn Fn(u32) -> bool| {
-            let was_generated =
-                sites.is_empty() || sites.iter().any(|site| outcome.emitted.contains(site));
-            was_generated && !sites.iter().any(|site| has_effect(*site))
-        };
-        for end in &self.walked {
-            let Some(block) = pragmas.of_block(*end) else { continue };
-            if let Some((at, requirement)) = block.requirement
-                && is_unused(&self.sites_of_block[end], &|site| outcome.reached.contains(&site))
-            {
-                let message = format!(
-                    "'{requirement}' reaches no atomic: it covers those written in this block, and \
-                     those of the wrappers that the block calls"
-                );
-                clang.report(Level::PragmaWarning, at, &message, &[]);
-            }
+    pub fn warn_of_hints(&self, clang: Clang, pragmas: &Pragmas, outcome: &SiteUsage) {
+        for block in self.walked.iter().filter_map(|&end| pragmas.of_block(end)) {
             for hint in &block.hints {
                 let sites = self.sites_of_name.get(&id(hint)).map_or(&[][..], Vec::as_slice);
-                if is_unused(sites, &|site| outcome.accessed.contains(&(site, hint.direction))) {
+                if is_idle(sites, outcome, |site| {
+                    outcome.accessed.contains(&(site, hint.direction))
+                }) {
                     let (name, access) = (&hint.name, hint.direction.word());
                     let message = format!(
                         "cache hint matches no access: this block has no {access} through '{name}'"
@@ -84,4 +99,10 @@ impl Usage {
             }
         }
     }
+}
+
+/// Whether the sites were generated, if there are any, and none had an effect.
+pub fn is_idle(sites: &[u32], outcome: &SiteUsage, has_effect: impl Fn(u32) -> bool) -> bool {
+    let was_generated = sites.is_empty() || sites.iter().any(|site| outcome.emitted.contains(site));
+    was_generated && !sites.iter().copied().any(has_effect)
 }

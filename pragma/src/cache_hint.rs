@@ -3,13 +3,16 @@
 
 use std::ops::Range;
 
-use crate::Finding;
 use crate::cursor::{Cursor, is_word};
 use crate::hint::{Hint, HintKey, HintValue, KEYS, REUSE};
 use crate::wording::{nearest, one_of, suggestion};
+use crate::{Finding, Reach};
 
 /// The pragma's name, as messages quote it.
 pub const NAME: &str = "'#pragma clang cache_hint'";
+
+/// It is written like a key, and is no hint.
+const REACH: HintKey = HintKey { name: "reach", words: Reach::WORDS };
 
 /// One pragma: its hints, and the names whose accesses get them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +20,7 @@ pub struct CacheHint {
     pub targets: Vec<Target>,
     /// Each key once.
     pub hints: Vec<Hint>,
+    pub reach: Option<Reach>,
 }
 
 /// A name in `load(...)` or `store(...)`.
@@ -58,7 +62,7 @@ pub fn parse(tokens: &[&str]) -> (CacheHint, Vec<Finding>) {
         let (name, at) = (tokens[start..line.next].concat(), start..line.next);
         let is_direction = nearest(&name, &["load", "store"]).is_some();
         has_targets |= is_direction;
-        has_key |= !is_direction;
+        has_key |= !is_direction && name != REACH.name;
         clause(&mut line, &mut pragma, &name, at);
     }
     let end = tokens.len();
@@ -127,7 +131,7 @@ fn clause(line: &mut Cursor, pragma: &mut CacheHint, name: &str, at: Range<usize
     let arguments = (line.peek(0) == Some("(")).then(|| line.arguments(name, starts_next));
     let direction =
         [Direction::Load, Direction::Store].into_iter().find(|direction| direction.word() == name);
-    let key = HintKey::named(name).or((name == REUSE.name).then_some(&REUSE));
+    let key = HintKey::named(name).or([&REUSE, &REACH].into_iter().find(|key| key.name == name));
     if direction.is_none() && key.is_none() && !has_unknown_prefix(name) {
         return unknown_key(line, name, at);
     }
@@ -148,12 +152,14 @@ fn clause(line: &mut Cursor, pragma: &mut CacheHint, name: &str, at: Range<usize
     };
     match direction {
         Some(direction) => targets(line, pragma, direction, span),
-        None => {
-            if let Some(value) = value(line, name, key, span) {
+        None => match value(line, name, key, span) {
+            Some(HintValue::Word(word)) if name == REACH.name => pragma.reach = Reach::named(&word),
+            Some(value) => {
                 pragma.hints.retain(|earlier| earlier.key != name);
                 pragma.hints.push(Hint { key: name.into(), value });
             }
-        }
+            None => {}
+        },
     }
 }
 
@@ -167,13 +173,13 @@ fn unknown_key(line: &mut Cursor, name: &str, at: Range<usize>) {
         |key: &&str| key.split_once('.').is_some_and(|(_, unprefixed)| unprefixed == name);
     let best = KEYS.iter().map(|key| key.name).find(lacks_prefix);
     if known.is_empty() {
-        known = vec!["load", "store", REUSE.name];
+        known = vec!["load", "store", REUSE.name, REACH.name];
     }
     let best = best.or(nearest(name, &known));
     let advice = match best {
         Some(best) => format!("did you mean '{best}'?"),
         None if name.contains('.') => format!("expected {}", one_of(&known)),
-        None => "expected 'load', 'store', 'reuse' or PREFIX.NAME".into(),
+        None => "expected 'load', 'store', 'reuse', 'reach' or PREFIX.NAME".into(),
     };
     line.error(format!("unknown key '{name}' in {NAME}; {advice}"), at, best);
 }

@@ -15,7 +15,7 @@ mod scope;
 pub mod wording;
 
 pub use finding::{Finding, Fix, Severity};
-pub use options::{AtomicOptions, Combine, LowerMode, Lowering};
+pub use options::{AtomicOptions, Combine, LowerMode, Lowering, Reach};
 pub use scope::{InForce, ScopeStack};
 
 /// Names the file in which the jobs of one command list their warnings, and the environment

@@ -10,6 +10,8 @@ pub struct AtomicOptions {
     pub backoff: Option<bool>,
     pub combine: Option<Combine>,
     pub lowering: Option<Lowering>,
+    /// About the functions that a block calls.
+    pub reach: Option<Reach>,
     /// About the function, not its atomics: it is an atomic wrapper.
     pub inherit: Option<bool>,
 }
@@ -29,6 +31,7 @@ impl AtomicOptions {
                 (outer, inner) => inner.or(outer),
             },
             lowering: inner.lowering.or(self.lowering),
+            reach: inner.reach.or(self.reach),
             inherit: inner.inherit.or(self.inherit),
         }
     }
@@ -43,18 +46,72 @@ impl AtomicOptions {
         })
     }
 
-    /// Only the settings that are safe on code which the user has never seen.
+    /// Only the memory and denormal options that are turned off.
     #[must_use]
-    pub fn without_promises(self) -> Self {
+    pub fn turned_off(self) -> Self {
         let if_off = |switch: Option<bool>| switch.filter(|on| !on);
         Self {
             no_remote_memory: if_off(self.no_remote_memory),
             no_fine_grained_memory: if_off(self.no_fine_grained_memory),
             ignore_denormal_mode: if_off(self.ignore_denormal_mode),
-            backoff: self.backoff,
-            lowering: self.lowering.filter(|lowering| *lowering == Lowering::Cas),
             ..Self::default()
         }
+    }
+
+    /// Only the settings that a program may be wrong without.
+    #[must_use]
+    pub fn restrictions(self) -> Self {
+        Self {
+            lowering: self.lowering.filter(|&asked| asked != Lowering::Auto),
+            ..self.turned_off()
+        }
+    }
+
+    /// Only the settings that are safe on code which the user has never seen.
+    #[must_use]
+    pub fn without_promises(self) -> Self {
+        let lowering = self.lowering.filter(|&asked| asked == Lowering::Cas);
+        Self { backoff: self.backoff, lowering, ..self.turned_off() }
+    }
+
+    /// Only the settings that are about atomics, rather than about which ones are meant.
+    #[must_use]
+    pub fn for_atomics(self) -> Self {
+        Self { reach: None, inherit: None, ..self }
+    }
+
+    /// Only the settings about atomics that are no restrictions.
+    #[must_use]
+    pub fn promises(self) -> Self {
+        let if_on = |switch: Option<bool>| switch.filter(|&on| on);
+        Self {
+            no_remote_memory: if_on(self.no_remote_memory),
+            no_fine_grained_memory: if_on(self.no_fine_grained_memory),
+            ignore_denormal_mode: if_on(self.ignore_denormal_mode),
+            lowering: self.lowering.filter(|&asked| asked == Lowering::Auto),
+            ..self.for_atomics()
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    pub fn reaches_calls(self) -> bool {
+        self.reach == Some(Reach::Calls)
+    }
+
+    /// Whether the option of this name is set.
+    pub fn sets(self, name: &str) -> bool {
+        self.settings().any(|setting| setting.0 == name)
+    }
+
+    /// The settings as a pragma spells them.
+    pub fn spelling(self) -> String {
+        self.settings()
+            .map(|(name, value)| format!("{name}({value})"))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// A setting that a program's correctness may rest on, as the pragma spells it.
@@ -138,6 +195,11 @@ const KEYS: &[Key] = &[
         },
     },
     Key {
+        name: "reach",
+        values: Reach::WORDS,
+        store: |options, value| options.reach = Reach::named(value),
+    },
+    Key {
         name: "inherit",
         values: SWITCH,
         store: |options, value| options.inherit = Some(value == "on"),
@@ -145,7 +207,7 @@ const KEYS: &[Key] = &[
 ];
 
 /// The options that are about one block or function, and so not for `-fatomic=`.
-pub(crate) const PRAGMA_ONLY: &[&str] = &["combine", "inherit"];
+pub(crate) const PRAGMA_ONLY: &[&str] = &["combine", "reach", "inherit"];
 
 impl Key {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -179,6 +241,27 @@ pub enum Combine {
 impl Combine {
     pub fn source_loop(self) -> Option<u32> {
         if let Self::InLoop(number) = self { Some(number) } else { None }
+    }
+}
+
+/// The value of the `reach` option, which both pragmas have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// The block, and the wrappers that it calls.
+    Block,
+    /// Every function that the block calls, directly or not, as if it were written at the call.
+    Calls,
+}
+
+impl Reach {
+    pub(crate) const WORDS: &[&str] = &["calls", "block"];
+
+    pub(crate) fn named(word: &str) -> Option<Self> {
+        match word {
+            "block" => Some(Self::Block),
+            "calls" => Some(Self::Calls),
+            _ => None,
+        }
     }
 }
 

@@ -51,7 +51,16 @@ impl InForce {
         self
     }
 
-    /// The same point in a wrapper whose caller passed `passed`.
+    /// The same point, given that it is in a wrapper. What `-fatomic=` turns off wins there over the
+    /// attributes of a header, which the user cannot edit.
+    #[must_use]
+    pub fn in_wrapper(self) -> Self {
+        let turned_off =
+            if self.flag_given { self.command_line.turned_off() } else { AtomicOptions::default() };
+        Self { attributes: self.attributes.overridden_by(turned_off), ..self }
+    }
+
+    /// The same point in a function whose caller passed `passed`.
     #[must_use]
     pub fn under_caller(self, passed: AtomicOptions) -> Self {
         Self { pragmas: Some(passed.overridden_by(self.pragmas.unwrap_or_default())), ..self }

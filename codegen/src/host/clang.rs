@@ -8,7 +8,7 @@ use inkwell::module::Module;
 
 use super::pass_manager::{add_stages, claim};
 use super::pipeline::{Part, Run, Settings, Stage};
-use crate::ir::source::FrontEnd;
+use crate::ir::source::{FrontEnd, FunctionKind};
 use crate::llvm::PassBuilder;
 use crate::passes::attach::SiteUsage;
 use crate::report::listener::Report;
@@ -50,7 +50,9 @@ impl Compilation {
         show: impl Fn(&[Diagnostic]),
     ) -> SiteUsage {
         if let Some(front_end) = front_end {
-            self.report.learn_wrappers(module, |name| front_end.is_wrapper(name));
+            self.report.learn_wrappers(module, |name| {
+                front_end.function_kind(name) == FunctionKind::Wrapper
+            });
         }
         let mut run = Run::new(module, Part::Stage(Stage::Source), self.settings);
         run.front_end = front_end;

@@ -174,7 +174,8 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
 
 fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     let Some(front_end) = run.front_end else { return false };
-    (run.usage, run.exchanges) = attach::run(run.module, front_end, events);
+    (run.usage, run.exchanges) =
+        attach::run(run.module, front_end, run.settings.command_line, events);
     true
 }
 
@@ -183,8 +184,10 @@ fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bo
     true
 }
 
-fn annotate_rest(run: &mut Run, _: &dyn Listener) -> bool {
-    run.settings.command_line.map(|options| attach::annotate_rest(run.module, options)).is_some()
+fn annotate_rest<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let Some(options) = run.settings.command_line else { return false };
+    attach::annotate_rest(run.module, options, events);
+    true
 }
 
 fn survey_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {

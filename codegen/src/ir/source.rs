@@ -12,17 +12,37 @@ use crate::llvm::{Access, AccessKind, InstructionExt, Ordering};
 
 /// What the front end knows, and Clang's IR does not say.
 pub trait FrontEnd {
+    /// Whether the source or the command line asks for anything. If not, nothing is marked.
+    fn has_options(&self) -> bool;
     /// The site that marks with this number stand for.
     fn site(&self, number: u32) -> &SourceSite;
-    /// Whether the function with this name in the IR is an atomic wrapper.
-    fn is_wrapper(&self, name: &str) -> bool;
+    /// What the function with this name in the IR is.
+    fn function_kind(&self, name: &str) -> FunctionKind;
+    /// The site that stands for the function's unmarked code, if a block with a restriction lies in
+    /// the function or around it. It has the restrictions of all those blocks.
+    fn site_around(&self, name: &str) -> Option<u32>;
+    /// Whether the source has a body with an atomic for a function that the IR only declares.
+    fn hides_atomics(&self, name: &str) -> bool;
     /// Whether atomics that are not annotated will be lowered too.
     fn lowers_all(&self) -> bool;
     /// The format to write cache hints in.
     fn hint_format(&self) -> HintFormat;
     /// For a report: records where a site's options were set, and numbers that record. `call` is
-    /// the user's call, with the options that came from there.
-    fn origins(&self, site: u32, call: Option<(u32, AtomicOptions)>) -> Option<u32>;
+    /// the user's call, and `options` those that the atomic ends up with.
+    fn origins(&self, site: u32, call: Option<u32>, options: Option<AtomicOptions>) -> Option<u32>;
+}
+
+/// Who wrote a function, and so which of a caller's options go into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    /// An atomic wrapper.
+    Wrapper,
+    /// Any other function of the source.
+    Helper,
+    /// Clang made it from part of another function, such as an OpenMP region.
+    Outlined,
+    /// It has no source here, like those of a GPU's device library.
+    Library,
 }
 
 /// A marked piece of source.
@@ -32,6 +52,8 @@ pub struct SourceSite {
     pub kind: SiteKind,
     /// The options around it.
     pub in_force: InForce,
+    /// Tells the innermost block with a pragma from any other.
+    pub block: u32,
     /// Where it is written.
     pub location: Option<Location>,
 }
@@ -48,6 +70,8 @@ pub enum SiteKind {
     },
     /// A call in a pragma's block, or inline assembly.
     Call,
+    /// Code that may or may not be in a block, such as a default argument or a destructor's call.
+    Unmarked,
     /// The way into a loop that `combine` covers.
     Loop,
     /// An expression that uses hinted names, up to the accesses made through them.
@@ -57,8 +81,19 @@ pub enum SiteKind {
         /// What the name is.
         holder: Holder,
         /// The hints of each pragma that names it, outermost first.
-        hints: Vec<(Direction, Vec<Hint>)>,
+        hints: Vec<NameHints>,
     },
+}
+
+/// One pragma's hints for a name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NameHints {
+    /// Whether they are for loads or for stores.
+    pub direction: Direction,
+    /// Each key once.
+    pub hints: Vec<Hint>,
+    /// They follow the name into any function, and not just into wrappers.
+    pub reach_calls: bool,
 }
 
 /// How an atomic was written.

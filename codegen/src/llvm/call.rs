@@ -10,6 +10,7 @@ use super::Opcode;
 use super::access::Access;
 use super::ffi::text;
 use super::instruction::InstructionExt;
+use super::types::Type;
 use super::value::Value;
 
 #[derive(Clone, Copy, Debug)]
@@ -36,14 +37,11 @@ impl<'ctx> Call<'ctx> {
         called_function(self.0).filter(fits)
     }
 
-    /// Calls `copy`, a copy of the present callee, instead.
-    pub fn redirect(self, copy: FunctionValue<'ctx>) {
-        let raw = self.0.as_value_ref();
-        // SAFETY: a call's last operand is its callee, and the types are checked.
-        unsafe {
-            assert_eq!(LLVMGlobalGetValueType(copy.as_value_ref()), LLVMGetCalledFunctionType(raw));
-            LLVMSetOperand(raw, LLVMGetNumOperands(raw) as u32 - 1, copy.as_value_ref());
-        }
+    /// The type of the function, if the call is through a pointer.
+    pub fn indirect_signature(self) -> Option<Type<'ctx>> {
+        let is_direct = called_function(self.0).is_some() || self.assembly().is_some();
+        // SAFETY: it is a call.
+        (!is_direct).then(|| Type::new(unsafe { LLVMGetCalledFunctionType(self.0.as_value_ref()) }))
     }
 
     /// The text of the inline assembly called.

@@ -11,6 +11,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 
 use super::ffi::text;
+use super::types::Type;
 use super::value::Value;
 
 unsafe extern "C" {
@@ -100,4 +101,9 @@ pub fn is_unchanging_parameter<'ctx>(function: FunctionValue<'ctx>, value: Value
 pub fn is_sanitized(function: FunctionValue) -> bool {
     let kinds = ["address", "hwaddress", "memory", "thread", "type", "numerical_stability"];
     kinds.iter().any(|kind| has_attribute(function, &format!("sanitize_{kind}")))
+}
+
+pub fn signature(function: FunctionValue<'_>) -> Type<'_> {
+    // SAFETY: the function is live.
+    Type::new(unsafe { LLVMGlobalGetValueType(function.as_value_ref()) })
 }

@@ -9,7 +9,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMTypeRef;
 use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMSizeOfTypeInBits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type<'ctx>(pub(super) LLVMTypeRef, PhantomData<&'ctx ()>);
 
 /// The kind of a type.

@@ -66,6 +66,11 @@ impl<'ctx> Value<'ctx> {
         unsafe { (!LLVMIsAInstruction(self.0).is_null()).then(|| InstructionValue::new(self.0)) }
     }
 
+    pub fn as_function(self) -> Option<FunctionValue<'ctx>> {
+        // SAFETY: the value is live, and wrapped only if it is a function.
+        unsafe { FunctionValue::new(LLVMIsAFunction(self.0)) }
+    }
+
     /// The value of an integer constant of at most 64 bits.
     pub fn as_integer(self) -> Option<u64> {
         // SAFETY: the value is live, and read only if it is an integer constant that fits.

@@ -1,6 +1,6 @@
 //! Turns events into remarks and records. The caller adds their places in the source.
 
-use atomcc_rules::model::{AtomicSite, Event, Kind, Promise, SourceLoop, Ty};
+use atomcc_rules::model::{AtomicSite, Event, Kind, NotReached, Promise, SourceLoop, Ty};
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
 use atomcc_rules::rules::{LoweredBy, Processor, Ruling, reason};
 use inkwell::values::{AnyValue, InstructionValue};
@@ -14,10 +14,19 @@ const LIBRARY_CALL: &str = "Clang calls the library for a value of this size or 
 pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
     match *event {
         Event::Diagnostic(_, message) => ("diagnostic", message.into()),
-        Event::OutOfReach => (
+        Event::OutOfReach(NotReached::Assembly) => (
             "out-of-reach",
             "the block's options cannot reach this atomic: it is inline assembly".into(),
         ),
+        Event::OutOfReach(why) => {
+            let (place, cure) = why.explain();
+            (
+                "out-of-reach",
+                format!(
+                    "the block's options or hints do not reach an atomic or access {place}; {cure}"
+                ),
+            )
+        }
         Event::SourceLoop(found, _) => {
             ("source-loop", format!("this CAS loop stays a loop: {}", found.reason()))
         }
@@ -73,7 +82,7 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
             rests_on: vec![advice::COMBINE.into()],
             ..new(decision.op.name(), decision.ty, Lowering::Combined, decision.reason())
         },
-        Event::Diagnostic(..) | Event::OutOfReach | Event::Hint(_) => return None,
+        Event::Diagnostic(..) | Event::OutOfReach(_) | Event::Hint(_) => return None,
     })
 }
 

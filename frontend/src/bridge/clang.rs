@@ -32,6 +32,7 @@ type StoreLocation = extern "C" fn(&mut Option<Location>, Text, u32, u32);
 unsafe extern "C" {
     fn atomcc_clang_report(_: Clang, _: Level, _: Loc, _: Text, _: *const Edit, _: usize);
     safe fn atomcc_clang_locate(_: Clang, _: Loc, _: &mut Option<Location>, _: StoreLocation);
+    safe fn atomcc_clang_expansion(_: Clang, _: Loc) -> Loc;
     safe fn atomcc_clang_find(_: Clang, file: Text, line: u32, column: u32) -> Loc;
     safe fn atomcc_clang_serialize_note(_: Clang, _: Loc, note: Text);
     safe fn atomcc_clang_definition(
@@ -66,6 +67,11 @@ impl Clang {
         let mut location = None;
         atomcc_clang_locate(self, at, &mut location, store);
         location
+    }
+
+    /// The place in a file where `at`, or its macro, is written. Those of one file are in order.
+    pub fn offset(self, at: Loc) -> u32 {
+        atomcc_clang_expansion(self, at).raw()
     }
 
     /// The way back from [`locate`](Self::locate), if this compile read that file.

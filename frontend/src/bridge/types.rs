@@ -85,6 +85,7 @@ pub enum ConstructKind {
     /// A default argument or initializer among the operands of a site.
     WrittenElsewhere,
     HintedExpression,
+    OpenMPCritical,
 }
 
 /// Source code that may become an atomic instruction.
@@ -131,6 +132,7 @@ pub struct Variable<'a> {
 #[repr(C)]
 pub struct Definition<'a> {
     pub file: Text<'a>,
+    pub begin: Loc,
     pub body_end: Loc,
     pub is_inline_or_template: bool,
     pub in_system_header: bool,
@@ -138,6 +140,10 @@ pub struct Definition<'a> {
 
 impl Loc {
     pub const NOWHERE: Self = Self(0);
+
+    pub fn raw(self) -> u32 {
+        self.0
+    }
 
     /// The location one byte on.
     pub fn next(self) -> Self {

@@ -4,14 +4,15 @@ use super::atomic::{Op, Ty};
 use super::combine::CombineDecision;
 use super::diagnostic::Severity;
 use super::hint::HintDecision;
+use super::reach::NotReached;
 use super::source_loop::SourceLoop;
 
 /// `Ruling` is the rules' question and answer for one atomic, which the next layer defines.
 pub enum Event<'a, Ruling> {
     /// An error or a warning.
     Diagnostic(Severity, &'a str),
-    /// A block's options cannot reach this atomic, because it is inline assembly.
-    OutOfReach,
+    /// A block's options do not reach all that this instruction does.
+    OutOfReach(NotReached),
     /// A CAS loop of the source is still a loop. The ruling is for a like loop of our own.
     SourceLoop(SourceLoop, Option<Ruling>),
     /// `combine` gathered an update, or declined to.

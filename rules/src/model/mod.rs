@@ -8,6 +8,7 @@ mod event;
 mod hint;
 mod memory;
 pub(crate) mod named;
+mod reach;
 mod source_loop;
 
 pub use self::atomic::{AtomicSite, Kind, Op, Order, Promise, Scope, Ty};
@@ -17,4 +18,5 @@ pub use self::diagnostic::{Diagnostic, Location, Severity};
 pub use self::event::Event;
 pub use self::hint::{HintDecision, HintSite};
 pub use self::memory::{AccessRequest, MemoryOp, Space};
+pub use self::reach::NotReached;
 pub use self::source_loop::{NotRaised, SourceLoop};

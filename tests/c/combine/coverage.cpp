@@ -41,8 +41,8 @@ void callers(int *p, int *q, long n) {
   EACH once(p);
   EACH unrolled(p), q[i] = *q;
   {
-    COMBINE
-    EACH unrolled(p);
+    COMBINE // expected-warning {{'combine(on)' reaches no atomic: it misses one in a function that is no wrapper}}
+    EACH unrolled(p); // expected-note {{this call leads to the atomic}} expected-note@-8 {{the atomic is here}}
   }
 }
 

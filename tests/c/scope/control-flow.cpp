@@ -1,6 +1,6 @@
 // Constructors, destructors, exceptions and coroutines, for both pragmas.
 
-// DEFINE: %{cxx} = %atomcxx -std=c++20 -Werror %s
+// DEFINE: %{cxx} = %atomcxx -std=c++20 -Werror -Wno-ignored-pragmas %s
 // RUN: %{cxx} -O1 -S -emit-llvm -o - | %tags | FileCheck %s --match-full-lines
 // RUN: %{cxx} -gline-tables-only -S -emit-llvm -o - | %hints | FileCheck %s --check-prefix=HINT
 // RUN: %{cxx} -O0 -o %t && %t && %{cxx} -O2 -o %t && %t

@@ -131,7 +131,7 @@ void empty() {
 #pragma clang atomic lowering(native) // expected-warning {{'lowering(native)' reaches no atomic}}
 }
 void permission(int *p) {
-#pragma clang atomic no_fine_grained_memory(on)
+#pragma clang atomic no_fine_grained_memory(on) // expected-warning {{'no_fine_grained_memory(on)' reaches no atomic}}
   elsewhere(p);
 }
 inline void never_compiled(int *p) {

@@ -3,35 +3,29 @@
 use std::collections::HashSet;
 
 use atomcc_pragma::cache_hint::Direction;
-use atomcc_rules::model::Event;
+use atomcc_pragma::{AtomicOptions, InForce};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::context::{Passed, PassedName};
 use super::hint;
-use super::plan::{Edit, FunctionPlan, Passed};
+use super::plan::{Edit, FunctionPlan};
+use super::usage::SiteUsage;
 use crate::ir::events::Listener;
 use crate::ir::source::{
-    AtomicSyntax, FrontEnd, MarkedExchange, MarkedSite, SiteKind, is_exchange, set_origins,
+    AtomicSyntax, FrontEnd, MarkedExchange, MarkedSite, NameHints, SiteKind, is_exchange,
+    set_origins,
 };
-use crate::ir::{metadata, nvvm};
-use crate::llvm::{self, Access, AccessKind, Call, Value, calls_any};
-
-/// What became of the sites.
-#[derive(Default)]
-pub struct SiteUsage {
-    /// Those that Clang generated code for.
-    pub emitted: HashSet<u32>,
-    /// The atomics and calls whose options came to an atomic instruction.
-    pub reached: HashSet<u32>,
-    /// The names that an access was made through.
-    pub accessed: HashSet<(u32, Direction)>,
-}
+use crate::ir::{loop_mark, metadata, nvvm};
+use crate::llvm::{self, Access, AccessKind, Value, calls_any};
 
 struct Editor<'a, 'ctx> {
     module: &'a Module<'ctx>,
     front_end: &'a dyn FrontEnd,
     events: &'a dyn Listener<'ctx>,
-    usage: SiteUsage,
+    /// What `-fatomic=` gives an atomic that has no site.
+    command_line: Option<AtomicOptions>,
+    usage: &'a mut SiteUsage,
     exchanges: Vec<MarkedExchange<'ctx>>,
 }
 
@@ -39,16 +33,12 @@ pub fn apply<'ctx>(
     module: &Module<'ctx>,
     front_end: &dyn FrontEnd,
     plans: &[FunctionPlan<'ctx>],
+    command_line: Option<AtomicOptions>,
+    usage: &mut SiteUsage,
     events: &dyn Listener<'ctx>,
-) -> (SiteUsage, Vec<MarkedExchange<'ctx>>) {
-    let mut editor =
-        Editor { module, front_end, events, usage: SiteUsage::default(), exchanges: vec![] };
-    for (plan, function) in plans.iter().zip(copy_wrappers(plans)) {
-        for (_, edit) in &plan.edits {
-            if let Edit::Tag { site, passed } = *edit {
-                editor.usage.reached.extend([site].into_iter().chain(passed.map(|by| by.call)));
-            }
-        }
+) -> Vec<MarkedExchange<'ctx>> {
+    let mut editor = Editor { module, front_end, events, command_line, usage, exchanges: vec![] };
+    for (plan, function) in plans.iter().zip(make_copies(plans)) {
         let Some(function) = function else { continue };
         events.enter(function);
         let instructions: Vec<_> = llvm::instructions(function).collect();
@@ -64,21 +54,21 @@ pub fn apply<'ctx>(
                         instruction = editor.tag(instruction, site, passed, is_hinted)
                     }
                     Edit::Hint { operand, name } => editor.hint(instruction, operand, name),
-                    Edit::OutOfReach => events.decided(instruction, Event::OutOfReach),
+                    Edit::EnterLoop(number) => loop_mark::insert(module, instruction, number),
                     Edit::Redirect { .. } => {}
                 }
             }
         }
     }
-    (editor.usage, editor.exchanges)
+    editor.exchanges
 }
 
 /// Makes the copies that are called, and sends the calls there. Gives the function that each plan
 /// is for, or `None` if nothing needs it any more.
-fn copy_wrappers<'ctx>(plans: &[FunctionPlan<'ctx>]) -> Vec<Option<FunctionValue<'ctx>>> {
+fn make_copies<'ctx>(plans: &[FunctionPlan<'ctx>]) -> Vec<Option<FunctionValue<'ctx>>> {
     let redirects = |index: usize| {
         plans[index].edits.iter().filter_map(|&(position, edit)| match edit {
-            Edit::Redirect { plan } => Some((position, plan)),
+            Edit::Redirect { operand, plan } => Some(((position, operand), plan)),
             _ => None,
         })
     };
@@ -101,30 +91,33 @@ fn copy_wrappers<'ctx>(plans: &[FunctionPlan<'ctx>]) -> Vec<Option<FunctionValue
     }
     for (index, function) in functions.iter().enumerate() {
         let instructions: Vec<_> = function.iter().copied().flat_map(llvm::instructions).collect();
-        for (position, plan) in redirects(index).filter(|_| function.is_some()) {
-            let call = Call::of(instructions[position]).expect("only calls are redirected");
-            call.redirect(functions[plan].expect("its copy was made"));
+        for ((position, operand), plan) in redirects(index).filter(|_| function.is_some()) {
+            let copy = functions[plan].expect("its copy was made");
+            Value::from(instructions[position]).set_operand(operand, copy.into());
         }
     }
     let erased = erase_uncalled(copied);
     functions.into_iter().map(|function| function.filter(|f| !erased.contains(f))).collect()
 }
 
-/// At -O0 nothing else would, and the atomics of a wrapper that nobody calls would be reported.
-fn erase_uncalled(candidates: Vec<FunctionValue<'_>>) -> HashSet<FunctionValue<'_>> {
-    let mut erased = HashSet::new();
-    loop {
-        let before = erased.len();
-        for &function in &candidates {
-            if !erased.contains(&function) && is_disposable(function) {
-                llvm::erase_unused(function);
-                erased.insert(function);
-            }
-        }
-        if erased.len() == before {
-            return erased;
+/// At -O0 nothing else would, and the atomics of a function that nobody calls would be reported.
+fn erase_uncalled(mut pending: Vec<FunctionValue<'_>>) -> HashSet<FunctionValue<'_>> {
+    let (candidates, mut erased): (HashSet<_>, _) =
+        (pending.iter().copied().collect(), HashSet::new());
+    while let Some(function) = pending.pop() {
+        if !erased.contains(&function) && is_disposable(function) {
+            let operands =
+                llvm::instructions(function).flat_map(|inst| Value::from(inst).operands());
+            pending.extend(
+                operands
+                    .filter_map(Value::as_function)
+                    .filter(|callee| candidates.contains(callee)),
+            );
+            llvm::erase_unused(function);
+            erased.insert(function);
         }
     }
+    erased
 }
 
 fn is_disposable(function: FunctionValue) -> bool {
@@ -138,20 +131,38 @@ impl<'ctx> Editor<'_, 'ctx> {
     fn tag(
         &mut self,
         mut atomic: InstructionValue<'ctx>,
-        number: u32,
+        site: Option<(u32, InForce)>,
         passed: Option<Passed>,
         is_hinted: bool,
     ) -> InstructionValue<'ctx> {
-        let site = self.front_end.site(number);
-        let SiteKind::Atomic { mut syntax, is_unsigned } = site.kind else { return atomic };
-        let user = passed.map_or(number, |by| by.call);
-        let options =
-            passed.map_or(site.in_force, |by| site.in_force.under_caller(by.options)).options();
-        let origins = self.front_end.origins(number, passed.map(|by| (by.call, by.options)));
+        let user =
+            passed.map(|by| by.call).or(site.map(|site| site.0)).expect("something is in force");
+        let written = site.and_then(|(number, in_force)| match self.front_end.site(number).kind {
+            SiteKind::Atomic { syntax, is_unsigned } => {
+                Some((number, in_force, syntax, is_unsigned))
+            }
+            _ => None,
+        });
+        let (mut syntax, is_unsigned) =
+            written.map_or((AtomicSyntax::Builtin(None), None), |own| (own.2, Some(own.3)));
+        // Only the source tells whether such a call compares with a sign.
+        let compares = calls_any(atomic, &["llvm.nvvm.atomic.max", "llvm.nvvm.atomic.min"]);
+        let is_unsigned = is_unsigned.or((!compares).then_some(false));
+        let options = match written {
+            Some((_, own, ..)) => passed.map_or(own, |by| own.under_caller(by.options)).options(),
+            None => Passed::from_site(site, passed)
+                .map(|by| self.command_line.unwrap_or_default().overridden_by(by.options)),
+        };
+        let origins = self.front_end.origins(
+            site.map_or(user, |site| site.0),
+            passed.map(|by| by.call),
+            options,
+        );
         set_origins(atomic, origins);
         let is_lowered = options.is_some() || self.front_end.lowers_all();
         if (is_lowered || is_hinted)
-            && let Some(update) = nvvm::to_update(self.module, atomic, is_unsigned)
+            && let Some(update) =
+                is_unsigned.and_then(|is| nvvm::to_update(self.module, atomic, is))
         {
             (atomic, syntax) = (update, AtomicSyntax::Builtin(None));
         } else if !is_lowered {
@@ -169,8 +180,8 @@ impl<'ctx> Editor<'_, 'ctx> {
         atomic
     }
 
-    fn hint(&mut self, access: InstructionValue<'ctx>, operand: u32, name: u32) {
-        let site = self.front_end.site(name);
+    fn hint(&mut self, access: InstructionValue<'ctx>, operand: u32, name: PassedName) {
+        let site = self.front_end.site(name.site);
         let SiteKind::Name { hints, .. } = &site.kind else { return };
         let directions: &[_] = match Access::of(access).map(Access::kind) {
             Some(AccessKind::Load) => &[Direction::Load],
@@ -180,8 +191,11 @@ impl<'ctx> Editor<'_, 'ctx> {
             None if operand == 0 => &[Direction::Store],
             None => &[Direction::Load],
         };
-        for (direction, hints) in hints.iter().filter(|(way, _)| directions.contains(way)) {
-            self.usage.accessed.insert((name, *direction));
+        let applies = |pragma: &&NameHints| {
+            directions.contains(&pragma.direction) && (pragma.reach_calls || !name.through_helper)
+        };
+        for NameHints { direction, hints, .. } in hints.iter().filter(applies) {
+            self.usage.accessed.insert((name.site, *direction));
             hint::attach(access, operand, hints, self.front_end.hint_format());
             // Clang may have given the access no debug location for its remark.
             if let Some(location) = &site.location

@@ -23,9 +23,17 @@ pub const MARK_FUNCTION: &str = "atomcc.mark";
 pub struct Marked<'ctx> {
     /// The atomic or call that each instruction belongs to.
     pub sites: HashMap<InstructionValue<'ctx>, u32>,
-    pub expressions: Vec<Expression<'ctx>>,
+    expressions: Vec<Expression<'ctx>>,
+    /// The index of the expression that each instruction is in.
+    expression_indices: HashMap<InstructionValue<'ctx>, usize>,
     pub functions: HashSet<FunctionValue<'ctx>>,
     pub emitted: HashSet<u32>,
+}
+
+impl<'ctx> Marked<'ctx> {
+    pub fn expression_of(&self, instruction: InstructionValue<'ctx>) -> Option<&Expression<'ctx>> {
+        Some(&self.expressions[*self.expression_indices.get(&instruction)?])
+    }
 }
 
 /// The code of a [`SiteKind::Expression`].
@@ -76,6 +84,9 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
             }
         }
         if marks.is_expression(site) {
+            marked
+                .expression_indices
+                .extend(code.instructions.iter().map(|&inst| (inst, marked.expressions.len())));
             marked.expressions.push(code);
         } else {
             marked.sites.extend(code.instructions.into_iter().map(|inst| (inst, site)));

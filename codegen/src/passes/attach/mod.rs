@@ -1,19 +1,28 @@
 //! Turns the front end's marks into metadata, before any pass has seen the IR.
 //!
-//! [`marks`] finds each site's instructions, [`plan`] follows options and hints from there into
-//! wrappers, and [`edit`] changes the IR.
+//! [`marks`] finds each site's instructions, [`plan`] follows options and hints from there into the
+//! functions that are called, and [`edit`] changes the IR.
 
+mod atomics;
+mod calls;
+mod context;
 mod edit;
 mod hint;
 mod marks;
 mod plan;
 mod provenance;
+mod scope;
+mod usage;
+mod worklist;
 
 use atomcc_pragma::AtomicOptions;
+use atomcc_rules::model::Severity;
 use inkwell::module::Module;
 
-pub use self::edit::SiteUsage;
+use self::atomics::{is_affected, unchangeable};
+use self::calls::CallGraph;
 pub use self::marks::MARK_FUNCTION;
+pub use self::usage::{SiteUsage, Unreached};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tags};
 use crate::ir::source::{FrontEnd, MarkedExchange};
@@ -24,20 +33,40 @@ use crate::llvm::{self, Access};
 pub fn run<'ctx>(
     module: &Module<'ctx>,
     front_end: &dyn FrontEnd,
+    command_line: Option<AtomicOptions>,
     events: &dyn Listener<'ctx>,
 ) -> (SiteUsage, Vec<MarkedExchange<'ctx>>) {
-    let Some(marked) = marks::take(module, front_end) else { return Default::default() };
-    let plans = plan::plan(module, front_end, &marked, events);
-    let (usage, exchanges) = edit::apply(module, front_end, &plans, events);
+    if !front_end.has_options() {
+        return Default::default();
+    }
+    let marked = marks::take(module, front_end).unwrap_or_default();
+    let (plans, mut usage) =
+        plan::plan(module, &CallGraph::new(module, front_end, &marked), &marked, events);
+    let exchanges = edit::apply(module, front_end, &plans, command_line, &mut usage, events);
     (SiteUsage { emitted: marked.emitted, ..usage }, exchanges)
 }
 
-/// Gives `options` to every atomic that is not annotated yet.
-pub fn annotate_rest(module: &Module, options: AtomicOptions) {
-    let tags = Tags::of(module.get_context());
+/// Gives `options` to every atomic that is not annotated yet, and warns once if one cannot take them.
+pub fn annotate_rest<'ctx>(
+    module: &Module<'ctx>,
+    options: AtomicOptions,
+    events: &dyn Listener<'ctx>,
+) {
+    let (tags, mut unwarned) =
+        (Tags::of(module.get_context()), Vec::from_iter(options.restrictions().settings()));
     for instruction in llvm::module_instructions(module) {
         if Access::update(instruction).is_some() && !tags.is_annotated(instruction) {
             metadata::apply(instruction, &options);
+        } else if !unwarned.is_empty()
+            && let Some(why) = unchangeable(instruction)
+            && let Some((name, value)) =
+                unwarned.iter().find(|(name, _)| is_affected(instruction, name))
+        {
+            let (place, cure) = why.explain();
+            let message =
+                format!("'-fatomic={name}:{value}' does not reach an atomic {place}; {cure}");
+            events.diagnose(Severity::NewWarning, instruction, &message);
+            unwarned.clear();
         }
     }
 }

@@ -1,25 +1,25 @@
-//! Works out what each function needs, without changing any. Where a call gives a wrapper options
-//! or hints that reach something, the plan is for a private copy of that wrapper.
+//! Works out what each function needs, without changing any. Where a call gives a function options or
+//! hints that reach something, there is a plan for a private copy of it.
 
 use std::collections::{HashMap, HashSet};
 
-use atomcc_pragma::AtomicOptions;
+use atomcc_pragma::cache_hint::Direction;
+use atomcc_pragma::{AtomicOptions, Combine, InForce, Lowering};
+use atomcc_rules::model::{Event, NotReached};
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::atomics::{self, is_affected, unchangeable};
+use super::calls::CallGraph;
+use super::context::{Context, Inherited, InheritedByArgument, Passed, PassedName};
 use super::marks::Marked;
-use super::provenance::{Root, Tracer, Wrappers};
+use super::provenance::Wrappers;
+use super::scope::FunctionScope;
+use super::usage::{SiteUsage, Unreached};
+use super::worklist::Worklist;
 use crate::ir::events::Listener;
-use crate::ir::nvvm;
-use crate::ir::source::{FrontEnd, Holder, SiteKind, is_exchange};
-use crate::llvm::{self, Access, Call, MemIntrinsic, Value, calls_any};
-
-/// Wrappers are followed this many calls deep.
-const MAX_DEPTH: usize = 200;
-
-/// How the mnemonics of atomic updates start.
-const ATOMIC_MNEMONICS: &[&str] =
-    &["atom.", "red.", "lock", "xchg", "ldxr", "ldaxr", "ldadd", "swp", "cas", "amo", "lr."];
+use crate::ir::source::{FunctionKind, SiteKind};
+use crate::llvm::{self, Access, Call, Effects, InstructionExt, MemIntrinsic, Value};
 
 pub struct FunctionPlan<'ctx> {
     pub function: FunctionValue<'ctx>,
@@ -29,293 +29,404 @@ pub struct FunctionPlan<'ctx> {
     pub edits: Vec<(usize, Edit)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Edit {
-    /// The instruction is an atomic of this site.
-    Tag { site: u32, passed: Option<Passed> },
-    /// The instruction is, or leads to, an atomic in inline assembly.
-    OutOfReach,
-    /// The operand is reached through the hinted name that is this site.
-    Hint { operand: u32, name: u32 },
-    /// The call must go to the copy that this plan is for.
-    Redirect { plan: usize },
+    /// The instruction is an atomic, and these are in force there.
+    Tag { site: Option<(u32, InForce)>, passed: Option<Passed> },
+    /// The operand is reached through a hinted name.
+    Hint { operand: u32, name: PassedName },
+    /// The operand, a function, must be the copy that this plan is for.
+    Redirect { operand: usize, plan: usize },
+    /// The instruction leads into a loop that a caller's `combine` covers.
+    EnterLoop(u32),
 }
 
-/// The options that a call passes to a wrapper.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Passed {
-    pub options: AtomicOptions,
-    /// The site of the outermost call, which is the user's.
-    pub call: u32,
-}
-
-/// What a wrapper inherits from its caller for one piece of memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Inherited {
-    options: Option<Passed>,
-    name: Option<u32>,
-}
-
-/// The same for a parameter: for its object and, if that is a view, for the referent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct InheritedByArgument {
-    object: Inherited,
-    referent: Inherited,
-}
-
-struct WrapperPlanner<'a, 'ctx> {
-    front_end: &'a dyn FrontEnd,
+struct CallPlanner<'a, 'ctx> {
+    calls: &'a CallGraph<'a, 'ctx>,
     marked: &'a Marked<'ctx>,
-    wrappers: &'a Wrappers<'a, 'ctx>,
-    /// The expression with hinted names that each instruction is in.
-    expressions: HashMap<InstructionValue<'ctx>, usize>,
-    plans: Vec<FunctionPlan<'ctx>>,
-    /// `None` if what is inherited changes nothing.
-    copies: HashMap<(FunctionValue<'ctx>, Vec<InheritedByArgument>), Option<usize>>,
-    atomics: CallGraphSearch<'ctx>,
-    assembly: CallGraphSearch<'ctx>,
-    depth: usize,
+    events: &'a dyn Listener<'ctx>,
+    worklist: Worklist<'a, 'ctx>,
+    usage: SiteUsage,
+    remarked: HashSet<(InstructionValue<'ctx>, NotReached)>,
+    /// The plans that differ from their function's own by an edit that is no redirection.
+    differing: Vec<usize>,
+    /// For each plan, those whose context has led to it.
+    callers: HashMap<usize, Vec<usize>>,
+}
+
+/// One instruction of the function that is being planned.
+struct Visit<'a, 'ctx> {
+    scope: &'a FunctionScope<'a, 'ctx>,
+    plan: usize,
+    instruction: InstructionValue<'ctx>,
+    site: Option<(u32, InForce)>,
+    /// Where the user hears of it: the outermost call that led here.
+    origin: InstructionValue<'ctx>,
 }
 
 /// The plans for a module, in an order that is the same each time.
 pub fn plan<'ctx>(
     module: &Module<'ctx>,
-    front_end: &dyn FrontEnd,
+    calls: &CallGraph<'_, 'ctx>,
     marked: &Marked<'ctx>,
     events: &dyn Listener<'ctx>,
-) -> Vec<FunctionPlan<'ctx>> {
-    let wrappers = &Wrappers::new(front_end);
-    let numbered = marked.expressions.iter().enumerate();
-    let expressions = numbered
-        .flat_map(|(index, code)| code.instructions.iter().map(move |inst| (*inst, index)))
-        .collect();
-    let (plans, copies, depth) = Default::default();
-    let (atomics, assembly) =
-        (CallGraphSearch::new(is_atomic), CallGraphSearch::new(is_atomic_assembly));
-    let mut planner = WrapperPlanner {
-        front_end,
-        marked,
-        wrappers,
-        expressions,
-        plans,
-        copies,
-        atomics,
-        assembly,
-        depth,
+) -> (Vec<FunctionPlan<'ctx>>, SiteUsage) {
+    let is_root = |function: &FunctionValue<'ctx>| {
+        function.get_first_basic_block().is_some()
+            && (marked.functions.contains(function) || calls.site_around(*function).is_some())
     };
-    for function in module.get_functions().filter(|f| marked.functions.contains(f)) {
-        events.enter(function);
-        let edits = planner.edits(function, &[]);
-        planner.plans.push(FunctionPlan { function, is_copy: false, edits });
+    let worklist = Worklist::new(module, module.get_functions().filter(is_root));
+    let (usage, remarked, differing, callers) = Default::default();
+    let mut planner =
+        CallPlanner { calls, marked, events, worklist, usage, remarked, differing, callers };
+    let (wrappers, mut plans) =
+        ([false, true].map(|helpers| Wrappers::new(calls, helpers)), vec![]);
+    while let Some(task) = planner.worklist.tasks.get(plans.len()).cloned() {
+        events.enter(task.function);
+        let edits = planner.edits(
+            &FunctionScope::new(&task, calls, marked, &wrappers),
+            plans.len(),
+            task.origin,
+        );
+        plans.push(FunctionPlan { function: task.function, is_copy: task.origin.is_some(), edits });
     }
-    planner.plans
+
+    // A copy is needed only if what it inherits comes to an atomic or an access.
+    let mut needed = HashSet::new();
+    while let Some(plan) = planner.differing.pop() {
+        if needed.insert(plan) {
+            planner.differing.extend(planner.callers.remove(&plan).unwrap_or_default());
+        }
+    }
+    for FunctionPlan { edits, .. } in &mut plans {
+        edits.retain(
+            |(_, edit)| !matches!(edit, Edit::Redirect { plan, .. } if !needed.contains(plan)),
+        );
+    }
+    (plans, planner.usage)
 }
 
-impl<'ctx> WrapperPlanner<'_, 'ctx> {
+impl<'ctx> CallPlanner<'_, 'ctx> {
     fn edits(
         &mut self,
-        function: FunctionValue<'ctx>,
-        given: &[InheritedByArgument],
+        scope: &FunctionScope<'_, 'ctx>,
+        plan: usize,
+        origin: Option<InstructionValue<'ctx>>,
     ) -> Vec<(usize, Edit)> {
-        let parameters = llvm::parameters(function);
-        let from_caller = |root| {
-            let of = |value| given.get(parameters.iter().position(|&param| param == value)?);
-            match root {
-                Root::Object(value) => of(value).map(|arg| arg.object),
-                Root::Referent(value) => of(value).map(|arg| arg.referent),
-                Root::Unknown => None,
-            }
-        };
-        let in_function = self.wrappers.tracer(None);
-        let has_names = given.iter().any(|arg| arg.object.name.or(arg.referent.name).is_some());
-
         let mut edits = vec![];
-        for (position, instruction) in llvm::instructions(function).enumerate() {
-            let site = self.marked.sites.get(&instruction).copied();
-            let callee = self.wrappers.called_by(instruction);
-            let is_atomic = is_atomic(instruction);
-            if site.is_some_and(|id| self.front_end.site(id).in_force.passed_on().is_some())
-                && (is_atomic_assembly(instruction)
-                    || callee.as_ref().is_some_and(|&(f, _)| self.assembly.is_in(f, self.wrappers)))
-            {
-                edits.push((position, Edit::OutOfReach));
-            }
-            // What comes with an operand: from the caller, then from a name here, which wins.
-            let inherited_with = |pointer: Value<'ctx>| {
-                let asks_caller =
-                    has_names || (!given.is_empty() && (is_atomic || callee.is_some()));
-                let outer = asks_caller.then(|| trace(&in_function, pointer, from_caller));
-                [outer.unwrap_or_default(), self.named(instruction, pointer)]
+        for (position, instruction) in llvm::instructions(scope.function).enumerate() {
+            let is_atomic = atomics::is_atomic(instruction);
+            let mut visit = Visit {
+                scope,
+                plan,
+                instruction,
+                site: None,
+                origin: origin.unwrap_or(instruction),
             };
-
-            if let Some((wrapper, arguments)) = &callee {
-                let given =
-                    arguments.iter().map(|&arg| self.pass_on(site, inherited_with(arg))).collect();
-                edits.extend(
-                    self.copy(*wrapper, given).map(|plan| (position, Edit::Redirect { plan })),
-                );
-                continue;
+            if is_atomic || llvm::is_call(instruction) {
+                visit.site = self.site(&visit);
             }
-            if !is_atomic && !can_take_hints(instruction) {
-                continue;
-            }
-            let operands: Vec<_> = Value::from(instruction).operands().collect();
-            let mut passed = None;
-            for operand in llvm::address_operands(instruction) {
-                for Inherited { options, name } in
-                    inherited_with(operands[operand as usize]).map(|arg| arg.object)
-                {
-                    passed = passed.or(options);
-                    edits.extend(name.map(|name| (position, Edit::Hint { operand, name })));
-                }
-            }
-            edits.extend(
-                site.filter(|_| is_atomic).map(|site| (position, Edit::Tag { site, passed })),
-            );
+            let own = if is_atomic
+                || Access::of(instruction).is_some()
+                || MemIntrinsic::of(instruction).is_some()
+            {
+                self.access(&visit, is_atomic)
+            } else {
+                Call::of(instruction).map(|call| self.call(&visit, call)).unwrap_or_default()
+            };
+            edits.extend(own.into_iter().map(|edit| (position, edit)));
+        }
+        let entries = scope.loop_entries();
+        if !entries.is_empty() {
+            let positions = llvm::instructions(scope.function).enumerate();
+            edits.extend(positions.filter_map(|(position, branch)| {
+                Some((position, Edit::EnterLoop(*entries.get(&branch)?)))
+            }));
         }
         edits
     }
 
-    /// The hinted name, if any, that `instruction` has `pointer` from.
-    fn named(
-        &self,
-        instruction: InstructionValue<'ctx>,
-        pointer: Value<'ctx>,
-    ) -> InheritedByArgument {
-        let Some(expression) = self.expressions.get(&instruction) else {
-            return InheritedByArgument::default();
-        };
-        let expression = &self.marked.expressions[*expression];
-        trace(&self.wrappers.tracer(Some(expression)), pointer, |root| {
-            let (Root::Object(variable) | Root::Referent(variable)) = root else { return None };
-            let name = *expression.names.get(&variable)?;
-            let kind = &self.front_end.site(name).kind;
-            let is_array = matches!(kind, SiteKind::Name { holder: Holder::Array, .. });
-            (is_array == (root == Root::Object(variable)))
-                .then_some(Inherited { options: None, name: Some(name) })
-        })
-    }
-
-    /// What goes with one argument of a call, which may be a site of its own.
-    fn pass_on(
-        &self,
-        site: Option<u32>,
-        [outer, named]: [InheritedByArgument; 2],
-    ) -> InheritedByArgument {
-        let here = site.map(|site| (site, self.front_end.site(site).in_force));
-        let inherited = |outer: Inherited, named: Inherited| {
-            let options = match (here, outer.options) {
-                (Some((_, in_force)), Some(Passed { options, call })) => in_force
-                    .under_caller(options)
-                    .passed_on()
-                    .map(|options| Passed { options, call }),
-                (Some((call, in_force)), None) => {
-                    in_force.passed_on().map(|options| Passed { options, call })
-                }
-                (None, passed) => passed,
-            };
-            Inherited { options, name: named.name.or(outer.name) }
-        };
-        InheritedByArgument {
-            object: inherited(outer.object, named.object),
-            referent: inherited(outer.referent, named.referent),
+    /// The site of an atomic or a call, with what is in force there.
+    fn site(&mut self, visit: &Visit<'_, 'ctx>) -> Option<(u32, InForce)> {
+        let number = visit.scope.site(visit.instruction)?;
+        let site = self.calls.front_end.site(number);
+        let is_wrapper = self.calls.kind(visit.scope.function) == FunctionKind::Wrapper;
+        let in_force = if is_wrapper { site.in_force.in_wrapper() } else { site.in_force };
+        if site.kind != SiteKind::Unmarked {
+            return Some((number, in_force));
         }
+        // Code that may be outside the block can be made slower for its sake, but not an error.
+        if in_force.passed_on().is_some_and(|options| options.lowering == Some(Lowering::Native)) {
+            let inst = visit.instruction;
+            let atomic = Some(inst)
+                .filter(|_| is_affected(inst, "lowering") && unchangeable(inst).is_none());
+            let atomic = atomic.or_else(|| {
+                self.calls.witness(inst, Some(llvm::called_function(inst)?), Some("lowering"))
+            });
+            atomic.into_iter().for_each(|atomic| {
+                self.note(number, Some("lowering"), NotReached::Unmarked, atomic)
+            });
+        }
+        Some((number, in_force.without_native()))
     }
 
-    /// The plan for the copy of `wrapper` that a call with these arguments needs, if it needs one.
-    fn copy(
+    fn access(&mut self, visit: &Visit<'_, 'ctx>, is_atomic: bool) -> Vec<Edit> {
+        let Visit { scope, instruction, site, .. } = *visit;
+        let asks_caller = is_atomic || scope.context.has_names();
+        let (mut edits, mut passed) = (vec![], None);
+        for operand in llvm::address_operands(instruction) {
+            let pointer = instruction.operand(operand);
+            let handed = if asks_caller {
+                scope.handed(instruction, pointer).object
+            } else {
+                Inherited::default()
+            };
+            passed = passed.or(handed.options.filter(|_| is_atomic));
+            if handed.name.is_some() || passed.is_some() {
+                self.differing.push(visit.plan);
+            }
+            // A name here comes second, and so wins.
+            let names = [handed.name, scope.named(instruction, pointer).object.name];
+            edits.extend(names.into_iter().flatten().map(|name| Edit::Hint { operand, name }));
+        }
+        if is_atomic && (site.is_some() || passed.is_some()) {
+            self.usage
+                .restricted
+                .extend(site.map(|site| site.0).into_iter().chain(passed.map(|by| by.call)));
+            let whole = passed.filter(|by| !by.options.promises().is_empty());
+            self.usage
+                .reached
+                .extend(site.map(|site| site.0).into_iter().chain(whole.map(|by| by.call)));
+            edits.push(Edit::Tag { site, passed });
+        }
+        edits
+    }
+
+    fn call(&mut self, visit: &Visit<'_, 'ctx>, call: Call<'ctx>) -> Vec<Edit> {
+        let Visit { scope, instruction, site, .. } = *visit;
+        let (outer, arguments) = (scope.ambient(instruction), call.arguments());
+        let passed = Passed::from_site(site, outer.or_else(|| scope.context.passed()));
+        if passed.is_none()
+            && !scope.context.has_names()
+            && self.marked.expression_of(instruction).is_none()
+        {
+            return vec![];
+        }
+        let mut edits = self.outlined_regions(visit, outer);
+        let callee = call.function();
+        let kind = callee
+            .filter(|&callee| self.calls.can_copy(callee))
+            .map(|callee| self.calls.kind(callee));
+        let ambient = Passed::from_site(site, outer).and_then(Passed::ambient);
+        let reaches_calls = ambient.is_some_and(|passed| passed.options.reaches_calls());
+        let context = match kind {
+            Some(FunctionKind::Wrapper) => Context::new(
+                ambient,
+                arguments
+                    .iter()
+                    .map(|&argument| pass_to_wrapper(visit, argument, ambient))
+                    .collect(),
+            ),
+            Some(FunctionKind::Helper) => Context::new(
+                ambient.filter(|_| reaches_calls),
+                arguments.iter().map(|&argument| pass_to_helper(visit, argument)).collect(),
+            ),
+            Some(FunctionKind::Library) => Context::new(
+                ambient.and_then(|passed| passed.with(passed.options.turned_off()).restrictions()),
+                vec![],
+            ),
+            Some(FunctionKind::Outlined) => return edits,
+            None => Context::default(),
+        };
+        if let Some(passed) = passed
+            && (kind.is_none() || kind == Some(FunctionKind::Helper) && !reaches_calls)
+        {
+            self.not_followed(visit, passed, kind.is_some());
+        }
+        if let Some(callee) = callee.filter(|_| kind.is_some()) {
+            let operand = Value::from(instruction).operands().count() - 1;
+            edits.extend(self.redirect(visit, operand, callee, context));
+        }
+        edits
+    }
+
+    /// A function's OpenMP regions and blocks inherit what it does. Its own pragmas are there already.
+    fn outlined_regions(&mut self, visit: &Visit<'_, 'ctx>, outer: Option<Passed>) -> Vec<Edit> {
+        let Some(outer) = outer else { return vec![] };
+        // A task may run after the loop that made it.
+        let combine = outer
+            .options
+            .combine
+            .map(|combine| if combine == Combine::Off { combine } else { Combine::On });
+        let context =
+            Context::new(Some(outer.with(AtomicOptions { combine, ..outer.options })), vec![]);
+        let calls = self.calls;
+        let is_region = |&function: &FunctionValue<'ctx>| {
+            calls.can_copy(function) && calls.kind(function) == FunctionKind::Outlined
+        };
+        let operands = Value::from(visit.instruction).operands().enumerate();
+        operands
+            .filter_map(|(index, operand)| {
+                self.redirect(
+                    visit,
+                    index,
+                    operand.as_function().filter(is_region)?,
+                    context.clone(),
+                )
+            })
+            .collect()
+    }
+
+    fn redirect(
         &mut self,
-        wrapper: FunctionValue<'ctx>,
-        given: Vec<InheritedByArgument>,
-    ) -> Option<usize> {
-        let all = || given.iter().flat_map(|arg| [arg.object, arg.referent]);
-        let may_matter = all().any(|part| part.name.is_some())
-            || all().any(|part| part.options.is_some())
-                && self.atomics.is_in(wrapper, self.wrappers);
-        if !may_matter || self.depth == MAX_DEPTH {
+        visit: &Visit<'_, 'ctx>,
+        operand: usize,
+        callee: FunctionValue<'ctx>,
+        mut context: Context,
+    ) -> Option<Edit> {
+        let atomic = || self.calls.witness(visit.instruction, Some(callee), None);
+        if !context.has_names() && (context.passed().is_none() || atomic().is_none()) {
             return None;
         }
-        let key = (wrapper, given);
-        if let Some(known) = self.copies.get(&key) {
-            return *known;
+        // A wrapper's atomics are reported at the user's call, so each call needs its own copy.
+        if let Some(passed) = &mut context.ambient
+            && self.calls.kind(callee) != FunctionKind::Wrapper
+        {
+            *passed = self.worklist.share(
+                callee,
+                *passed,
+                Some(self.calls.front_end.site(passed.call).block),
+            );
         }
-        // A recursive call goes to the copy too, so its place is taken now.
-        let plan = self.plans.len();
-        self.plans.push(FunctionPlan { function: wrapper, is_copy: true, edits: vec![] });
-        self.copies.insert(key.clone(), Some(plan));
-        self.depth += 1;
-        let (edits, plain) = (self.edits(wrapper, &key.1), self.edits(wrapper, &[]));
-        self.depth -= 1;
-        let differs = edits != plain;
-        self.plans[plan].edits = edits;
-        self.copies.insert(key, differs.then_some(plan));
-        differs.then_some(plan)
-    }
-}
-
-/// Looks for a kind of instruction in a wrapper, and in the wrappers that it calls in turn.
-struct CallGraphSearch<'ctx> {
-    is_wanted: fn(InstructionValue) -> bool,
-    known: HashMap<FunctionValue<'ctx>, bool>,
-}
-
-impl<'ctx> CallGraphSearch<'ctx> {
-    fn new(is_wanted: fn(InstructionValue) -> bool) -> Self {
-        Self { is_wanted, known: HashMap::new() }
+        let plan = self.worklist.copy(callee, context.clone(), visit.origin).or_else(|| {
+            // The remark stands in for a warning that the pragma reaches nothing.
+            self.usage.reached.extend(context.passed().map(|passed| passed.call));
+            self.usage.restricted.extend(context.passed().map(|passed| passed.call));
+            let accesses = |name: PassedName| {
+                [Direction::Load, Direction::Store].map(|direction| (name.site, direction))
+            };
+            self.usage.accessed.extend(context.names().flat_map(accesses));
+            if context.has_more_than_restrictions() {
+                self.remark(visit, NotReached::Budget);
+            }
+            self.worklist.reduced_copy(callee, &context, visit.origin)
+        })?;
+        self.callers.entry(plan).or_default().push(visit.plan);
+        Some(Edit::Redirect { operand, plan })
     }
 
-    fn is_in(&mut self, wrapper: FunctionValue<'ctx>, wrappers: &Wrappers<'_, 'ctx>) -> bool {
-        let (mut seen, mut waiting) = (HashSet::from([wrapper]), vec![wrapper]);
-        while let Some(function) = waiting.pop() {
-            let known = self.known.get(&function).copied();
-            if known.unwrap_or_else(|| llvm::instructions(function).any(self.is_wanted)) {
-                self.known.insert(wrapper, true);
-                return true;
+    /// Notes the atomics behind a call that options do not go into.
+    fn not_followed(&mut self, visit: &Visit<'_, 'ctx>, passed: Passed, is_helper: bool) {
+        let (call, calls) = (visit.instruction, self.calls);
+        let callee = llvm::called_function(call);
+        let name = callee.map(|callee| callee.get_name().to_string_lossy().into_owned());
+        let why = match (unchangeable(call), callee) {
+            (Some(why), _) => why,
+            _ if is_helper => NotReached::Helper,
+            (_, None) => NotReached::Indirect,
+            (_, Some(callee)) if callee.get_first_basic_block().is_some() => NotReached::Uncopyable,
+            _ if name.as_ref().is_some_and(|name| calls.front_end.hides_atomics(name)) => {
+                NotReached::Omitted
             }
-            if known.is_none() {
-                let calls = llvm::instructions(function).flat_map(|inst| wrappers.called_by(inst));
-                waiting.extend(calls.map(|(callee, _)| callee).filter(|&f| seen.insert(f)));
+            _ => NotReached::External,
+        };
+        let witness = |option: Option<&'static str>| match why {
+            NotReached::Assembly | NotReached::Builtin => {
+                option.is_none_or(|option| is_affected(call, option)).then_some(call)
             }
+            NotReached::Omitted => Some(call),
+            NotReached::External => None,
+            _ => calls.witness(call, callee, option),
+        };
+        let restrictions = passed.options.restrictions();
+        for option in restrictions.settings().map(|(name, _)| Some(name)).chain([None]) {
+            witness(option)
+                .into_iter()
+                .for_each(|atomic| self.note(passed.call, option, why, atomic));
         }
-        self.known.extend(seen.into_iter().map(|function| (function, false)));
-        false
+        // The compiler's own runtime has reserved names.
+        let may_update = || {
+            !name.is_some_and(|name| name.starts_with("__") || name.starts_with("llvm."))
+                && !llvm::address_operands(call).is_empty()
+                && Effects::of(call).writes
+        };
+        if matches!(why, NotReached::Assembly | NotReached::Builtin)
+            || why == NotReached::External && !restrictions.is_empty() && may_update()
+        {
+            self.remark(visit, why);
+        }
+    }
+
+    fn note(
+        &mut self,
+        site: u32,
+        restriction: Option<&'static str>,
+        why: NotReached,
+        atomic: InstructionValue<'ctx>,
+    ) {
+        let function = atomic.function().get_name().to_string_lossy().into_owned();
+        let atomic = self.marked.sites.get(&atomic).copied();
+        self.usage.unreached.push(Unreached { site, restriction, why, atomic, function });
+    }
+
+    fn remark(&mut self, visit: &Visit<'_, 'ctx>, why: NotReached) {
+        if self.remarked.insert((visit.origin, why)) {
+            self.events.decided(visit.origin, Event::OutOfReach(why));
+        }
     }
 }
 
-/// What `pointer` inherits. If it may point into several objects, only what they all have counts.
-fn trace<'ctx>(
-    tracer: &Tracer<'_, 'ctx>,
-    pointer: Value<'ctx>,
-    inherited: impl Fn(Root<'ctx>) -> Option<Inherited>,
+/// What goes with one argument to a wrapper, besides the `ambient` options that go anyway.
+fn pass_to_wrapper<'ctx>(
+    visit: &Visit<'_, 'ctx>,
+    argument: Value<'ctx>,
+    ambient: Option<Passed>,
 ) -> InheritedByArgument {
-    let common = |roots: Vec<Root<'ctx>>| {
-        let each = roots.into_iter().map(|root| inherited(root).unwrap_or_default());
-        let shared = each.reduce(|one, other| Inherited {
-            options: one.options.filter(|_| one.options == other.options),
-            name: one.name.filter(|_| one.name == other.name),
-        });
-        shared.unwrap_or_default()
+    let (handed, named) = (
+        visit.scope.handed(visit.instruction, argument),
+        visit.scope.named(visit.instruction, argument),
+    );
+    let pass = |handed: Inherited, named: Inherited| Inherited {
+        options: Passed::from_site(visit.site, handed.options),
+        name: named.name.or(handed.name),
+    };
+    let (object, referent) =
+        (pass(handed.object, named.object), pass(handed.referent, named.referent));
+    let restricts =
+        |inherited: Inherited| inherited.options.and_then(Passed::restrictions).is_some();
+    let is_elsewhere = handed.is_elsewhere && !restricts(object);
+    let beyond_ambient = |inherited: Inherited| Inherited {
+        options: inherited
+            .options
+            .filter(|&options| Some(options) != ambient.and_then(Passed::restrictions)),
+        ..inherited
     };
     InheritedByArgument {
-        object: common(tracer.roots(pointer)),
-        referent: common(tracer.referents(pointer)),
+        object: beyond_ambient(object),
+        referent: beyond_ambient(referent),
+        is_elsewhere,
     }
 }
 
-fn is_atomic(instruction: InstructionValue) -> bool {
-    Access::of(instruction).and_then(Access::scope).is_some()
-        || calls_any(instruction, &[nvvm::PREFIX])
-        || is_exchange(instruction)
-}
-
-fn is_atomic_assembly(instruction: InstructionValue) -> bool {
-    Call::of(instruction).and_then(Call::assembly).is_some_and(|text| {
-        text.split(|c: char| c.is_whitespace() || matches!(c, ';' | '{')).any(|word| {
-            word.contains("_atomic_") || ATOMIC_MNEMONICS.iter().any(|op| word.starts_with(op))
-        })
-    })
-}
-
-fn can_take_hints(instruction: InstructionValue) -> bool {
-    Access::of(instruction).is_some() || MemIntrinsic::of(instruction).is_some()
+/// A helper gets no option with an argument, and only the hints that are under `reach(calls)`.
+fn pass_to_helper<'ctx>(visit: &Visit<'_, 'ctx>, argument: Value<'ctx>) -> InheritedByArgument {
+    let scope = visit.scope;
+    let handed = if scope.context.has_names() {
+        scope.handed(visit.instruction, argument)
+    } else {
+        InheritedByArgument::default()
+    };
+    let named = scope.named(visit.instruction, argument);
+    let pass = |handed: Inherited, named: Inherited| {
+        let name = named.name.or(handed.name).filter(|name| scope.reaches_calls(name.site));
+        Inherited {
+            options: None,
+            name: name.map(|name| PassedName { through_helper: true, ..name }),
+        }
+    };
+    InheritedByArgument {
+        object: pass(handed.object, named.object),
+        referent: pass(handed.referent, named.referent),
+        is_elsewhere: false,
+    }
 }

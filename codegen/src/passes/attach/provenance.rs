@@ -10,14 +10,18 @@ use std::collections::HashMap;
 use atomcc_pragma::cache_hint::is_view;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::calls::CallGraph;
 use super::marks::Expression;
-use crate::ir::source::{FrontEnd, Holder, SiteKind};
+use crate::ir::source::{FunctionKind, Holder, SiteKind};
 use crate::llvm::{
     self, Access, AccessKind, Call, MemIntrinsic, Opcode, PointerOrigin, Value, calls_any,
 };
 
 /// How many steps one question may take before its answer is [`Root::Unknown`].
 const MAX_STEPS: u32 = 1000;
+
+/// The same for how many calls deep it may look, which bounds the stack.
+const MAX_DEPTH: u32 = 200;
 
 /// Something that a pointer may point into. The value is a parameter, a slot or a hinted variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +37,11 @@ type Roots<'ctx> = Vec<Root<'ctx>>;
 
 /// Knows the wrappers, and remembers what each does with pointers.
 pub struct Wrappers<'a, 'ctx> {
-    front_end: &'a dyn FrontEnd,
-    known: RefCell<HashMap<FunctionValue<'ctx>, bool>>,
+    calls: &'a CallGraph<'a, 'ctx>,
+    /// Any function counts as a wrapper, as it does for a hint under `reach(calls)`.
+    follows_helpers: bool,
+    /// How many effects are being worked out, each for the one before.
+    depth: Cell<u32>,
     /// What a wrapper puts in a parameter's object, or with `None` what it returns.
     effects: RefCell<HashMap<(FunctionValue<'ctx>, Option<usize>), Roots<'ctx>>>,
 }
@@ -50,27 +57,21 @@ pub struct Tracer<'a, 'ctx> {
 }
 
 impl<'a, 'ctx> Wrappers<'a, 'ctx> {
-    pub fn new(front_end: &'a dyn FrontEnd) -> Self {
-        Self { front_end, known: Default::default(), effects: Default::default() }
+    pub fn new(calls: &'a CallGraph<'a, 'ctx>, follows_helpers: bool) -> Self {
+        Self { calls, follows_helpers, depth: Cell::new(0), effects: Default::default() }
     }
 
     /// The wrapper that `instruction` calls, with the arguments.
-    pub fn called_by(
+    fn called_by(
         &self,
         instruction: InstructionValue<'ctx>,
     ) -> Option<(FunctionValue<'ctx>, Vec<Value<'ctx>>)> {
-        use inkwell::module::Linkage::{LinkOnceAny, WeakAny};
         let call = Call::of(instruction)?;
-        let function = call.function()?;
-        let is_wrapper = *self.known.borrow_mut().entry(function).or_insert_with(|| {
-            // The linker may take another body for a weak function.
-            function.get_first_basic_block().is_some()
-                && !matches!(function.get_linkage(), WeakAny | LinkOnceAny)
-                && self.front_end.is_wrapper(&function.get_name().to_string_lossy())
-                // A copy would jump to the original's labels, if a static table has their addresses.
-                && !llvm::instructions(function).any(|inst| Value::from(inst).opcode() == Some(Opcode::LLVMIndirectBr))
-        });
-        is_wrapper.then(|| (function, call.arguments()))
+        let is_wrapper = |&callee: &FunctionValue<'ctx>| {
+            self.calls.can_copy(callee)
+                && (self.follows_helpers || self.calls.kind(callee) == FunctionKind::Wrapper)
+        };
+        Some((call.function().filter(is_wrapper)?, call.arguments()))
     }
 
     pub fn tracer(&'a self, expression: Option<&'a Expression<'ctx>>) -> Tracer<'a, 'ctx> {
@@ -82,6 +83,10 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
         if let Some(known) = self.effects.borrow().get(&(wrapper, on)) {
             return known.clone();
         }
+        if self.depth.get() == MAX_DEPTH {
+            return vec![Root::Unknown];
+        }
+        self.depth.set(self.depth.get() + 1);
         // A recursive call finds this.
         self.effects.borrow_mut().insert((wrapper, on), vec![Root::Unknown]);
         let (tracer, parameters) = (self.tracer(None), llvm::parameters(wrapper));
@@ -103,6 +108,7 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
             }
         }
         self.effects.borrow_mut().insert((wrapper, on), roots.clone());
+        self.depth.set(self.depth.get() - 1);
         roots
     }
 }
@@ -121,7 +127,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
     }
 
     fn holder(&self, variable: Value<'ctx>) -> Option<Holder> {
-        match self.wrappers.front_end.site(*self.expression?.names.get(&variable)?).kind {
+        match self.wrappers.calls.front_end.site(*self.expression?.names.get(&variable)?).kind {
             SiteKind::Name { holder, .. } => Some(holder),
             _ => None,
         }
@@ -286,4 +292,33 @@ fn merge<'ctx>(roots: &mut Roots<'ctx>, more: Roots<'ctx>) {
             roots.push(root);
         }
     }
+}
+
+/// The global, the local variable or the parameter that a pointer is certain to point into. Unlike a
+/// [`Tracer`], this takes nothing on trust, for a restriction is dropped on its word.
+pub fn certain_base(mut pointer: Value<'_>) -> Option<Value<'_>> {
+    for _ in 0..MAX_STEPS {
+        pointer = match pointer.origin() {
+            PointerOrigin::Derived(sources) if sources.len() == 1 => sources[0],
+            PointerOrigin::LoadedFrom(address) => only_value_in(address)?,
+            PointerOrigin::Stack
+            | PointerOrigin::Global { .. }
+            | PointerOrigin::Argument { .. } => return Some(pointer),
+            PointerOrigin::Derived(_) | PointerOrigin::Unknown => return None,
+        };
+    }
+    None
+}
+
+/// What a local variable holds, if it is stored to once and otherwise only loaded.
+fn only_value_in(address: Value<'_>) -> Option<Value<'_>> {
+    // AMDGPU reaches a local variable through a cast.
+    let is_cast = address.opcode() == Some(Opcode::LLVMAddrSpaceCast);
+    let slot = if is_cast { address.operands().next()? } else { address };
+    if !slot.is_alloca() || is_cast && slot.users().nth(1).is_some() {
+        return None;
+    }
+    let mut others = address.users().filter(|&user| Access::load(user).is_none());
+    let store = Access::store(others.next()?.as_instruction()?)?;
+    (others.next().is_none() && store.pointer() == address).then(|| store.value())
 }

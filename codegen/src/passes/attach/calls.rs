@@ -1,0 +1,153 @@
+//! The call graph: what each function is, and which functions lead to an atomic.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::atomics::{self, is_affected, unchangeable};
+use super::marks::Marked;
+use crate::ir::metadata::Tags;
+use crate::ir::source::{FrontEnd, FunctionKind};
+use crate::llvm::{self, Call, InstructionExt, Opcode, Type, Value};
+
+/// For each function that leads to some kind of atomic, one such atomic; and the same for each type
+/// of function that a call through a pointer may have.
+#[derive(Default)]
+pub struct Witnesses<'ctx> {
+    functions: HashMap<FunctionValue<'ctx>, InstructionValue<'ctx>>,
+    signatures: HashMap<Type<'ctx>, InstructionValue<'ctx>>,
+}
+
+pub struct CallGraph<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    pub front_end: &'a dyn FrontEnd,
+    marked: &'a Marked<'ctx>,
+    kinds: RefCell<HashMap<FunctionValue<'ctx>, (FunctionKind, bool)>>,
+    /// By the option whose restriction the atomics lack, or with `None` for all atomics.
+    witnesses: RefCell<HashMap<Option<&'static str>, Witnesses<'ctx>>>,
+}
+
+impl<'a, 'ctx> CallGraph<'a, 'ctx> {
+    pub fn new(
+        module: &'a Module<'ctx>,
+        front_end: &'a dyn FrontEnd,
+        marked: &'a Marked<'ctx>,
+    ) -> Self {
+        Self { module, front_end, marked, kinds: RefCell::default(), witnesses: RefCell::default() }
+    }
+
+    pub fn kind(&self, function: FunctionValue<'ctx>) -> FunctionKind {
+        self.describe(function).0
+    }
+
+    /// Whether a private copy would do what the function does.
+    pub fn can_copy(&self, function: FunctionValue<'ctx>) -> bool {
+        self.describe(function).1
+    }
+
+    /// An atomic that the call, or the outlined function that it is handed, leads to. With an `option`,
+    /// only an atomic that a restriction on it would change, and whose own pragmas do not set it.
+    pub fn witness(
+        &self,
+        call: InstructionValue<'ctx>,
+        callee: Option<FunctionValue<'ctx>>,
+        option: Option<&'static str>,
+    ) -> Option<InstructionValue<'ctx>> {
+        let mut all = self.witnesses.borrow_mut();
+        let found = all.entry(option).or_insert_with(|| self.find_witnesses(option));
+        match callee {
+            Some(function) => found.functions.get(&function).copied(),
+            None => found.signatures.get(&Call::of(call)?.indirect_signature()?).copied(),
+        }
+    }
+
+    /// The site for a function's unmarked code. An outlined function has that of the one it came from.
+    pub fn site_around(&self, mut function: FunctionValue<'ctx>) -> Option<u32> {
+        let mut met = HashSet::new();
+        loop {
+            let site = self.front_end.site_around(&function.get_name().to_string_lossy());
+            if site.is_some()
+                || self.kind(function) != FunctionKind::Outlined
+                || !met.insert(function)
+            {
+                return site;
+            }
+            let users = Value::from(function).users().filter_map(Value::as_instruction);
+            function = users.map(InstructionExt::function).find(|user| !met.contains(user))?;
+        }
+    }
+
+    fn describe(&self, function: FunctionValue<'ctx>) -> (FunctionKind, bool) {
+        *self.kinds.borrow_mut().entry(function).or_insert_with(|| {
+            // A copy would jump to the original's labels, if a static table has their addresses.
+            let jumps = |inst| Value::from(inst).opcode() == Some(Opcode::LLVMIndirectBr);
+            // The linker may take another body for a weak function.
+            let can_copy = function.get_first_basic_block().is_some()
+                && !matches!(function.get_linkage(), Linkage::WeakAny | Linkage::LinkOnceAny)
+                && !llvm::instructions(function).any(jumps);
+            (self.front_end.function_kind(&function.get_name().to_string_lossy()), can_copy)
+        })
+    }
+
+    /// Spreads from the atomics to their callers, so it takes linear time however many calls ask.
+    fn find_witnesses(&self, option: Option<&'static str>) -> Witnesses<'ctx> {
+        let is_open = |inst: &InstructionValue<'ctx>| {
+            let own = self.marked.sites.get(inst).map(|&site| self.front_end.site(site).in_force);
+            option.zip(own).is_none_or(|(option, own)| {
+                !own.passed_on().is_some_and(|set| set.sets(option))
+                    && !own.written().restrictions().sets(option)
+            })
+        };
+        let tags = Tags::of(self.module.get_context());
+        let is_wanted = |inst: InstructionValue<'ctx>| match (
+            atomics::is_atomic(inst) || unchangeable(inst).is_some(),
+            option,
+        ) {
+            (false, _) => false,
+            // A device library is written for any memory, except where its metadata says otherwise.
+            _ if self.kind(inst.function()) == FunctionKind::Library => {
+                option != Some("lowering") && tags.on(inst).next().is_some()
+            }
+            (true, Some(option)) => is_affected(inst, option),
+            (true, None) => true,
+        };
+        let (mut found, mut pending, mut indirect) =
+            (Witnesses::default(), VecDeque::new(), HashMap::<_, Vec<_>>::new());
+        for inst in llvm::module_instructions(self.module) {
+            let is_hidden = || {
+                llvm::called_function(inst).is_some_and(|callee| {
+                    callee.get_first_basic_block().is_none()
+                        && self.front_end.hides_atomics(&callee.get_name().to_string_lossy())
+                })
+            };
+            if is_wanted(inst) || is_hidden() {
+                pending.push_back((inst, inst));
+            } else if let Some(signature) = Call::of(inst).and_then(Call::indirect_signature) {
+                indirect.entry(signature).or_default().push(inst);
+            }
+        }
+        while let Some((inst, atomic)) = pending.pop_front() {
+            let function = inst.function();
+            if found.functions.contains_key(&function) || !is_open(&inst) {
+                continue;
+            }
+            found.functions.insert(function, atomic);
+            let is_outlined = self.kind(function) == FunctionKind::Outlined;
+            for user in Value::from(function).users() {
+                match user.as_instruction() {
+                    Some(call) if is_outlined || llvm::called_function(call) == Some(function) => {
+                        pending.push_back((call, atomic))
+                    }
+                    _ => {
+                        found.signatures.entry(llvm::signature(function)).or_insert(atomic);
+                        let calls = indirect.remove(&llvm::signature(function)).unwrap_or_default();
+                        pending.extend(calls.into_iter().map(|call| (call, atomic)));
+                    }
+                }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,123 @@
+//! What a function inherits from one chain of calls.
+//!
+//! A restriction goes along the chain itself, so it needs no proof of where a pointer came from.
+//! A promise or a hint goes with an argument, and reaches only what provably is that argument.
+
+use atomcc_pragma::{AtomicOptions, Combine, InForce};
+
+/// Options on their way from a block to an atomic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Passed {
+    pub options: AtomicOptions,
+    /// The site of the outermost call, which is the user's.
+    pub call: u32,
+}
+
+/// A hinted name on its way to an access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PassedName {
+    pub site: u32,
+    /// It has gone into a function that is no wrapper, as only `reach(calls)` allows.
+    pub through_helper: bool,
+}
+
+/// What comes with one piece of memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Inherited {
+    pub options: Option<Passed>,
+    pub name: Option<PassedName>,
+}
+
+/// The same for a parameter: for its object and, if that is a view, for the referent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct InheritedByArgument {
+    pub object: Inherited,
+    pub referent: Inherited,
+    /// It provably points to a wrapper's own global or local variable.
+    pub is_elsewhere: bool,
+}
+
+/// Two calls with equal contexts can share a copy of their callee.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Context {
+    /// The restrictions and, under `reach(calls)`, every other option.
+    pub ambient: Option<Passed>,
+    /// Empty if nothing comes with any.
+    pub arguments: Vec<InheritedByArgument>,
+}
+
+impl Passed {
+    /// What goes on from a site, in a function that was passed `outer`. The site's own pragmas win.
+    pub fn from_site(site: Option<(u32, InForce)>, outer: Option<Self>) -> Option<Self> {
+        match (site, outer) {
+            (Some((_, own)), Some(outer)) => {
+                Some(outer.with(own.under_caller(outer.options).passed_on()?))
+            }
+            (Some((call, own)), None) => Some(Self { options: own.passed_on()?, call }),
+            (None, outer) => outer,
+        }
+    }
+
+    pub fn with(self, options: AtomicOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    pub fn restrictions(self) -> Option<Self> {
+        Some(self.with(self.options.restrictions())).filter(|passed| !passed.options.is_empty())
+    }
+
+    /// What of it goes along the chain of calls.
+    pub fn ambient(self) -> Option<Self> {
+        if self.options.reaches_calls() { Some(self) } else { self.restrictions() }
+    }
+
+    /// The same inside a loop, which `combine` covers unless it covers an outer one.
+    pub fn in_loop(self, number: impl FnOnce() -> Option<u32>) -> Self {
+        let wants_loop = self.options.combine == Some(Combine::On) && self.options.reaches_calls();
+        let combine =
+            wants_loop.then(number).flatten().map(Combine::InLoop).or(self.options.combine);
+        self.with(AtomicOptions { combine, ..self.options })
+    }
+}
+
+impl Context {
+    pub fn new(ambient: Option<Passed>, mut arguments: Vec<InheritedByArgument>) -> Self {
+        if arguments.iter().all(|argument| *argument == InheritedByArgument::default()) {
+            arguments.clear();
+        }
+        Self { ambient, arguments }
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.names().next().is_some()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = PassedName> {
+        self.memory().filter_map(|inherited| inherited.name)
+    }
+
+    /// Any of the options that come with the call.
+    pub fn passed(&self) -> Option<Passed> {
+        self.ambient.or_else(|| self.memory().find_map(|inherited| inherited.options))
+    }
+
+    /// The restrictions alone, of which there are few enough sets to copy a function for each.
+    pub fn reduced(&self) -> Self {
+        let reduce = |passed: Passed| {
+            let kept = passed.restrictions()?;
+            Some(kept.with(AtomicOptions { reach: passed.options.reach, ..kept.options }))
+        };
+        Self { ambient: self.ambient.and_then(reduce), arguments: vec![] }
+    }
+
+    /// Whether reducing it would lose a promise or a hint.
+    pub fn has_more_than_restrictions(&self) -> bool {
+        let mut passed =
+            self.ambient.into_iter().chain(self.memory().filter_map(|inherited| inherited.options));
+        self.has_names() || passed.any(|passed| !passed.options.promises().is_empty())
+    }
+
+    fn memory(&self) -> impl Iterator<Item = Inherited> {
+        self.arguments.iter().flat_map(|argument| [argument.object, argument.referent])
+    }
+}

@@ -1,0 +1,211 @@
+//! What is in force at each instruction of one function, from its own marks and from its callers.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::iter;
+
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::atomics;
+use super::calls::CallGraph;
+use super::context::{Context, Inherited, InheritedByArgument, Passed, PassedName};
+use super::marks::Marked;
+use super::provenance::{Root, Tracer, Wrappers, certain_base};
+use super::worklist::Task;
+use crate::ir::source::{FunctionKind, Holder, SiteKind};
+use crate::llvm::{self, Call, LoopInfo, Opcode, PointerOrigin, Value};
+
+/// The numbers of loops that only the IR shows start here, past those of any site.
+const FIRST_LOOP: u32 = 1 << 30;
+
+pub struct FunctionScope<'a, 'ctx> {
+    pub function: FunctionValue<'ctx>,
+    pub context: &'a Context,
+    calls: &'a CallGraph<'a, 'ctx>,
+    marked: &'a Marked<'ctx>,
+    /// It follows pointers through wrappers, and the second through any function.
+    wrappers: &'a [Wrappers<'a, 'ctx>; 2],
+    parameters: Vec<Value<'ctx>>,
+    around: OnceCell<Option<u32>>,
+    loops: OnceCell<LoopInfo<'ctx>>,
+    /// The loops that `combine` from a caller has come to cover, by their index.
+    covered: RefCell<BTreeSet<usize>>,
+}
+
+impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
+    pub fn new(
+        task: &'a Task<'ctx>,
+        calls: &'a CallGraph<'a, 'ctx>,
+        marked: &'a Marked<'ctx>,
+        wrappers: &'a [Wrappers<'a, 'ctx>; 2],
+    ) -> Self {
+        let (function, (around, loops, covered)) = (task.function, Default::default());
+        Self {
+            function,
+            context: &task.context,
+            calls,
+            marked,
+            wrappers,
+            parameters: llvm::parameters(function),
+            around,
+            loops,
+            covered,
+        }
+    }
+
+    /// The instruction's own site or, if it has none, the one for code that may be in a restricted block.
+    pub fn site(&self, instruction: InstructionValue<'ctx>) -> Option<u32> {
+        let is_own = |&site: &u32| match self.calls.front_end.site(site).kind {
+            SiteKind::Call => !atomics::is_atomic(instruction),
+            ref kind => matches!(kind, SiteKind::Atomic { .. }),
+        };
+        self.marked.sites.get(&instruction).copied().filter(is_own).or_else(|| {
+            let around = self.around.get_or_init(|| self.calls.site_around(self.function));
+            around.filter(|_| !self.destroys_outer_variable(instruction))
+        })
+    }
+
+    /// What goes along the chain of calls, at an instruction.
+    pub fn ambient(&self, at: InstructionValue<'ctx>) -> Option<Passed> {
+        self.context.ambient.map(|passed| passed.in_loop(|| self.loop_around(at)))
+    }
+
+    /// What comes with an operand from the caller.
+    pub fn handed(&self, at: InstructionValue<'ctx>, pointer: Value<'ctx>) -> InheritedByArgument {
+        let argument = |value| {
+            self.context
+                .arguments
+                .get(self.parameters.iter().position(|&parameter| parameter == value)?)
+        };
+        let from_caller = |root| match root {
+            Root::Object(value) => argument(value).map(|argument| argument.object),
+            Root::Referent(value) => argument(value).map(|argument| argument.referent),
+            Root::Unknown => None,
+        };
+        let mut handed = InheritedByArgument::default();
+        if !self.context.arguments.is_empty() {
+            let names = self
+                .context
+                .arguments
+                .iter()
+                .flat_map(|argument| [argument.object.name, argument.referent.name]);
+            let wrappers = self.wrappers_for(names.flatten().map(|name| name.site));
+            handed = trace(&wrappers.tracer(None), pointer, from_caller);
+        }
+        let (ambient, is_wrapper) =
+            (self.ambient(at), self.calls.kind(self.function) == FunctionKind::Wrapper);
+        let is_elsewhere = |base: Value<'ctx>| match base.origin() {
+            PointerOrigin::Argument { .. } => {
+                argument(base).is_some_and(|argument| argument.is_elsewhere)
+            }
+            _ => true,
+        };
+        handed.is_elsewhere = is_wrapper
+            && ambient.is_some_and(|passed| !passed.options.reaches_calls())
+            && certain_base(pointer).is_some_and(is_elsewhere);
+        let otherwise = if is_wrapper { ambient.and_then(Passed::restrictions) } else { ambient };
+        for (inherited, is_elsewhere) in
+            [(&mut handed.object, handed.is_elsewhere), (&mut handed.referent, false)]
+        {
+            let own = inherited.options.map(|passed| passed.in_loop(|| self.loop_around(at)));
+            inherited.options = own.or(otherwise.filter(|_| !is_elsewhere));
+        }
+        handed
+    }
+
+    /// The hinted name, if any, that `instruction` has `pointer` from.
+    pub fn named(
+        &self,
+        instruction: InstructionValue<'ctx>,
+        pointer: Value<'ctx>,
+    ) -> InheritedByArgument {
+        let Some(expression) = self.marked.expression_of(instruction) else {
+            return InheritedByArgument::default();
+        };
+        let wrappers = self.wrappers_for(expression.names.values().copied());
+        trace(&wrappers.tracer(Some(expression)), pointer, |root| {
+            let (Root::Object(variable) | Root::Referent(variable)) = root else { return None };
+            let site = *expression.names.get(&variable)?;
+            let is_array = matches!(
+                self.calls.front_end.site(site).kind,
+                SiteKind::Name { holder: Holder::Array, .. }
+            );
+            let name = Some(PassedName { site, through_helper: false });
+            (is_array == (root == Root::Object(variable)))
+                .then_some(Inherited { options: None, name })
+        })
+    }
+
+    /// Whether some hint for the name follows it into any function.
+    pub fn reaches_calls(&self, name: u32) -> bool {
+        matches!(&self.calls.front_end.site(name).kind, SiteKind::Name { hints, .. } if hints.iter().any(|pragma| pragma.reach_calls))
+    }
+
+    /// The branches into each loop that has come to be covered, with its number.
+    pub fn loop_entries(&self) -> HashMap<InstructionValue<'ctx>, u32> {
+        let covered = self.covered.borrow();
+        let entries = |&index: &usize| {
+            let body = &self.loops.get().expect("a loop was covered").loops()[index];
+            let outside = llvm::predecessors(body.header()).filter(|&block| !body.has_block(block));
+            outside
+                .filter_map(move |block| Some((block.get_terminator()?, FIRST_LOOP + index as u32)))
+        };
+        covered.iter().flat_map(entries).collect()
+    }
+
+    /// The number of the outermost loop around an instruction. Functions may share a number: a mark
+    /// only ever keeps an update from being gathered further.
+    fn loop_around(&self, at: InstructionValue<'ctx>) -> Option<u32> {
+        // A coroutine is resumed in a function of its own, which has no marks.
+        if llvm::has_attribute(self.function, "presplitcoroutine") {
+            return None;
+        }
+        let loops = self.loops.get_or_init(|| LoopInfo::of(self.function));
+        let outermost = iter::successors(loops.index_of(at.get_parent()?), |&inner| {
+            loops.loops()[inner].parent
+        })
+        .last()?;
+        self.covered.borrow_mut().insert(outermost);
+        Some(FIRST_LOOP + outermost as u32)
+    }
+
+    fn wrappers_for(&self, mut names: impl Iterator<Item = u32>) -> &'a Wrappers<'a, 'ctx> {
+        &self.wrappers[usize::from(names.any(|name| self.reaches_calls(name)))]
+    }
+
+    /// Whether an unmarked call is on a local variable that is also used under no pragma at all. Such a
+    /// variable was declared, and is destroyed, outside every pragma's block.
+    fn destroys_outer_variable(&self, call: InstructionValue<'ctx>) -> bool {
+        let is_local = |object: &Value| {
+            object.is_alloca() || object.opcode() == Some(Opcode::LLVMAddrSpaceCast)
+        };
+        let object =
+            Call::of(call).and_then(|call| call.arguments().first().copied()).filter(is_local);
+        let users = object.into_iter().flat_map(Value::users).filter_map(Value::as_instruction);
+        let mut sites = users
+            .filter_map(|user| self.marked.sites.get(&user))
+            .map(|&site| self.calls.front_end.site(site));
+        sites.any(|site| site.kind == SiteKind::Call && site.in_force.passed_on().is_none())
+    }
+}
+
+/// What comes with `pointer`: only that which comes with everything it may point into.
+fn trace<'ctx>(
+    tracer: &Tracer<'_, 'ctx>,
+    pointer: Value<'ctx>,
+    inherited: impl Fn(Root<'ctx>) -> Option<Inherited>,
+) -> InheritedByArgument {
+    let common = |roots: Vec<Root<'ctx>>| {
+        let each = roots.into_iter().map(|root| inherited(root).unwrap_or_default());
+        let shared = each.reduce(|one, other| Inherited {
+            options: one.options.filter(|_| one.options == other.options),
+            name: one.name.filter(|_| one.name == other.name),
+        });
+        shared.unwrap_or_default()
+    };
+    InheritedByArgument {
+        object: common(tracer.roots(pointer)),
+        referent: common(tracer.referents(pointer)),
+        is_elsewhere: false,
+    }
+}

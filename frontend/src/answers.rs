@@ -1,0 +1,74 @@
+//! What the middle-end may ask while it resolves the marks.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
+
+use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, SourceSite};
+use atomcc_pragma::flags::Flags;
+use atomcc_pragma::hint::HintFormat;
+use atomcc_pragma::{AtomicOptions, LowerMode};
+
+use crate::bridge::Clang;
+use crate::functions::Functions;
+use crate::origins::Origins;
+use crate::sites::Sites;
+
+pub struct Answers<'a> {
+    pub clang: Clang,
+    pub flags: &'a Flags,
+    pub has_options: bool,
+    pub compilation: &'a Compilation,
+    pub sites: &'a Sites,
+    pub origins: &'a Origins,
+    pub functions: &'a Functions<'a>,
+    /// The site for the unmarked code of each function that a restricted block overlaps.
+    pub around: HashMap<String, u32>,
+    /// Where the source's atomics are, by [`Clang::offset`].
+    pub atomics: OnceCell<BTreeSet<u32>>,
+}
+
+impl FrontEnd for Answers<'_> {
+    fn has_options(&self) -> bool {
+        self.has_options
+    }
+
+    fn site(&self, number: u32) -> &SourceSite {
+        self.sites.get(number)
+    }
+
+    fn function_kind(&self, name: &str) -> FunctionKind {
+        self.functions.kind(name)
+    }
+
+    fn site_around(&self, name: &str) -> Option<u32> {
+        self.around.get(name).copied()
+    }
+
+    fn hides_atomics(&self, name: &str) -> bool {
+        let offset = |at| self.clang.offset(at);
+        self.functions.body(name).is_some_and(|body| {
+            let atomics = self.atomics.get_or_init(|| self.sites.atomics().map(offset).collect());
+            atomics.range(offset(body.begin)..).next().is_some_and(|&next| next <= offset(body.end))
+        })
+    }
+
+    fn lowers_all(&self) -> bool {
+        self.flags.lower == Some(LowerMode::All)
+    }
+
+    fn hint_format(&self) -> HintFormat {
+        self.flags.hint_format
+    }
+
+    fn origins(&self, site: u32, call: Option<u32>, options: Option<AtomicOptions>) -> Option<u32> {
+        self.flags.report.as_ref()?;
+        let written = options.unwrap_or_else(|| self.site(site).in_force.written());
+        self.compilation.add_origins(self.origins.settings(
+            self.clang,
+            written,
+            self.flags.options,
+            site,
+            call,
+        ))
+    }
+}
