@@ -13,6 +13,8 @@ import batches
 from backend import Backend, Module
 from lowering import lower
 
+REPEAT = "%again = load volatile i1, ptr %p\nbr i1 %again, label %loop, label %done"
+
 
 @dataclass
 class Witness:
@@ -27,6 +29,7 @@ class Witness:
     space: int
     bytes: int
     alignment: int
+    dependent: bool
     zeros: bool
 
     def function(self, number: int, hinted: bool) -> str:
@@ -42,9 +45,14 @@ class Witness:
         }[self.op]
         value = f'!"{self.value}"' if self.value else "i64 1"
         hint = f', !mem.cache_hint !{{i32 0, !{{!"{self.key}", {value}}}}}' * hinted
+        body = f"{access}, align {self.alignment}{hint}"
+        if self.dependent:
+            body = f"br label %loop\nloop:\n{body}\n{REPEAT}\ndone:"
+        elif self.key == "aarch64.locality":
+            pointer, body = "ptr %from", f"%p = load atomic ptr, ptr %from acquire, align 8\n{body}"
         return (
             f"define {type} @case{number}({pointer}, {type} %v) nounwind {{\n"
-            f"  {access}, align {self.alignment}{hint}\n  ret {type} {result}\n}}\n"
+            f"  {body}\n  ret {type} {result}\n}}\n"
         )
 
     def evidence(self, arch: str) -> str:
@@ -56,6 +64,7 @@ class Witness:
             )
         qualifier = rf"\b(ld|st|atom)\.\S*{re.escape(self.spelling[1:])}\."
         return {
+            "FencedNonTemporal": r"\tdmb\tishld.*\tldnp\t",
             "Streaming": r"movnt.*sfence",
             "Eviction": qualifier,
             "Prefetch": qualifier,

@@ -75,6 +75,8 @@ pub fn read<'ctx>(
         zero_vector: false,
         predicated: false,
         native: false,
+        dependent: true,
+        fenceable: false,
         unoptimized: reader.machine.unoptimized || environment.has("optnone"),
         memory_sanitized: environment.has("sanitize_memory"),
     };

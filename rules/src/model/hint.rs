@@ -24,6 +24,10 @@ pub struct HintSite {
     pub predicated: bool,
     /// It is an update that is one instruction of its own size.
     pub native: bool,
+    /// The address may rest on an earlier load that is no acquire, here or in a caller.
+    pub dependent: bool,
+    /// It runs in a loop or a long copy, and all such loads come before that.
+    pub fenceable: bool,
     pub unoptimized: bool,
     /// MemorySanitizer instruments the function.
     pub memory_sanitized: bool,

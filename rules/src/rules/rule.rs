@@ -142,6 +142,8 @@ pub enum HintAction {
     Ordinary,
     /// `!nontemporal`, on a target where it leaves the ordering alone.
     NonTemporal,
+    /// `!nontemporal` on a load, and an acquire fence before its loop.
+    FencedNonTemporal,
     /// A weakly ordered store, and the fences that it needs.
     Streaming,
     /// A PTX eviction priority.

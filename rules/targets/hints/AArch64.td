@@ -15,12 +15,25 @@ def Aligned : Need<AnyOf<[Not<Feature<"strict-align">>, AlignedTo<16>,
                    "under strict alignment, it is not aligned enough for ldnp "
                    "or stnp">;
 
+// An address dependency orders every load but ldnp and SVE's ldnt1, and RCU's
+// readers rely on that.
+def Ordered : Need<AnyOf<[Stores, Not<Dependent>, Fenceable]>,
+                   "ldnp is not ordered after the load that its address may "
+                   "come from, and only a loop or a long copy is worth a "
+                   "barrier">;
+
 class Stream<string effect, list<Need> needs = []>
     : Hint<"aarch64.locality", "nontemporal", NonTemporal, "", effect,
            [NotAtomic, NotVolatile, FixedSize, Pair, WideLoad, Optimized,
-            Aligned] # needs>;
+            Aligned, Ordered] # needs>;
 
 def StreamAny : Stream<"the access is an ldnp or an stnp">;
+
+let AddedComplexity = 1, Does = FencedNonTemporal in
+def StreamAfterBarrier : Stream<
+    "the access is an ldnp, and a dmb ishld before the loop orders it after "
+    "the load that its address may come from",
+    [Need<AllOf<[Loads, Dependent]>, "it needs a dependent load">]>;
 
 // The backend's choice rests on the lanes and on the other stores of the block.
 let AddedComplexity = 1 in

@@ -53,11 +53,14 @@ fn accesses(op: MemoryOp) -> impl Iterator<Item = HintSite> {
             zero_vector: false,
             predicated: false,
             native: is_update,
+            dependent: false,
+            fenceable: true,
             unoptimized: false,
             memory_sanitized: false,
         };
         let global = HintSite { space: Space::Global, flat: false, ..site };
-        [site, global, HintSite { zero_vector: op == MemoryOp::Store && bytes > 8, ..site }]
+        let zeros = HintSite { zero_vector: op == MemoryOp::Store && bytes > 8, ..site };
+        [site, global, zeros, HintSite { dependent: true, ..site }]
     })
 }
 
@@ -83,6 +86,7 @@ fn witness(rule: &HintRule, site: &HintSite, on: &Processor) -> Value {
         "space": address_space(site.space, on.arch),
         "bytes": site.bytes,
         "alignment": site.alignment,
+        "dependent": site.dependent,
         "zeros": site.zero_vector,
     })
 }

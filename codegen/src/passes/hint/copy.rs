@@ -36,10 +36,15 @@ impl<'ctx> Transfer<'ctx> {
         MemIntrinsic::of(call).is_some() && call.operand(3).as_integer() == Some(0)
     }
 
+    /// Whether the call is a memory intrinsic that would become a loop.
+    pub fn is_long(call: InstructionValue) -> bool {
+        MemIntrinsic::of(call).is_some() && short_length(call).is_none()
+    }
+
     /// The site of the widest chunk at one operand, given that of the call.
     pub fn site(&self, address: u32, call: HintSite) -> HintSite {
         let volatile = !Self::is_plain(self.call);
-        let (bytes, alignment) = match self.short_length() {
+        let (bytes, alignment) = match short_length(self.call) {
             _ if volatile => return call,
             Some(length) => (1 << length.clamp(1, self.widest).ilog2(), self.alignment(address)),
             None if self.kind == MemIntrinsic::Move => {
@@ -56,16 +61,12 @@ impl<'ctx> Transfer<'ctx> {
     pub fn expand(self, builder: &Builder<'_, 'ctx>) -> ChunkAccesses<'ctx> {
         let mut expander = Expander { transfer: &self, builder, chunks: ChunkAccesses::default() };
         builder.move_before(self.call);
-        match self.short_length() {
+        match short_length(self.call) {
             Some(length) => expander.unrolled(length),
             None => expander.looped(),
         }
         self.call.erase_from_basic_block();
         expander.chunks
-    }
-
-    fn short_length(&self) -> Option<u64> {
-        self.call.operand(2).as_integer().filter(|&length| length <= UNROLLED)
     }
 
     fn alignment(&self, address: u32) -> u32 {
@@ -84,6 +85,10 @@ impl<'ctx> Transfer<'ctx> {
             (None, _) => common_alignment(self.alignment(address), self.widest),
         }
     }
+}
+
+fn short_length(call: InstructionValue) -> Option<u64> {
+    call.operand(2).as_integer().filter(|&length| length <= UNROLLED)
 }
 
 struct Expander<'a, 'ctx> {

@@ -1,12 +1,16 @@
 //! Decides each hint, and rewrites its access.
 
+use std::collections::HashSet;
+
 use atomcc_pragma::hint::HintFormat;
 use atomcc_rules::model::HintSite;
 use atomcc_rules::rules::{HintAction, HintVerdict, decide_hints};
+use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::copy::Transfer;
 use super::decision::PlacedDecision;
+use super::dependency::Dependency;
 use super::fence;
 use super::ptx::{Policies, PtxRewriter};
 use super::stream::{self, mark_nontemporal};
@@ -71,9 +75,19 @@ pub fn lower<'ctx>(
             format: formats[0],
             policies: Policies::default(),
             streams: Vec::new(),
+            dependency: Dependency::Immediate,
+            fenced_loops: HashSet::new(),
+        };
+        let rules = environment.processor.arch.rules().hints;
+        let dependencies = match rules.iter().any(|it| it.action == HintAction::FencedNonTemporal) {
+            true => Dependency::of_each(function, hinted.iter().map(|&(access, _)| access)),
+            false => vec![Dependency::Immediate; hinted.len()],
         };
         // Last first: splitting a block then moves only what lies between two accesses.
-        let each = hinted.into_iter().rev().map(|(inst, operands)| lowering.lower(inst, operands));
+        let each = hinted.into_iter().zip(dependencies).rev().map(|((inst, operands), needs)| {
+            lowering.dependency = needs;
+            lowering.lower(inst, operands)
+        });
         decisions.extend(each.collect::<Vec<_>>().into_iter().rev().flatten());
         fence::after_streams(&builder, function, &lowering.streams);
     }
@@ -91,6 +105,10 @@ struct FunctionLowering<'a, 'ctx> {
     policies: Policies<'ctx>,
     /// The weakly ordered stores made so far.
     streams: Vec<InstructionValue<'ctx>>,
+    /// That of the access being lowered, which the chunks of a copy share.
+    dependency: Dependency<'ctx>,
+    /// The headers of the loops that have their fence.
+    fenced_loops: HashSet<BasicBlock<'ctx>>,
 }
 
 impl<'ctx> FunctionLowering<'_, 'ctx> {
@@ -123,6 +141,9 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
         let (applied, dropped) = (filtered(true), filtered(false));
         hint_node::write(instruction, &dropped, self.format);
         let mut rules = verdicts.iter().flatten().flatten();
+        if rules.clone().any(|rule| rule.action == HintAction::FencedNonTemporal) {
+            self.dependency.fence(self.builder, instruction, &mut self.fenced_loops);
+        }
         if awaits_assembly(instruction) {
             self.apply(instruction, 0, applied.first().map_or(&[], |operand| &operand.pairs));
         } else if rules.any(|rule| rule.action != HintAction::Ordinary) {
@@ -155,7 +176,7 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
             let Ok(rule) = verdict else { continue };
             match rule.action {
                 HintAction::Ordinary => {}
-                HintAction::NonTemporal => {
+                HintAction::NonTemporal | HintAction::FencedNonTemporal => {
                     mark_nontemporal(instruction, rule.spelling.parse().ok())
                 }
                 HintAction::Streaming => {
@@ -187,7 +208,11 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
     }
 
     fn site(&self, instruction: InstructionValue<'ctx>, address: u32) -> HintSite {
-        hint_site::read(instruction, address, self.reader, self.environment)
+        HintSite {
+            dependent: self.dependency != Dependency::None,
+            fenceable: self.dependency != Dependency::Immediate,
+            ..hint_site::read(instruction, address, self.reader, self.environment)
+        }
     }
 
     fn decide(&self, pairs: &[HintPair], site: &HintSite) -> Vec<HintVerdict> {

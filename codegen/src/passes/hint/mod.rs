@@ -4,6 +4,7 @@
 
 mod copy;
 mod decision;
+mod dependency;
 mod fence;
 mod lower;
 mod peel;
