@@ -47,4 +47,6 @@ pub struct AccessRequest {
     /// It computes with 128-bit floats.
     pub quad_arithmetic: bool,
     pub atomic: bool,
+    /// It is atomic for the whole system.
+    pub system_scope: bool,
 }

@@ -93,6 +93,7 @@ pub fn check(site: &AtomicSite, processor: &Processor) -> Result<(), Refusal> {
         misaligned: site.misaligned,
         quad_arithmetic: site.op.is_float() && site.ty == Ty::F128,
         atomic: true,
+        system_scope: site.scope == Scope::System,
     };
     let spaces = processor.arch.target();
     spaces.check_access(site.space, &request, &processor.features).map_err(Refusal::Invalid)

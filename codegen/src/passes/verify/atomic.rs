@@ -166,6 +166,7 @@ fn request_of<'ctx>(
             misaligned: false,
             quad_arithmetic: false,
             atomic: false,
+            system_scope: false,
         };
         let destination = Value::from(instruction).operands().next()?;
         let writes = llvm::MemIntrinsic::of(instruction).is_some();
@@ -181,6 +182,7 @@ fn request_of<'ctx>(
         misaligned,
         quad_arithmetic,
         atomic: access.scope().is_some(),
+        system_scope: access.scope() == Some(llvm::sync_scope_id(module.get_context(), "")),
     };
     let what = match (access.kind(), request.atomic) {
         (AccessKind::Load, false) => "load",

@@ -45,8 +45,12 @@ impl MemorySpaces for Nvptx {
         if space == Space::ClusterShared && !has_clusters {
             return Err("cluster shared memory needs sm_90");
         }
-        let has_ptx83 = features.level("ptx") >= 83 || features.level("sm_") >= 100;
-        check_gpu_access(space, access, if has_clusters && has_ptx83 { 128 } else { 64 })
+        let has_ptx = |least| features.level("ptx") >= least || features.level("sm_") >= 100;
+        check_gpu_access(space, access, if has_clusters && has_ptx(83) { 128 } else { 64 })?;
+        match access.bits > 64 && access.system_scope && space != Space::Private && !has_ptx(84) {
+            true => Err("a 128-bit atomic at system scope needs PTX 8.4"),
+            false => Ok(()),
+        }
     }
 
     fn can_cast(&self, from: Space, to: Space) -> bool {
