@@ -24,6 +24,7 @@ pub use self::host::pipeline::Settings;
 pub use self::host::standalone::{
     InputError, Retarget, Unit, find_processor as processor, known_cpus, known_features,
 };
+pub use self::ir::operator_mark::OperatorMark;
 pub use self::ir::processor::UnknownName;
 pub use self::ir::source::{
     AtomicSyntax, FrontEnd, FunctionKind, Holder, NameHints, SiteKind, SourceSite,

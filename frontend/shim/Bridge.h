@@ -102,6 +102,23 @@ struct Construct {
   Text Detail;
 };
 
+enum class Number : uint8_t {
+  Other,
+  Bool,
+  Signed,
+  Unsigned,
+  Pointer,
+  Floating,
+  Complex,
+};
+
+/// A compound assignment, `++` or `--` on an `_Atomic` object.
+struct OperatorFacts {
+  Text Spelling;
+  Number Object, Computed;
+  bool Widens, IsPostfix, ChecksOverflow, BooleanOperand, ExactOperand;
+};
+
 /// What the syntax tree says of a loop.
 struct LoopFacts {
   bool Suspends, HasSideEntry;
@@ -161,6 +178,7 @@ void atomcc_enter_nested_function(Session *);
 void atomcc_leave(Session *);
 uint32_t atomcc_site(Session *, const Construct *, Side);
 uint32_t atomcc_name_site(Session *, const Variable *, Loc Use);
+uint32_t atomcc_operator(Session *, Loc, const OperatorFacts *, bool *Split);
 void atomcc_mark_function(Text *Name);
 
 void atomcc_resolve_marks(Session *, LLVMModuleRef, clang::CodeGenerator *);
@@ -177,6 +195,10 @@ Loc atomcc_clang_find(clang::CompilerInstance *, Text File, uint32_t Line,
                       uint32_t Column);
 void atomcc_clang_serialize_note(clang::CompilerInstance *, Loc, Text Note);
 bool atomcc_clang_definition(clang::CodeGenerator *, Text Symbol, Definition *);
+
+// In Miscompiles.cpp.
+Loc atomcc_clang_find_call(clang::CodeGenerator *, Text Caller, Text Callee,
+                           size_t Index, size_t Count);
 
 // In Placement.cpp.
 void atomcc_clang_look_up(Names *, Text Name, Variable *);

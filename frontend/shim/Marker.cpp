@@ -116,7 +116,7 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
     // CodeGen takes this directive's statement apart, marks and all.
     HasNames |= isa<OMPAtomicDirective>(Node) && NamesMarked != NamesBefore;
     if (Site)
-      replace(Slot, Build.bracket(Node, Site));
+      replace(Slot, Build.bracket(checkOperator(Node), Site));
   }
   if (!HasNames)
     return false;

@@ -20,9 +20,12 @@ public:
                        bool KeepsValue = true);
   clang::Stmt *precede(clang::Stmt *Node, uint32_t Site);
   clang::Expr *name(clang::Expr *Use, uint32_t Site);
+  /// Marks an operator's object once that is evaluated. With Split, the
+  /// operator sees a plain type, but its load and its store stay atomic.
+  clang::Expr *object(clang::Expr *Object, uint32_t Code, bool Split);
 
 private:
-  enum Phase { Begin, End, Name };
+  enum Phase { Begin, End, Name, Operator };
 
   clang::Expr *call(uint32_t Site, Phase, clang::SourceLocation At,
                     clang::Expr *Address = nullptr);
@@ -61,6 +64,9 @@ private:
   bool walkLoop(clang::Stmt *&Slot);
   void walkClass(clang::CXXRecordDecl *Class);
   void walkNested(clang::FunctionDecl *F);
+
+  /// The node, or a marked copy if it is an operator that Clang miscompiles.
+  clang::Stmt *checkOperator(clang::Stmt *Node);
 
   uint32_t siteOf(const clang::Stmt *Node);
   uint32_t nameSiteOf(const clang::Stmt *Node);

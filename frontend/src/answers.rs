@@ -7,8 +7,9 @@ use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, SourceSite};
 use atomcc_pragma::flags::Flags;
 use atomcc_pragma::hint::HintFormat;
 use atomcc_pragma::{AtomicOptions, LowerMode};
+use atomcc_rules::model::Location;
 
-use crate::bridge::Clang;
+use crate::bridge::{Clang, CodeGenerator};
 use crate::functions::Functions;
 use crate::origins::Origins;
 use crate::sites::Sites;
@@ -17,6 +18,8 @@ pub struct Answers<'a> {
     pub clang: Clang,
     pub flags: &'a Flags,
     pub has_options: bool,
+    pub repairs: bool,
+    pub generator: CodeGenerator<'a>,
     pub compilation: &'a Compilation,
     pub sites: &'a Sites,
     pub origins: &'a Origins,
@@ -54,6 +57,20 @@ impl FrontEnd for Answers<'_> {
 
     fn lowers_all(&self) -> bool {
         self.flags.lower == Some(LowerMode::All)
+    }
+
+    fn repairs(&self) -> bool {
+        self.repairs
+    }
+
+    fn locate_call(
+        &self,
+        caller: &str,
+        callee: &str,
+        index: usize,
+        count: usize,
+    ) -> Option<Location> {
+        self.clang.locate(self.generator.find_call(caller, callee, index, count))
     }
 
     fn hint_format(&self) -> HintFormat {

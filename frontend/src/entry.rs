@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 
-use atomcc_codegen::{MARK_FUNCTION, PassBuilder, contain_panic};
+use atomcc_codegen::{MARK_FUNCTION, OperatorMark, PassBuilder, contain_panic};
 use atomcc_pragma::AtomicOptions;
 use atomcc_pragma::loops::LoopFacts;
 use atomcc_pragma::placement::{Node, TokenKind};
@@ -12,9 +12,10 @@ use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
 
 use crate::bridge::{
-    Clang, CodeGenerator, Compile, Construct, Level, Loc, Names, PragmaToken, Side, Span, Text,
-    Variable, array,
+    Clang, CodeGenerator, Compile, Construct, Level, Loc, Names, OperatorFacts, PragmaToken, Side,
+    Span, Text, Variable, array,
 };
+use crate::operators;
 use crate::session::Session;
 
 #[unsafe(no_mangle)]
@@ -163,6 +164,20 @@ extern "C" fn atomcc_site(session: &mut Session, construct: &Construct, side: Si
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_name_site(session: &mut Session, variable: &Variable, at: Loc) -> u32 {
     guard(session.clang, "name-site", at, || session.name_site(variable, at).unwrap_or(0))
+}
+
+/// The code to mark an operator with, or 0. `split` tells whether it is to be repaired.
+#[unsafe(no_mangle)]
+extern "C" fn atomcc_operator(
+    session: &Session,
+    at: Loc,
+    facts: &OperatorFacts,
+    split: &mut bool,
+) -> u32 {
+    guard(session.clang, "operator", at, || {
+        *split = session.repairs();
+        operators::miscompile(facts).map_or(0, |how| OperatorMark { how, is_split: *split }.code())
+    })
 }
 
 #[unsafe(no_mangle)]

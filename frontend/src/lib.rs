@@ -8,6 +8,7 @@ mod bridge;
 mod entry;
 mod functions;
 mod names;
+mod operators;
 mod origins;
 mod pragmas;
 mod report;

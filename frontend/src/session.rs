@@ -83,10 +83,12 @@ impl Session {
 
     /// Code that asks for nothing is never even walked.
     pub fn wants_marks(&self) -> bool {
-        self.pragmas.any_seen()
-            || self.flags.annotates
-            || self.flags.lower == Some(LowerMode::All)
-            || self.flags.report.is_some()
+        self.repairs() || self.flags.report.is_some()
+    }
+
+    /// A repair is right anywhere, so it need not wait to see where a pragma reaches.
+    pub fn repairs(&self) -> bool {
+        self.pragmas.any_seen() || self.flags.annotates || self.flags.lower == Some(LowerMode::All)
     }
 
     pub fn enter_attribute(&mut self, at: Loc, written: AtomicOptions) {
@@ -210,6 +212,8 @@ impl Session {
             clang,
             flags,
             has_options,
+            repairs: self.repairs(),
+            generator,
             compilation,
             sites,
             origins,

@@ -18,7 +18,7 @@ use crate::llvm::{self, Invocation};
 use crate::passes::attach::SiteUsage;
 use crate::passes::hint::Goal;
 use crate::passes::lower::{Options, Selection};
-use crate::passes::{attach, combine, hint, lower, raise, verify};
+use crate::passes::{attach, combine, hint, lower, raise, repair, verify};
 use crate::report::listener::Report;
 
 /// What a host asks of the middle-end.
@@ -63,6 +63,8 @@ struct Pass {
 
 #[rustfmt::skip]
 const PASSES: &[Pass] = &[
+    Pass { name: "operators",    stage: Source,     alone: &[],               run: repair_operators },
+    Pass { name: "assembly",     stage: Source,     alone: &[],               run: repair_assembly },
     Pass { name: "attach",       stage: Source,     alone: &[],               run: attach_options },
     Pass { name: "raise",        stage: Source,     alone: &[],               run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
@@ -170,6 +172,20 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
     fn is_alone(&self) -> bool {
         matches!(self.part, Part::Named(_))
     }
+}
+
+fn repair_operators<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let marks = attach::mark_function(run.module);
+    marks.map(|marks| repair::operator::run(run.module, marks, events)).is_some()
+}
+
+fn repair_assembly<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let flags_ask = run.settings.command_line.is_some() || run.settings.lower == LowerMode::All;
+    if run.front_end.map_or(flags_ask, FrontEnd::repairs) {
+        return repair::assembly::repair(run.module);
+    }
+    run.front_end.inspect(|&front_end| repair::assembly::diagnose(run.module, front_end, events));
+    false
 }
 
 fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {

@@ -10,6 +10,7 @@ pub mod hint_site;
 pub mod loop_mark;
 pub mod metadata;
 pub mod nvvm;
+pub mod operator_mark;
 pub mod option_carriers;
 pub mod pointer;
 pub mod processor;

@@ -25,6 +25,17 @@ pub trait FrontEnd {
     fn hides_atomics(&self, name: &str) -> bool;
     /// Whether atomics that are not annotated will be lowered too.
     fn lowers_all(&self) -> bool;
+    /// Whether to repair what Clang miscompiles.
+    fn repairs(&self) -> bool;
+    /// Where `caller` makes one of its `count` calls of `callee`, or of inline assembly if that is
+    /// empty. If the source has another number of them, this is the place of `caller`.
+    fn locate_call(
+        &self,
+        caller: &str,
+        callee: &str,
+        index: usize,
+        count: usize,
+    ) -> Option<Location>;
     /// The format to write cache hints in.
     fn hint_format(&self) -> HintFormat;
     /// For a report: records where a site's options were set, and numbers that record. `call` is

@@ -58,6 +58,44 @@ impl<'ctx> Call<'ctx> {
     }
 }
 
+/// Whether it is inline assembly that LLVM takes for a function with no side effects.
+pub fn is_pure_assembly(instruction: InstructionValue) -> bool {
+    // SAFETY: it is a call, and its callee is asked only if it is inline assembly.
+    Value::from(instruction).opcode() == Some(Opcode::LLVMCall)
+        && unsafe {
+            let callee = LLVMIsAInlineAsm(LLVMGetCalledValue(instruction.as_value_ref()));
+            !callee.is_null() && LLVMGetInlineAsmHasSideEffects(callee) == 0
+        }
+        && call_has(instruction, "memory")
+}
+
+/// Makes such assembly what `asm volatile` would have been.
+pub fn make_volatile(assembly: InstructionValue) {
+    assert!(is_pure_assembly(assembly));
+    let (raw, mut lengths) = (assembly.as_value_ref(), [0; 2]);
+    // SAFETY: it calls inline assembly, which is its last operand; each string has its length.
+    unsafe {
+        let old = LLVMGetCalledValue(raw);
+        let text = LLVMGetInlineAsmAsmString(old, &mut lengths[0]);
+        let constraints = LLVMGetInlineAsmConstraintString(old, &mut lengths[1]);
+        let new = LLVMGetInlineAsm(
+            LLVMGetInlineAsmFunctionType(old),
+            text,
+            lengths[0],
+            constraints,
+            lengths[1],
+            1,
+            LLVMGetInlineAsmNeedsAlignedStack(old),
+            LLVMGetInlineAsmDialect(old),
+            LLVMGetInlineAsmCanUnwind(old),
+        );
+        LLVMSetOperand(raw, LLVMGetNumOperands(raw) as u32 - 1, new);
+        for kind in ["memory", "willreturn"].map(Attribute::get_named_enum_kind_id) {
+            LLVMRemoveCallSiteEnumAttribute(raw, LLVMAttributeFunctionIndex, kind);
+        }
+    }
+}
+
 /// Whether it is a `call`, an `invoke` or a `callbr`.
 pub fn is_call(instruction: InstructionValue) -> bool {
     matches!(

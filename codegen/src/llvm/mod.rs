@@ -24,6 +24,7 @@ mod module;
 mod pass_builder;
 mod target;
 mod transform;
+mod trial;
 mod types;
 mod value;
 pub mod version;
@@ -42,7 +43,7 @@ pub use self::builder::control_flow::{Odds, Variable};
 pub use self::builder::position::Builder;
 pub use self::call::{
     Call, MemIntrinsic, address_operands, argument_alignment, call_has, called_function, calls_any,
-    is_call, is_must_tail,
+    is_call, is_must_tail, is_pure_assembly, make_volatile,
 };
 pub use self::cfg::{
     first_non_phi, is_jump, phi_inputs, phis, predecessors, split_edges, successor_for, successors,
@@ -72,5 +73,6 @@ pub use self::transform::{
     Clones, copy_all_metadata, fold_integers, inline_call, is_pure, move_instruction,
     run_function_passes, run_passes_for, same_operation,
 };
+pub use self::trial::{copy_module, run_module_passes};
 pub use self::types::{Shape, Type};
 pub use self::value::{PointerOrigin, Value};

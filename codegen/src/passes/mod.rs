@@ -6,4 +6,5 @@ pub mod combine;
 pub mod hint;
 pub mod lower;
 pub mod raise;
+pub mod repair;
 pub mod verify;

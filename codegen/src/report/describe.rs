@@ -1,11 +1,13 @@
 //! Turns events into remarks and records. The caller adds their places in the source.
 
-use atomcc_rules::model::{AtomicSite, Event, Kind, NotReached, Promise, SourceLoop, Ty};
+use atomcc_rules::model::{
+    AtomicSite, Event, Kind, Miscompile, Miscompiled, NotReached, Promise, SourceLoop, Ty,
+};
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
 use atomcc_rules::rules::{LoweredBy, Processor, Ruling, reason};
 use inkwell::values::{AnyValue, InstructionValue};
 
-use super::record::{Atomic, Lowering, Origin, PromiseMade, Setting, Suggested};
+use super::record::{Atomic, Finding, Lowering, Origin, PromiseMade, Setting, Suggested};
 use crate::ir::metadata::Tag;
 
 const LIBRARY_CALL: &str = "Clang calls the library for a value of this size or alignment";
@@ -44,6 +46,7 @@ pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
         Event::LibraryExchange => {
             ("libcall", format!("atomic xchg is a library call: {LIBRARY_CALL}"))
         }
+        Event::Miscompiled(found) => ("miscompiled", found.message()),
         Event::Hint(decision) => {
             (if decision.applied { "hint-applied" } else { "hint-dropped" }, decision.to_string())
         }
@@ -76,6 +79,18 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
                 .fold(new(op, ty, Lowering::SourceLoop, found.reason()), |atomic, ruling| {
                     priced_loop(found, ruling, atomic)
                 })
+        }
+        Event::Miscompiled(found @ Miscompiled { how, op, ty }) => {
+            let lowering = match how {
+                Miscompile::Deleted => Lowering::Deleted,
+                Miscompile::Hoisted => Lowering::Native,
+                Miscompile::NotAtomic => Lowering::Plain,
+                _ => Lowering::Unknown,
+            };
+            Atomic {
+                findings: vec![Finding { name: "miscompiled".into(), message: found.message() }],
+                ..new(op, ty, lowering, "no pragma or flag asks atomcc to change it".into())
+            }
         }
         Event::Combine(decision) => Atomic {
             cost: decision.outcome.as_ref().ok()?.accumulator.cost(),

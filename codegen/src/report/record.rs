@@ -66,9 +66,21 @@ pub struct Atomic {
     pub heat: String,
     /// Runs for each call of its function.
     pub frequency: f64,
+    /// What is wrong with it.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
     /// Only if the compile was asked for listings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ir: Option<Ir>,
+}
+
+/// Something that is wrong with an atomic.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Finding {
+    /// Its kind: `miscompiled`.
+    pub name: String,
+    /// What is wrong, and the cure.
+    pub message: String,
 }
 
 /// What an atomic became.
@@ -91,6 +103,8 @@ pub enum Lowering {
     Plain,
     /// A compare-and-swap loop, as the source wrote it.
     SourceLoop,
+    /// Nothing: the optimiser wrongly removes it.
+    Deleted,
     /// The atomic is left to LLVM, which cannot compile it.
     Error,
     /// atomcc has no rules for the target.
@@ -204,6 +218,7 @@ impl Lowering {
             Self::Combined => "combined",
             Self::Plain => "plain",
             Self::SourceLoop => "source-loop",
+            Self::Deleted => "deleted",
             Self::Error => "error",
             Self::Unknown => "unknown",
         }

@@ -115,6 +115,7 @@ impl Recorder {
         let mut compile =
             Compile { version: record::VERSION, target: target.into(), ..self.compile.take() };
         share_totals(&mut compile.atomics);
+        join_findings(&mut compile.atomics);
         let atomics = compile.atomics.iter_mut().map(|atomic| &mut atomic.place);
         for place in atomics.chain(compile.hints.iter_mut().map(|hint| &mut hint.place)) {
             place.target = target.into();
@@ -180,6 +181,23 @@ impl Recorder {
             }
         }
         None
+    }
+}
+
+/// An operator's finding is recorded before anyone knows its lowering. It goes to the later records
+/// of that atomic, if there are any.
+fn join_findings(atomics: &mut Vec<Atomic>) {
+    let is_early = |it: &Atomic| it.lowering == Lowering::Unknown && !it.findings.is_empty();
+    let early: Vec<_> = atomics.extract_if(.., |atomic| is_early(atomic)).collect();
+    let known = atomics.len();
+    for found in early {
+        let is_same = |atomic: &&mut Atomic| atomic.place == found.place && atomic.ty == found.ty;
+        let mut later = atomics[..known].iter_mut().filter(is_same).peekable();
+        if later.peek().is_none() {
+            atomics.push(found);
+        } else {
+            later.for_each(|atomic| atomic.findings.clone_from(&found.findings));
+        }
     }
 }
 

@@ -40,6 +40,7 @@ unsafe extern "C" {
         _: Text,
         _: &mut MaybeUninit<Definition>,
     ) -> bool;
+    safe fn atomcc_clang_find_call(_: CodeGenerator, _: Text, _: Text, _: usize, _: usize) -> Loc;
     safe fn atomcc_clang_look_up(_: Names, name: Text, _: &mut MaybeUninit<Variable>);
     safe fn atomcc_clang_list_names(
         _: Names,
@@ -107,6 +108,12 @@ impl<'a> Names<'a> {
 }
 
 impl<'a> CodeGenerator<'a> {
+    /// See [`FrontEnd::locate_call`](atomcc_codegen::FrontEnd::locate_call).
+    pub fn find_call(self, caller: &str, callee: &str, index: usize, count: usize) -> Loc {
+        assert!(index < count);
+        atomcc_clang_find_call(self, caller.into(), callee.into(), index, count)
+    }
+
     pub fn definition(self, symbol: &str) -> Option<Definition<'a>> {
         let mut found = MaybeUninit::uninit();
         // SAFETY: the shim fills it in if it says so.

@@ -97,6 +97,38 @@ pub struct Construct<'a> {
     pub detail: Text<'a>,
 }
 
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Number {
+    Other,
+    Bool,
+    Signed,
+    Unsigned,
+    Pointer,
+    Floating,
+    Complex,
+}
+
+/// A compound assignment, `++` or `--` on an `_Atomic` object.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct OperatorFacts<'a> {
+    pub spelling: Text<'a>,
+    pub object: Number,
+    /// The type that the language computes in.
+    pub computed: Number,
+    /// That type has more bits than the object.
+    pub widens: bool,
+    pub is_postfix: bool,
+    /// `-ftrapv` or a sanitizer makes Clang write a loop for the object.
+    pub checks_overflow: bool,
+    /// The operand is 0 or 1.
+    pub boolean_operand: bool,
+    /// The operand is a whole constant, not negative, that the object could hold, and its
+    /// floating-point type holds any sum of two such.
+    pub exact_operand: bool,
+}
+
 /// Where a CUDA or HIP function runs, as seen from this side of the compile.
 #[repr(u8)]
 #[derive(Clone, Copy, PartialEq, Eq)]

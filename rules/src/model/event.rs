@@ -4,6 +4,7 @@ use super::atomic::{Op, Ty};
 use super::combine::CombineDecision;
 use super::diagnostic::Severity;
 use super::hint::HintDecision;
+use super::miscompile::Miscompiled;
 use super::reach::NotReached;
 use super::source_loop::SourceLoop;
 
@@ -27,5 +28,6 @@ pub enum Event<'a, Ruling> {
     },
     /// Clang wrote an exchange as a call to the atomic library.
     LibraryExchange,
+    Miscompiled(Miscompiled),
     Hint(&'a HintDecision),
 }

@@ -1,6 +1,7 @@
 //! Each target's rules and facts, and the decisions, reasons and advice that follow from them.
 
 pub mod advice;
+pub mod assembly;
 mod decide;
 mod features;
 mod generated;

@@ -58,9 +58,7 @@ struct Marks<'a, 'ctx> {
 
 /// `None` if the module has no marks.
 pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Marked<'ctx>> {
-    // Where symbols get a prefix, Clang escapes a name that must not.
-    let named = |prefix| module.get_function(&format!("{prefix}{MARK_FUNCTION}"));
-    let function = named("").or_else(|| named("\x01"))?;
+    let function = mark_function(module)?;
     let users = Value::from(function).users().filter_map(Value::as_instruction);
     let calls = users.filter_map(|call| Some((call, read(call)?))).collect();
     let marks = Marks { calls, front_end };
@@ -95,6 +93,12 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
     marks.calls.into_keys().for_each(InstructionValue::erase_from_basic_block);
     llvm::erase_unused(function);
     Some(marked)
+}
+
+pub fn mark_function<'ctx>(module: &Module<'ctx>) -> Option<FunctionValue<'ctx>> {
+    // Where symbols get a prefix, Clang escapes a name that must not.
+    let named = |prefix| module.get_function(&format!("{prefix}{MARK_FUNCTION}"));
+    named("").or_else(|| named("\x01"))
 }
 
 fn read(call: InstructionValue<'_>) -> Option<(u32, Mark<'_>)> {

@@ -114,8 +114,9 @@ fn row_of(Atomic { place, op, ty, .. }: &Atomic) -> (String, u32, u32, String, S
 }
 
 fn outcome_of(atomic: &Atomic) -> impl Ord + use<> {
-    let Atomic { place, lowering, applied_as, reason, suggestion, rests_on, .. } = atomic.clone();
-    (row_of(atomic), place.target, lowering, applied_as, reason, (suggestion, rests_on))
+    let Atomic { place, lowering, applied_as, reason, suggestion, rests_on, findings, .. } =
+        atomic.clone();
+    (row_of(atomic), place.target, lowering, applied_as, reason, (suggestion, rests_on, findings))
 }
 
 impl Names {

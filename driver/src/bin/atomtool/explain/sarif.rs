@@ -2,7 +2,7 @@
 
 use std::env;
 
-use atomcc_codegen::record::{Atomic, Hint, Place};
+use atomcc_codegen::record::{Atomic, Finding, Hint, Place};
 use serde_json::{Value, json};
 
 use super::headline::{headline, hint_headline, noun};
@@ -35,6 +35,10 @@ pub fn render(report: &Report, denies_cas: bool) -> Value {
             text::notes(atomic).into_iter().map(|(label, note)| format!("\n{label}: {note}"));
         let message = headline(atomic) + &notes.collect::<String>();
         results.push(result(report, lowering.name(), level, &message, place, json!(atomic)));
+        for Finding { name, message } in &atomic.findings {
+            rule(name, format!("An atomic that is {name}"));
+            results.push(result(report, name, "warning", message, place, json!(atomic)));
+        }
     }
     for hint @ Hint { applied, place, reason, .. } in &report.hints {
         let (fate, level) = if *applied { ("applied", "note") } else { ("dropped", "warning") };

@@ -6,7 +6,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use atomcc_codegen::record::{self, Atomic, Hint, Place, PromiseMade, Setting};
 
-use super::headline::{headline, hint_headline, noun};
+use super::headline::{finding_headline, headline, hint_headline, noun};
 use super::report::Report;
 use super::sources::visible;
 
@@ -38,6 +38,9 @@ pub fn render(report: &Report, coloured: bool) -> String {
     };
     for atomic in &report.atomics {
         show(atomic.has_cas_loop(), headline(atomic), &atomic.place, notes(atomic));
+        for finding in &atomic.findings {
+            show(true, finding_headline(finding), &atomic.place, Vec::new());
+        }
     }
     for hint in &report.hints {
         show(!hint.applied, hint_headline(hint), &hint.place, vec![("why", hint.reason.clone())]);
@@ -73,8 +76,8 @@ pub fn render_comparison(report: &Report, coloured: bool) -> String {
         );
         for outcome in outcomes {
             let target = &outcome.place.target;
-            let lines =
-                suggestion(outcome).map(|text| format!("{} on {target}: {text}", place(at)));
+            let texts = outcome.findings.iter().map(finding_headline).chain(suggestion(outcome));
+            let lines = texts.map(|text| format!("{} on {target}: {text}", place(at)));
             advice.extend(lines.map(|line| visible(&line) + "\n"));
         }
     }
@@ -157,6 +160,10 @@ fn summary(report: &Report) -> String {
     if !kinds.is_empty() {
         let promised = report.atomics.iter().filter(|atomic| !atomic.rests_on.is_empty()).count();
         text += &format!(": {}; {promised} resting on a promise", kinds.join(", "));
+    }
+    let findings = report.atomics.iter().map(|atomic| atomic.findings.len()).sum();
+    if findings > 0 {
+        text += &format!(". {}", count(findings, "finding"));
     }
     if !report.hints.is_empty() {
         let dropped = report.hints.iter().filter(|hint| !hint.applied).count();

@@ -24,7 +24,7 @@ const entries = [
   })),
   ...report.hints.map((it) => ({
     ...it, kind: it.applied ? "applied" : "dropped", what: `${it.key}(${it.value})`, weight: 0,
-    rests_on: [],
+    rests_on: [], findings: [],
   })),
 ];
 const lineKey = (file, line) => `${line}:${file}`;
@@ -35,11 +35,13 @@ let selected;
 
 function chip(entry, ...label) {
   const button = element("button", { className: `chip ${entry.kind}`, title: entry.headline }, label);
+  button.classList.toggle("error", entry.findings.length > 0 || entry.kind === "error");
   button.addEventListener("click", () => select(entry));
   return button;
 }
 
-const kindLabel = (entry) => entry.kind + (entry.rests_on.length ? " ◆" : "");
+const kindLabel = (entry) => [entry.kind, ...entry.findings.map((it) => it.name)].join(", ")
+  + (entry.rests_on.length ? " ◆" : "");
 
 function buildGrid() {
   const heads = ["line", "operation", ...report.targets].map((it) => element("th", { scope: "col" }, it));
@@ -113,7 +115,7 @@ function filter() {
       && (!target || it.target === target)
       && (!byId("promised").checked || it.rests_on.length)
       && (!byId("advised").checked || it.suggestion)
-      && `${it.file}:${it.line} ${it.function} ${it.what}`.toLowerCase().includes(words));
+      && `${it.file}:${it.line} ${it.function} ${it.what} ${kindLabel(it)}`.toLowerCase().includes(words));
   }
   for (const part of [...rows, ...cards]) {
     part.node.hidden = part.entries.every((it) => it.cell.hidden);
@@ -147,6 +149,7 @@ function describe(entry) {
   const parts = [
     element("h2", {}, entry.headline),
     element("small", {}, `${entry.file}:${entry.line} in ${entry.function}${through}${cost}`),
+    ...entry.findings.map((it) => section(it.name, paragraph(it.message))),
     section("Why", paragraph(entry.reason)),
   ];
   if (entry.suggestion) {
