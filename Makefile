@@ -79,7 +79,7 @@ test-tools:
 	@test -x $(VENV)/bin/mypy || { /usr/bin/python3 -m venv $(VENV) && \
 		$(VENV)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0; }
 	@test -x $(VENV)/bin/jsonschema || $(VENV)/bin/pip install --quiet jsonschema==4.25.1
-	@test -d $(SDK) || scripts/fetch-gpu-sdks $(VENV)/bin/pip $(SDK)
+	@scripts/fetch-gpu-sdks $(VENV)/bin/python $(SDK)
 
 PREFIX ?= $(HOME)/.local
 

@@ -4,6 +4,7 @@
 
 // The bins are from hipMalloc. It is a compile error if the add is not one instruction.
 __global__ void histogram(float *bins, const unsigned char *keys, const float *weights, int count) {
+#pragma clang atomic no_remote_memory(on) no_fine_grained_memory(on)
 #pragma clang atomic ignore_denormal_mode(on) lowering(native)
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count)

@@ -43,6 +43,7 @@ config.substitutions += [
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),
     ("%cuda", f"--cuda-path='{sdk}/cuda' -Wno-unknown-cuda-version"),
+    ("%hip7", f"--rocm-path='{sdk}/hip7'"),
     ("%hip", f"--rocm-path='{sdk}/hip/usr' -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64"),
     ("%gfx90a", f"{amdgpu}gfx90a"),
     ("%gfx942", f"{amdgpu}gfx942"),
