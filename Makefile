@@ -79,6 +79,7 @@ test-tools:
 	@test -x $(VENV)/bin/mypy || { /usr/bin/python3 -m venv $(VENV) && \
 		$(VENV)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0; }
 	@test -x $(VENV)/bin/jsonschema || $(VENV)/bin/pip install --quiet jsonschema==4.25.1
+	@test -d $(VENV)/new-cmake || $(VENV)/bin/pip install --quiet --target $(VENV)/new-cmake cmake==4.5.1
 	@scripts/fetch-gpu-sdks $(VENV)/bin/python $(SDK)
 
 PREFIX ?= $(HOME)/.local

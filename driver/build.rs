@@ -13,6 +13,9 @@ fn main() {
     );
     println!("cargo::rustc-env=ATOMCC_BUILT_FOR_VERSION={}", llvm.version);
     println!("cargo::rustc-env=ATOMCC_LLVM_LIB_DIR={}", llvm.lib_dir().display());
+    for (whose, folder) in ["USER", "SYSTEM"].map(|whose| (whose, config_folder(&llvm, whose))) {
+        println!("cargo::rustc-env=ATOMCC_CONFIG_{whose}_DIR={}", folder.unwrap_or_default());
+    }
     llvm.set_run_path();
 
     let (workspace, out) = (path("CARGO_MANIFEST_DIR").with_file_name(""), path("OUT_DIR"));
@@ -22,6 +25,16 @@ fn main() {
     let plugin = if embeds { build_plugin(&workspace, &out) } else { vec![] };
     println!("cargo::rustc-env=ATOMCC_EMBEDDED_DIGEST={:032x}", xxh3_128(&plugin));
     fs::write(out.join("embedded"), plugin).expect("OUT_DIR is writable");
+}
+
+/// Where Clang was built to look for configuration files, besides its own folder.
+fn config_folder(llvm: &Llvm, whose: &str) -> Option<String> {
+    let header = llvm.bin_dir().with_file_name("include/clang/Config/config.h");
+    let text = fs::read_to_string(header).ok()?;
+    let (_, rest) = text.split_once(&format!("#define CLANG_CONFIG_FILE_{whose}_DIR \""))?;
+    let folder = rest.split('"').next().filter(|folder| !folder.is_empty())?;
+    let base = if whose == "SYSTEM" { llvm.bin_dir() } else { PathBuf::new() };
+    Some(base.join(folder).display().to_string())
 }
 
 /// Cargo cannot yet make a program depend on a shared library, so this runs a second Cargo.

@@ -42,6 +42,7 @@ config.substitutions += [
     ("%python", f"'{sys.executable}'"),
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),
+    ("%new-cmake", f"'{root}/target/venv/new-cmake/cmake/data/bin/cmake'"),
     ("%cuda", f"--cuda-path='{sdk}/cuda' -Wno-unknown-cuda-version"),
     ("%hip7", f"--rocm-path='{sdk}/hip7'"),
     ("%hip", f"--rocm-path='{sdk}/hip/usr' -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64"),

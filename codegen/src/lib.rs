@@ -19,6 +19,7 @@ mod report;
 mod host;
 
 pub use self::host::clang::Compilation;
+pub use self::host::nesting::refusal as nesting_refusal;
 pub use self::host::panic::contain_panic;
 pub use self::host::pipeline::Settings;
 pub use self::host::standalone::{

@@ -1,42 +1,52 @@
-//! Turns our command line into Clang's. Whatever is not ours is passed on untouched.
+//! Respells our flags for Clang. Whatever is not ours is passed on untouched.
 
 use std::ffi::{OsStr, OsString};
+use std::iter;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use atomcc_pragma::flags;
 
-use crate::language::Language;
-use crate::{plugin, response_file};
-
 pub const PLUGIN_ARGUMENT: &str = "-fplugin-arg-atomcc-";
 
-/// Clang's options whose next argument is free text, and so never a flag of ours.
-const TAKES_TEXT: &[&str] =
-    &["-o", "-D", "-U", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-include", "-mllvm"];
+/// The name of the driver's own warning, which Clang must not be given.
+pub const LTO_WARNING: &str = "atomcc-lto";
 
-pub fn for_clang(language: Language, plugin: &Path, given: &[OsString]) -> Vec<OsString> {
-    // Clang's inner tools are only recognised as the first argument.
-    if given.first().is_some_and(|first| first.as_bytes().starts_with(b"-cc1")) {
-        let load = (given[0] == "-cc1").then(|| ["-load".into(), plugin.into()]);
-        return given.iter().cloned().chain(load.into_iter().flatten()).collect();
-    }
-    let mut arguments = vec![];
-    if language == Language::Cxx {
-        arguments.push("--driver-mode=g++".into());
-    }
-    // A build that also suits stock Clang names a plugin itself, and two copies would clash.
-    if !given.iter().any(|word| plugin::is_named_by(word, "-fplugin=")) {
-        arguments.push(load(plugin));
-    }
-    let expanded = given.iter().flat_map(|argument| {
-        // A response file stays a file, however long, unless something in it must be respelt.
-        response_file::expand(argument)
-            .filter(|contents| contents.iter().any(|word| plugin_spelling(word).is_some()))
-            .unwrap_or_else(|| vec![argument.clone()])
-    });
-    respell(expanded, &mut arguments);
-    arguments
+/// Clang's options whose next argument is free text, and so never a flag of ours.
+const TAKES_TEXT: &[&str] = &[
+    "-o", "-D", "-U", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-include", "-mllvm", "--config",
+    "-target", "-arch",
+];
+
+/// Each option with the text that it takes, and each file. `--` and all after it are one group.
+pub fn groups(mut words: &[OsString]) -> impl Iterator<Item = &[OsString]> {
+    iter::from_fn(move || {
+        let first = words.first()?;
+        let takes_text = value(first, "-X").is_some() || TAKES_TEXT.iter().any(|it| first == *it);
+        let length = if first == "--" { words.len() } else { 1 + usize::from(takes_text) };
+        words.split_off(..length.min(words.len()))
+    })
+}
+
+/// The [`groups`] before `--`.
+pub fn options(words: &[OsString]) -> impl Iterator<Item = &[OsString]> {
+    groups(words).take_while(|group| group[0] != "--")
+}
+
+/// What follows `option` in `word`.
+pub fn value<'a>(word: &'a OsStr, option: &str) -> Option<&'a OsStr> {
+    word.as_bytes().strip_prefix(option.as_bytes()).map(OsStr::from_bytes)
+}
+
+/// Whether [`respell`] may change the word.
+pub fn is_ours(word: &OsStr) -> bool {
+    plugin_spelling(word).is_some() || lto_warning_switch(word).is_some()
+}
+
+/// What stands between `-W` and the name of our warning: nothing, `no-`, `error=` or `no-error=`.
+pub fn lto_warning_switch(word: &OsStr) -> Option<&str> {
+    let switch = word.to_str()?.strip_prefix("-W")?.strip_suffix(LTO_WARNING)?;
+    ["", "no-", "error=", "no-error="].contains(&switch).then_some(switch)
 }
 
 /// The argument that loads the plugin.
@@ -58,30 +68,24 @@ pub fn completions(given: &[OsString]) -> String {
 }
 
 /// Respells each flag where it stands, so that the plugin sees them in order.
-fn respell(mut given: impl Iterator<Item = OsString>, out: &mut Vec<OsString>) {
-    while let Some(first) = given.next() {
-        if first == "--" {
-            out.push(first);
-            return out.extend(given);
-        }
-        let is_prefix = first.as_bytes().starts_with(b"-Xarch_");
-        let takes_text =
-            first.as_bytes().starts_with(b"-X") || TAKES_TEXT.iter().any(|option| first == *option);
-        let mut written = vec![first];
-        if takes_text {
-            written.extend(given.next());
-        }
-        let flag = written.last().filter(|_| is_prefix || !takes_text);
-        let Some(Spelling { argument, is_clangs }) = flag.and_then(|it| plugin_spelling(it)) else {
-            out.extend(written);
-            continue;
+pub fn respell(given: &[OsString]) -> Vec<OsString> {
+    let mut out = vec![];
+    for group in groups(given) {
+        let (flag, before) = match group {
+            [flag] if lto_warning_switch(flag).is_some() => continue,
+            [flag] => (Some(flag), None),
+            [side, flag] if value(side, "-Xarch_").is_some() => (Some(flag), Some(side)),
+            _ => (None, None),
         };
-        if is_clangs {
-            out.extend(written.clone());
+        let spelling = flag.and_then(|flag| plugin_spelling(flag));
+        if spelling.as_ref().is_none_or(|it| it.is_clangs) {
+            out.extend_from_slice(group);
         }
-        written.pop();
-        out.extend(written.into_iter().chain([argument]));
+        if let Some(Spelling { argument, .. }) = spelling {
+            out.extend(before.cloned().into_iter().chain([argument]));
+        }
     }
+    out
 }
 
 struct Spelling {
@@ -108,8 +112,7 @@ mod tests {
     use super::*;
 
     fn check(given: &str, expected: &str) {
-        let mut out = vec![];
-        respell(given.split(' ').map(OsString::from), &mut out);
+        let out = respell(&given.split(' ').map(OsString::from).collect::<Vec<_>>());
         assert_eq!(out.join(OsStr::new(" ")), *expected.replace('%', PLUGIN_ARGUMENT));
     }
 

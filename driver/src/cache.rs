@@ -1,4 +1,4 @@
-//! Lets ccache and sccache see which plugin and which Clang a compile will use.
+//! Lets ccache and sccache see which plugin, Clang and configuration files a compile will use.
 //!
 //! They know a compiler by the program they run, which here is neither. But they also hash its
 //! preprocessed output, and ccache watches every file that a line marker there names.
@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::parent_id;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{iter, str};
 
 use anyhow::Result;
@@ -31,12 +31,12 @@ pub fn is_asking(given: &[OsString]) -> bool {
 }
 
 /// sccache asks for none, but the markers say which headers are the system's, and so hold wrappers.
-pub fn with_line_markers(arguments: Vec<OsString>) -> impl Iterator<Item = OsString> {
-    arguments.into_iter().filter(|word| word != "-P")
+pub fn with_line_markers(arguments: &[OsString]) -> impl Iterator<Item = &OsString> {
+    arguments.iter().filter(|&word| word != "-P")
 }
 
 /// Adds the name and digest of each of `files` to the output that Clang has written.
-pub fn stamp(given: &[OsString], files: &[&Path]) -> Result<()> {
+pub fn stamp<'a>(given: &[OsString], files: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
     let mut text = vec![];
     for file in files {
         // A cache that asks for no markers watches no files, and may serve many installations.

@@ -5,10 +5,13 @@
 mod arguments;
 mod cache;
 mod clang;
-mod language;
+mod command_line;
+mod config;
 mod link;
+mod name;
 pub mod plugin;
 pub mod response_file;
+mod scan;
 mod warning_log;
 
 use std::env;
@@ -16,12 +19,14 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output, Stdio};
 
 use anyhow::{Context, Result};
 
-pub use crate::language::Language;
+use crate::clang::Clang;
+pub use crate::command_line::CommandLine;
+pub use crate::name::{Language, Name};
 
 /// Clang with the plugin, for a program that runs compiles of its own.
 pub struct Driver {
@@ -35,45 +40,64 @@ impl Driver {
         Ok(Self { clang: clang::find(&plugin)?, plugin })
     }
 
-    /// What `atomcc` runs for arguments that lead to no link.
-    pub fn command(&self, language: Language, given: &[OsString]) -> Command {
-        let mut command = Command::new(&self.clang);
-        command.args(arguments::for_clang(language, &self.plugin, given));
-        command
+    /// What `atomcc` runs in `folder` for arguments that lead to no link. The command line must be
+    /// kept until the command has run.
+    pub fn command(
+        &self,
+        name: &Name,
+        given: &[OsString],
+        folder: &Path,
+    ) -> Result<(Command, CommandLine)> {
+        let clang = Clang::new(self.clang.clone(), name.clone(), given);
+        let line = CommandLine::new(&clang, Some(&self.plugin), given, folder)?;
+        let mut command = clang.command();
+        command.args(&line.arguments);
+        Ok((command, line))
     }
 }
 
 /// Replaces this process with Clang, unless there is something to add to what Clang prints.
 pub fn run(language: Language) -> ExitCode {
-    let given: Vec<_> = env::args_os().skip(1).collect();
-    run_clang(language, &given).unwrap_or_else(|error| {
-        let name = if language == Language::C { "atomcc" } else { "atomcxx" };
-        eprintln!("{name}: error: {error:#}");
+    let mut words = env::args_os();
+    let name = Name::parse(words.next().unwrap_or_default().as_ref(), language);
+    let own = if name.language == Language::C { "atomcc" } else { "atomcxx" };
+    run_clang(name, &words.collect::<Vec<_>>()).unwrap_or_else(|error| {
+        eprintln!("{own}: error: {error:#}");
         ExitCode::FAILURE
     })
 }
 
-fn run_clang(language: Language, given: &[OsString]) -> Result<ExitCode> {
+/// Replaces this process with `clang-scan-deps`.
+pub fn scan_dependencies() -> ExitCode {
+    let Err(error) = scan::run(&env::args_os().skip(1).collect::<Vec<_>>());
+    eprintln!("atomcc: error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run_clang(name: Name, given: &[OsString]) -> Result<ExitCode> {
     let plugin = plugin::find()?;
     if given.iter().any(|argument| argument == "--print-plugin") {
         io::stdout().write_all(&[plugin.as_os_str().as_bytes(), b"\n"].concat())?;
         return Ok(ExitCode::SUCCESS);
     }
     io::stdout().write_all(arguments::completions(given).as_bytes())?;
-    let clang = clang::find(&plugin)?;
-    let mut arguments = arguments::for_clang(language, &plugin, given);
-    let end_of_options = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
-    let link_options = link::options(&clang, &plugin, &arguments);
-    arguments.splice(end_of_options..end_of_options, link_options);
+    let flat = response_file::flatten(given);
+    let clang = Clang::new(clang::find(&plugin)?, name, flat.as_deref().unwrap_or(given));
+    let mut line = CommandLine::new(&clang, Some(&plugin), given, Path::new(""))?;
+    let link = link::plan(&clang, &plugin, &line.arguments, &line.words)?;
+    line.add(link.options);
 
-    let mut command = Command::new(&clang);
+    let mut command = clang.command();
+    if link.loss.is_some_and(|loss| !loss.announce(&mut command)) {
+        return Ok(ExitCode::FAILURE);
+    }
     let _open_for_clang = warning_log::offer(&mut command);
-    let cannot_run = || format!("cannot run {}", clang.display());
+    let (arguments, cannot_run) = (&line.arguments, || clang.cannot_run());
     let status = if cache::is_asking(given) {
         let status = command.args(cache::with_line_markers(arguments)).status();
         let status = status.with_context(cannot_run)?;
         if status.success() {
-            cache::stamp(given, &[&plugin, &clang])?;
+            cache::stamp(given, [&plugin, &clang.path].into_iter().chain(&line.files))?;
         }
         status
     } else if given == ["--version"] {

@@ -21,3 +21,7 @@ pub use scope::{InForce, ScopeStack};
 /// Names the file in which the jobs of one command list their warnings, and the environment
 /// variable by which the driver tells them its descriptor.
 pub const WARNING_LOG: &str = "ATOMCC_WARNING_LOG";
+
+/// Names the environment variable in which the driver gives a compile the warning or error for a
+/// file that leaves work to the link, when that link will have no plugin.
+pub const LINK_NOTICE: &str = "ATOMCC_LINK_NOTICE";

@@ -6,10 +6,11 @@ use atomcc_pragma::flags::Flags;
 use atomcc_rules::model::Diagnostic;
 use inkwell::module::Module;
 
+use super::link_notice;
 use super::pass_manager::{add_stages, claim};
 use super::pipeline::{Part, Run, Settings, Stage};
 use crate::ir::source::{FrontEnd, FunctionKind};
-use crate::llvm::PassBuilder;
+use crate::llvm::{ExtensionPoint, PassBuilder};
 use crate::passes::attach::SiteUsage;
 use crate::report::listener::Report;
 use crate::report::record::{Compile, Setting};
@@ -67,7 +68,11 @@ impl Compilation {
         add_stages(builder, move |invocation, stage| {
             let mut run = Run::invoked(invocation, Part::Stage(stage), self.settings);
             run.is_first_compile = true;
-            run.execute(&self.report, &*show)
+            let changed = run.execute(&self.report, &*show);
+            if stage == Stage::At(ExtensionPoint::End) && invocation.pre_link {
+                link_notice::give(invocation.module);
+            }
+            changed
         });
     }
 }

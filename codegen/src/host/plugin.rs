@@ -6,7 +6,7 @@ use inkwell::module::Module;
 
 use super::panic::contain_panic;
 use super::pass_manager::{add_pass, add_stages, is_claimed};
-use super::pipeline::{COMBINE, LOWER, Part, Run, Settings, Stage, VERIFY};
+use super::pipeline::{COMBINE, LOWER, Part, Run, Settings, VERIFY};
 use crate::llvm::{self, ExtensionPoint, Invocation, PassBuilder, PluginInfo};
 use crate::report::listener::Report;
 
@@ -36,10 +36,7 @@ fn register(builder: PassBuilder) {
             other => {
                 let message =
                     format!("-atomcc-lower-mode is none, annotated or all, not '{other}'");
-                if stage == Stage::At(ExtensionPoint::End) {
-                    llvm::diagnose(invocation.module.get_context(), true, &message);
-                }
-                return false;
+                fail(invocation.module, &message)
             }
         };
         run(invocation, Part::Stage(stage), lower)
@@ -61,6 +58,11 @@ fn show_in_context(module: &Module, diagnostics: &[Diagnostic]) {
         .for_each(|text| llvm::diagnose(module.get_context(), false, &text));
     let errors: Vec<_> = texts(Severity::Error).collect();
     if !errors.is_empty() {
-        llvm::diagnose(module.get_context(), true, &errors.join("\nerror: "));
+        fail(module, &errors.join("\nerror: "));
     }
+}
+
+/// lld would go on after an error, and put the object in ThinLTO's cache for the next link to use.
+fn fail(module: &Module, message: &str) -> ! {
+    llvm::exit_with_failure(|| llvm::diagnose(module.get_context(), true, message))
 }

@@ -13,6 +13,7 @@ use inkwell::module::Module;
 use inkwell::targets::{TargetData, TargetTriple};
 use inkwell::values::FunctionValue;
 
+use super::nesting;
 use super::panic::contain_panic;
 use super::pipeline::{COMBINE, LOWER, Part, Run, Settings, VERIFY};
 use crate::ir::hint_node;
@@ -21,6 +22,9 @@ use crate::ir::processor::{self, UnknownName};
 use crate::ir::reader::Machine;
 use crate::llvm::{self, Subtarget, TargetMachine, function_attribute};
 use crate::report::listener::Report;
+
+/// If the stack overflows, fewer levels of brackets than this are not to blame.
+const SHALLOW: usize = 200;
 
 /// A valid module. It is never freed: that would take longer than lowering it.
 pub struct Unit {
@@ -86,6 +90,12 @@ impl Unit {
     fn read(name: &str, ir: Vec<u8>, retarget: Retarget) -> Result<Self, InputError> {
         llvm::initialize_targets();
         llvm::exit_on_fatal_errors(name);
+        let is_text = !ir.starts_with(b"BC\xC0\xDE") && !ir.starts_with(b"\xDE\xC0\x17\x0B");
+        let refusal = is_text.then(|| nesting::refusal(name, &ir, b";", SHALLOW)).flatten();
+        let refusal = refusal.unwrap_or_else(|| {
+            format!("{name}: its types, constants or metadata are nested too deeply for LLVM")
+        });
+        llvm::exit_on_stack_overflow(format!("atomtool: error: {refusal}\n"));
         let context = Box::leak(Box::new(Context::create()));
         // Attachments print in the order of their kinds, which must not depend on the input.
         Tag::ALL.iter().for_each(|tag| _ = context.get_kind_id(tag.name()));

@@ -22,6 +22,7 @@ mod loops;
 mod metadata;
 mod module;
 mod pass_builder;
+mod stack;
 mod target;
 mod transform;
 mod trial;
@@ -68,6 +69,7 @@ pub use self::module::{
 pub use self::pass_builder::{
     ExtensionPoint, Invocation, PassBuilder, PluginInfo, lower_mode_option,
 };
+pub use self::stack::exit_on_stack_overflow;
 pub use self::target::{Subtarget, TargetMachine, initialize_targets};
 pub use self::transform::{
     Clones, copy_all_metadata, fold_integers, inline_call, is_pure, move_instruction,

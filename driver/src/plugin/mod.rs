@@ -31,11 +31,10 @@ pub fn find() -> Result<PathBuf> {
     }
 }
 
-/// Whether `argument` is `option` followed by the path of some copy of the plugin.
-pub fn is_named_by(argument: &OsStr, option: &str) -> bool {
-    let path = argument.as_bytes().strip_prefix(option.as_bytes());
-    let name = path.and_then(|path| path.rsplit(|&byte| byte == b'/').next());
-    name.is_some_and(|name| name.starts_with(NAME.as_bytes()))
+/// The path in `argument`, if that is `option` followed by the path of some copy of the plugin.
+pub fn named_by<'a>(argument: &'a OsStr, option: &str) -> Option<&'a Path> {
+    let path = Path::new(OsStr::from_bytes(argument.as_bytes().strip_prefix(option.as_bytes())?));
+    path.file_name()?.as_bytes().starts_with(NAME.as_bytes()).then_some(path)
 }
 
 /// Tells one build of a file from another. It reads the whole file.

@@ -1,11 +1,14 @@
 //! Reads a module from IR text, bitcode or MLIR.
 
 use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
+use atomcc_codegen::nesting_refusal;
+use rustix::process::Signal;
 
 pub struct Input {
     /// For messages.
@@ -16,6 +19,9 @@ pub struct Input {
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 const MLIR_MAGIC: &[u8] = b"ML\xEFR";
+
+/// MLIR's parser takes quadratic time over nested types, and a few thousand levels fill its stack.
+const MLIR_DEPTH_LIMIT: usize = 1000;
 
 impl Input {
     /// `-` is standard input.
@@ -36,6 +42,11 @@ impl Input {
             bail!("{name} is empty");
         } else if !is_bitcode && !is_mlir && contents.contains(&0) {
             bail!("{name} is not LLVM IR, bitcode or MLIR");
+        } else if is_mlir
+            && !contents.starts_with(MLIR_MAGIC)
+            && let Some(refusal) = nesting_refusal(&name, &contents, b"//", MLIR_DEPTH_LIMIT)
+        {
+            bail!(refusal);
         }
         Ok(Self { name, is_mlir, contents })
     }
@@ -81,9 +92,13 @@ fn run_mlir_tool(tool: &str, arguments: &[&str], name: &str, input: &[u8]) -> Re
     let mut standard_input = tempfile::tempfile().context("cannot make a temporary file")?;
     standard_input.write_all(input)?;
     standard_input.rewind()?;
-    let output = (Command::new(&program).args(arguments).stdin(standard_input).output())
-        .with_context(|| format!("cannot run {}", program.display()))?;
-    if !output.status.success() {
+    let mut command = Command::new(&program);
+    // Nobody reads the backtrace of a crash, and to name its frames takes long.
+    command.args(arguments).stdin(standard_input).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let output = command.output().with_context(|| format!("cannot run {}", program.display()))?;
+    if output.status.signal() == Some(Signal::SEGV.as_raw()) {
+        bail!("{name}: {tool} crashed on it, as it does on what is nested too deeply");
+    } else if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
         match message.lines().next().and_then(|line| line.strip_prefix("<stdin>")) {
             Some(located) => bail!("{name}{}", located.replacen(" error:", "", 1)),

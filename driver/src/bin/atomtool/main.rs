@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod input;
+mod interrupt;
 mod ir;
 mod manual;
 mod migrate;

@@ -1,11 +1,15 @@
 //! Writes results and messages.
 
-use std::fs;
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, ErrorKind, Seek, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use rustix::fs::{FallocateFlags, fallocate, flistxattr};
+use rustix::io::Errno;
+
+use crate::interrupt;
 
 /// Writes a result's contents.
 pub trait Fill: FnOnce(&mut dyn Write) -> io::Result<()> {}
@@ -48,22 +52,53 @@ fn replace(path: &Path, fill: impl Fill) -> io::Result<()> {
         // A device or a pipe is written to, never replaced.
         return fill(&mut fs::File::create(path)?);
     }
-    let path = if existing.is_some() {
-        // Renaming would succeed even where writing is not allowed.
-        fs::OpenOptions::new().write(true).open(path)?;
-        &path.canonicalize()?
-    } else {
-        path
-    };
+    // Renaming would succeed even where writing is not allowed.
+    let old = existing.map(|_| File::options().write(true).open(path)).transpose()?;
+    let path = if old.is_some() { &path.canonicalize()? } else { path };
     let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-    let mut file = (tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)))
-        .tempfile_in(folder)
-        // Its message would name the temporary file.
-        .map_err(|error| io::Error::from(error.kind()))?;
-    fill(file.as_file_mut())?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
+    // Its message would name the temporary file.
+    let anonymous = |error: io::Error| io::Error::from(error.kind());
+
+    // The draft has no name, so nothing is left of it however the program ends.
+    let mut draft = tempfile::tempfile_in(folder).map_err(anonymous)?;
+    fill(&mut draft)?;
+    draft.rewind()?;
+    interrupt::deferred(|| {
+        let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });
+        let new = tempfile::Builder::new().permissions(mode).tempfile_in(folder);
+        let mut new = new.map_err(anonymous)?;
+        let status = old.as_ref().map(File::metadata).transpose()?;
+        if let Some((old, status)) = old.zip(status.as_ref())
+            && !can_stand_in(new.as_file(), &old, status)
+        {
+            return overwrite(old, draft);
+        }
+        io::copy(&mut draft, new.as_file_mut())?;
+        status.map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
+        new.persist(path)?;
+        Ok(())
+    })
+}
+
+/// Gives `new` the owner of `old`, and says whether to rename it would then lose nothing: neither
+/// another name of the file, nor an access list or other extended attribute.
+fn can_stand_in(new: &File, old: &File, status: &Metadata) -> bool {
+    // No attribute's name fits in one byte.
+    let has_attributes = |file| flistxattr(file, &mut [0u8; 1]) == Err(Errno::RANGE);
+    status.nlink() == 1
+        && !has_attributes(old)
+        && !has_attributes(new)
+        && fchown(new, Some(status.uid()), Some(status.gid())).is_ok()
+}
+
+/// Reserves the space first, so that a full disk leaves the file as it was.
+fn overwrite(mut old: File, mut draft: File) -> io::Result<()> {
+    let size = draft.metadata()?.len();
+    if let Err(full @ (Errno::NOSPC | Errno::DQUOT)) =
+        fallocate(&old, FallocateFlags::KEEP_SIZE, 0, size)
+    {
+        return Err(full.into());
     }
-    file.persist(path)?;
-    Ok(())
+    io::copy(&mut draft, &mut old)?;
+    old.set_len(size)
 }

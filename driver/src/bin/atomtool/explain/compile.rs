@@ -16,16 +16,18 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
-use atomcc::{Driver, Language, response_file};
+use atomcc::{Driver, Name, response_file};
 use atomcc_codegen::record::Compile;
 use indicatif::{ProgressBar, ProgressFinish};
+
+use crate::interrupt::{self, Scratch};
 
 /// One command line.
 #[derive(Clone)]
 pub struct Unit {
     pub folder: PathBuf,
     pub file: PathBuf,
-    pub language: Language,
+    pub compiler: Name,
     pub arguments: Vec<OsString>,
     /// The column of a comparison that it is for.
     pub processor: Option<String>,
@@ -148,8 +150,8 @@ impl Compiler {
         let source = unit.folder.join(&unit.file).canonicalize().ok();
         let shared = arguments.split_last().and_then(|(input, flags)| {
             (unit.folder.join(input).canonicalize().ok()? == source?).then_some(())?;
-            let language = if unit.language == Language::C { "c" } else { "c++" };
-            let kind = [unit.folder.as_os_str(), language.as_ref(), Path::new(input).extension()?];
+            let compiler = unit.compiler.for_clang();
+            let kind = [unit.folder.as_os_str(), &compiler, Path::new(input).extension()?];
             Some((input, [&kind.map(OsString::from), flags].concat()))
         });
         let known = |key| self.plans.lock().ok()?.get(key).cloned();
@@ -162,7 +164,8 @@ impl Compiler {
             job.extend(["-main-file-name".into(), name.into(), (*input).clone()]);
             return Ok(vec![job]);
         }
-        let plan = run(&mut self.driver.command(unit.language, &arguments), &unit.folder, scratch)?;
+        let (mut command, _line) = self.driver.command(&unit.compiler, &arguments, &unit.folder)?;
+        let plan = run(&mut command, &unit.folder, scratch)?;
         let jobs = jobs_in(&plan);
         if let (Some((input, key)), [job]) = (shared, &jobs[..])
             && job.last() == Some(input)
@@ -174,7 +177,7 @@ impl Compiler {
     }
 
     fn compile(&self, unit: &Unit, compiles: &mut Vec<Compile>) -> Result<()> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let scratch = Scratch::new()?;
         let run = |command: &mut Command| run(command, &unit.folder, scratch.path());
         let jobs = self.plan(unit, scratch.path())?;
         ensure!(!jobs.is_empty(), "Clang does not take it for a source file");
@@ -268,8 +271,8 @@ fn without_cmake_pch(job: &[OsString]) -> Vec<OsString> {
 /// Gives what the command printed on standard error, which is also the error if it fails.
 fn run(command: &mut Command, folder: &Path, scratch: &Path) -> Result<Vec<u8>> {
     command.current_dir(folder).env("TMPDIR", scratch).stdin(Stdio::null());
-    let done =
-        command.output().with_context(|| format!("cannot run Clang in {}", folder.display()))?;
+    let done = interrupt::output(command)
+        .with_context(|| format!("cannot run Clang in {}", folder.display()))?;
     if !done.status.success() {
         let printed = String::from_utf8_lossy(&done.stderr);
         // A plan starts with Clang's version, and goes on with its jobs.

@@ -9,10 +9,11 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use atomcc::Language;
+use atomcc::{Language, Name};
 use clang_sys::*;
 
 use super::compile::Unit;
+use crate::interrupt::Scratch;
 
 const NAME: &str = "compile_commands.json";
 
@@ -21,12 +22,12 @@ pub fn read(path: &Path) -> Result<Vec<Unit>> {
     let file = if path.is_dir() { path.join(NAME) } else { path.into() };
     ensure!(file.is_file(), "cannot find {}", file.display());
     let folder = file.parent().unwrap_or(path);
-    // libclang takes only a folder, and would prefer a compile_flags.txt there.
-    let alone = tempfile::tempdir().context("cannot make a temporary folder")?;
-    symlink(file.canonicalize()?, alone.path().join(NAME))
-        .context("cannot make a temporary link")?;
     // SAFETY: the program has one thread. The variable spares a search for every Clang there is.
     unsafe { env::set_var("LIBCLANG_PATH", env!("ATOMCC_LLVM_LIB_DIR")) };
+    // libclang takes only a folder, and would prefer a compile_flags.txt there.
+    let alone = Scratch::new()?;
+    symlink(file.canonicalize()?, alone.path().join(NAME))
+        .context("cannot make a temporary link")?;
     load().map_err(|why| anyhow!(why)).context("cannot load libclang")?;
 
     let name = CString::new(alone.path().as_os_str().as_bytes())?;
@@ -42,11 +43,11 @@ pub fn read(path: &Path) -> Result<Vec<Unit>> {
             let count = clang_CompileCommand_getNumArgs(command);
             let mut words = (0..count).map(|nth| take(clang_CompileCommand_getArg(command, nth)));
             // libclang gives any compiler whose name ends in `++` its driver mode.
-            let is_cxx = words.next().is_some_and(|argv0| argv0.as_bytes().ends_with(b"atomcxx"));
+            let compiler = Name::parse(words.next().unwrap_or_default().as_ref(), Language::C);
             Unit {
                 folder: folder.join(take(clang_CompileCommand_getDirectory(command))),
                 file: PathBuf::from(take(clang_CompileCommand_getFilename(command))),
-                language: if is_cxx { Language::Cxx } else { Language::C },
+                compiler,
                 arguments: words.collect(),
                 processor: None,
             }

@@ -71,7 +71,7 @@ impl Explain {
                 .map(|file| Unit {
                     folder: here.clone(),
                     file: file.clone(),
-                    language: Language::C,
+                    compiler: Language::C.into(),
                     // A name that starts with a hyphen is no option.
                     arguments: vec![PathBuf::from(".").join(file).into()],
                     processor: None,
