@@ -34,9 +34,11 @@ pub fn atomic_in(text: &str) -> Option<AsmAtomic> {
     let lines = text.lines().filter_map(|line| line.split("//").next());
     for statement in lines.flat_map(|line| line.split(';')) {
         // Braces, labels and predicates come before the mnemonic.
-        let mut words = statement.split(|it: char| it.is_whitespace() || it == '{' || it == '}');
-        let mut next =
-            || words.find(|it| !it.is_empty() && !it.ends_with(':') && !it.starts_with('@'));
+        let mut words =
+            statement.split(|letter: char| letter.is_whitespace() || "{}".contains(letter));
+        let mut next = || {
+            words.find(|word| !word.is_empty() && !word.ends_with(':') && !word.starts_with('@'))
+        };
         let mut word = next();
         if word == Some("lock") {
             (is_locked, word) = (true, next());

@@ -1,6 +1,7 @@
 //! Tells the kinds of atomic instruction apart, by what options can do to them.
 
 use atomcc_rules::model::{NotReached, Op};
+use atomcc_rules::rules::assembly::{AsmAtomic, atomic_in};
 use inkwell::values::InstructionValue;
 
 use crate::ir::convert::op_of;
@@ -8,10 +9,6 @@ use crate::ir::nvvm;
 use crate::ir::processor::target_of;
 use crate::ir::source::is_exchange;
 use crate::llvm::{Access, Call, Effects, InstructionExt, calls_any};
-
-/// How the mnemonics of atomic updates start.
-const ATOMIC_MNEMONICS: &[&str] =
-    &["atom.", "red.", "lock", "xchg", "ldxr", "ldaxr", "ldadd", "swp", "cas", "amo", "lr."];
 
 /// Whether options can be attached to the instruction, or it is an atomic that they leave alone.
 pub fn is_atomic(instruction: InstructionValue) -> bool {
@@ -22,13 +19,9 @@ pub fn is_atomic(instruction: InstructionValue) -> bool {
 
 /// Why no option can change an atomic update. `None` for any other instruction.
 pub fn unchangeable(instruction: InstructionValue) -> Option<NotReached> {
-    let is_mnemonic = |word: &str| {
-        word.contains("_atomic_") || ATOMIC_MNEMONICS.iter().any(|start| word.starts_with(start))
-    };
     if let Some(text) = Call::of(instruction)?.assembly() {
-        let mut words =
-            text.split(|letter: char| letter.is_whitespace() || matches!(letter, ';' | '{'));
-        return words.any(is_mnemonic).then_some(NotReached::Assembly);
+        let is_update = matches!(atomic_in(&text), Some(AsmAtomic::Update(..)));
+        return is_update.then_some(NotReached::Assembly);
     }
     let name = calls_any(instruction, &["llvm."]).then(|| instruction.callee())??;
     let is_update = name.contains(".atomic.")
