@@ -169,14 +169,16 @@ extern "C" fn atomcc_name_site(session: &mut Session, variable: &Variable, at: L
 /// The code to mark an operator with, or 0. `split` tells whether it is to be repaired.
 #[unsafe(no_mangle)]
 extern "C" fn atomcc_operator(
-    session: &Session,
+    session: &mut Session,
     at: Loc,
     facts: &OperatorFacts,
     split: &mut bool,
 ) -> u32 {
     guard(session.clang, "operator", at, || {
         *split = session.repairs();
-        operators::miscompile(facts).map_or(0, |how| OperatorMark { how, is_split: *split }.code())
+        let how = operators::miscompile(facts);
+        session.operators.extend(how.map(|how| (at, how)));
+        how.map_or(0, |how| OperatorMark { how, is_split: *split }.code())
     })
 }
 

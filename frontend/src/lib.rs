@@ -16,5 +16,6 @@ mod restricted;
 mod session;
 mod sites;
 mod unreached;
+mod unrepaired;
 mod unused;
 mod warning_log;

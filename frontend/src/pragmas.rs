@@ -25,7 +25,8 @@ pub struct Pragmas {
     blocks: HashMap<Loc, Block>,
     /// The places of the notes that the next pragma from an AST file will need.
     deserialized: Vec<Loc>,
-    any_seen: bool,
+    /// The first that was parsed, or read from an AST file.
+    pub first: Option<Loc>,
     pub restricted: RestrictedBlocks,
 }
 
@@ -64,12 +65,12 @@ enum Content {
 
 impl Pragmas {
     pub fn new(clang: Clang) -> Self {
-        let (placement, blocks, deserialized, any_seen, restricted) = Default::default();
-        Self { clang, placement, blocks, deserialized, any_seen, restricted }
+        let (placement, blocks, deserialized, first, restricted) = Default::default();
+        Self { clang, placement, blocks, deserialized, first, restricted }
     }
 
-    pub fn any_seen(&self) -> bool {
-        self.any_seen
+    pub fn any_reaches_calls(&self) -> bool {
+        self.blocks.values().any(|block| block.atomic.is_some_and(|set| set.reaches_calls()))
     }
 
     pub fn of_block(&self, end: Loc) -> Option<&Block> {
@@ -81,7 +82,7 @@ impl Pragmas {
         let tokens = line.iter().map(|token| (token.spelling.read().into(), token.at)).collect();
         let (pragma, findings) = Pragma::parse(whole, tokens);
         findings.iter().for_each(|finding| pragma.report(self.clang, finding));
-        self.any_seen = true;
+        self.first.get_or_insert(whole.begin);
         self.placement.add(pragma);
     }
 
@@ -132,7 +133,7 @@ impl Pragmas {
             if let Content::CacheHint(_, declared) = &mut pragma.content {
                 *declared = Some(places);
             }
-            self.any_seen = true;
+            self.first.get_or_insert(whole.begin);
             self.add_to_block(at, pragma);
         }
     }

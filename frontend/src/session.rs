@@ -9,7 +9,7 @@ use atomcc_codegen::{Compilation, NameHints, Settings, SiteKind};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::loops::{self, Coverage, LoopFacts};
 use atomcc_pragma::{AtomicOptions, InForce, LowerMode, Lowering, Reach, ScopeStack, Severity};
-use atomcc_rules::model::{self, Diagnostic};
+use atomcc_rules::model::{self, Diagnostic, Miscompile};
 use inkwell::module::Module;
 
 use crate::answers::Answers;
@@ -23,7 +23,7 @@ use crate::restricted::Extent;
 use crate::sites::{self, Sites};
 use crate::unreached::Warnings;
 use crate::unused::Usage;
-use crate::{names, report};
+use crate::{names, report, unrepaired};
 
 pub struct Session {
     pub clang: Clang,
@@ -31,6 +31,8 @@ pub struct Session {
     pub pragmas: Pragmas,
     pub scopes: ScopeStack<Loc>,
     pub compilation: Rc<Compilation>,
+    /// The operators that Clang miscompiles, as the walk has found them.
+    pub operators: Vec<(Loc, Miscompile)>,
     origins: Origins,
     sites: Sites,
     usage: Usage,
@@ -71,6 +73,7 @@ impl Session {
             pragmas: Pragmas::new(clang),
             scopes: ScopeStack::new(&flags),
             compilation: Rc::new(report::compilation(clang, settings(compile, &flags), &flags)),
+            operators: vec![],
             origins: Origins::default(),
             sites: Sites::default(),
             usage: Usage::default(),
@@ -88,7 +91,11 @@ impl Session {
 
     /// A repair is right anywhere, so it need not wait to see where a pragma reaches.
     pub fn repairs(&self) -> bool {
-        self.pragmas.any_seen() || self.flags.annotates || self.flags.lower == Some(LowerMode::All)
+        self.pragmas.first.is_some() || self.flags_repair()
+    }
+
+    fn flags_repair(&self) -> bool {
+        self.flags.annotates || self.flags.lower == Some(LowerMode::All)
     }
 
     pub fn enter_attribute(&mut self, at: Loc, written: AtomicOptions) {
@@ -221,6 +228,11 @@ impl Session {
             around,
             atomics,
         };
+        if let Some(first) =
+            pragmas.first.filter(|_| !self.flags_repair() && pragmas.any_reaches_calls())
+        {
+            unrepaired::warn(clang, module, functions, &self.operators, clang.offset(first));
+        }
         let outcome = compilation.annotate(module, Some(&answers), |found| self.reporter()(found));
         Warnings { clang, pragmas, sites, functions, usage: &self.usage, outcome: &outcome }.give();
         self.usage.warn_of_hints(clang, pragmas, &outcome);
