@@ -8,7 +8,8 @@ use crate::bridge::{CodeGenerator, Span};
 use crate::pragmas::Pragmas;
 
 /// Parts of the names that Clang gives the functions which it makes from part of another.
-const OUTLINED: &[&str] = &[".omp", "_omp_", "_block_invoke", "__captured_stmt"];
+const OUTLINED: &[&str] =
+    &[".omp", "_omp_", "_block_invoke", "__captured_stmt", "__await_suspend_wrapper__"];
 
 pub struct Functions<'a> {
     generator: CodeGenerator<'a>,

@@ -21,6 +21,8 @@ pub struct InForce {
     /// From pragmas, the attributes inside their blocks, and callers. `None` if there are none.
     pragmas: Option<AtomicOptions>,
     flag_given: bool,
+    /// A block around this point turns `combine` off, so no caller's loop covers it.
+    leaves_callers_loop: bool,
 }
 
 impl InForce {
@@ -62,7 +64,8 @@ impl InForce {
 
     /// The same point in a function whose caller passed `passed`.
     #[must_use]
-    pub fn under_caller(self, passed: AtomicOptions) -> Self {
+    pub fn under_caller(self, mut passed: AtomicOptions) -> Self {
+        passed.combine = passed.combine.filter(|_| !self.leaves_callers_loop);
         Self { pragmas: Some(passed.overridden_by(self.pragmas.unwrap_or_default())), ..self }
     }
 
@@ -90,6 +93,7 @@ impl<Block: Copy> ScopeStack<Block> {
         let mut inner = self.in_force();
         if let Some(written) = written {
             inner.pragmas = Some(inner.pragmas.unwrap_or_default().overridden_by(written));
+            inner.leaves_callers_loop |= written.combine == Some(Combine::Off);
         }
         self.frames.push((inner, Some(block)));
     }

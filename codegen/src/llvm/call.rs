@@ -104,11 +104,12 @@ pub fn is_call(instruction: InstructionValue) -> bool {
     )
 }
 
-/// The function that an instruction calls directly.
+/// The function that an instruction calls directly, or by an alias, as C++ calls a constructor.
 pub fn called_function(instruction: InstructionValue<'_>) -> Option<FunctionValue<'_>> {
     let call = Call::of(instruction)?.0.as_value_ref();
-    // SAFETY: it is a call, and its callee is wrapped only if that is a function.
-    unsafe { FunctionValue::new(LLVMIsAFunction(LLVMGetCalledValue(call))) }
+    // SAFETY: it is a call.
+    let callee = unsafe { Value::new(LLVMGetCalledValue(call)) };
+    callee.aliasee().unwrap_or(callee).as_function()
 }
 
 /// Whether an instruction calls a function whose name starts with one of `prefixes`.

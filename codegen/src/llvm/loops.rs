@@ -83,6 +83,14 @@ impl<'ctx> Loop<'ctx> {
         self.blocks[0]
     }
 
+    /// Whether it is known to be a `for`, `while` or `do`: Clang gives a `goto` no `!llvm.loop`.
+    pub fn is_statement(&self) -> bool {
+        let kind = self.header().get_context().get_kind_id("llvm.loop");
+        let mut branches =
+            super::predecessors(self.header()).filter_map(BasicBlock::get_terminator);
+        branches.any(|branch| self.defines(branch.into()) && branch.get_metadata(kind).is_some())
+    }
+
     pub fn blocks(&self) -> &[BasicBlock<'ctx>] {
         &self.blocks
     }

@@ -71,6 +71,17 @@ impl<'ctx> Value<'ctx> {
         unsafe { FunctionValue::new(LLVMIsAFunction(self.0)) }
     }
 
+    /// What an alias stands for, unless the linker may put something else in its place.
+    pub fn aliasee(self) -> Option<Self> {
+        use llvm_sys::LLVMLinkage::{LLVMLinkOnceAnyLinkage, LLVMWeakAnyLinkage};
+        // SAFETY: the value is live, and read only if it is an alias.
+        unsafe {
+            let is_fixed = !LLVMIsAGlobalAlias(self.0).is_null()
+                && !matches!(LLVMGetLinkage(self.0), LLVMWeakAnyLinkage | LLVMLinkOnceAnyLinkage);
+            is_fixed.then(|| Self(LLVMAliasGetAliasee(self.0), PhantomData))
+        }
+    }
+
     /// The value of an integer constant of at most 64 bits.
     pub fn as_integer(self) -> Option<u64> {
         // SAFETY: the value is live, and read only if it is an integer constant that fits.

@@ -11,6 +11,8 @@ pub enum NotReached {
     Indirect,
     /// It is in a function that cannot be copied.
     Uncopyable,
+    /// It is in another function's `omp target` region, which the device compiles with no caller.
+    Offloaded,
     /// It is in a function whose body Clang left out of the IR.
     Omitted,
     /// It is not known to be in the block.
@@ -31,7 +33,10 @@ impl NotReached {
             Self::Assembly => ("in inline assembly", PORTABLE),
             Self::Builtin => ("that is a builtin for one instruction", PORTABLE),
             Self::Indirect => ("that may be behind a call through a pointer", MOVE),
-            Self::Uncopyable => ("in a function that is weak or has a computed goto", MOVE),
+            Self::Uncopyable => {
+                ("in a function that is weak, or has a computed goto or a label in assembly", MOVE)
+            }
+            Self::Offloaded => ("in another function's 'omp target' region", MOVE),
             Self::Omitted => {
                 ("in a function whose body Clang leaves out", "make it 'static inline'")
             }

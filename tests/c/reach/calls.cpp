@@ -14,6 +14,8 @@ inline void library_add(int *cell) {
   __atomic_fetch_add(&uses, __LINE__, 0); // CHECK: [[@LINE]]: lowering=cas
 }
 template <class F> void library_each(int count, F visit) {
+#pragma omp parallel
+  __atomic_fetch_add(&uses, __LINE__, 0); // CHECK: [[@LINE]]: lowering=cas
   for (int i = 0; i < count; i++)
     visit(i);
 }
@@ -52,9 +54,24 @@ struct Accessor {
   void operator()(int index) const { ADD(cells + index); } // CHECK: [[@LINE]]: backoff lowering=cas
 };
 } // namespace
+struct OutOfLine {
+  explicit OutOfLine(int *cell);
+};
+// Clang calls this by an alias.
+OutOfLine::OutOfLine(int *cell) {
+  ADD(cell); // CHECK: [[@LINE]]: backoff lowering=cas
+             // CHECK: [[@LINE-1]]: none
+}
+static void last(int *cell) { ADD(cell); } // CHECK: [[@LINE]]: backoff lowering=cas no.remote.memory
+static void only_calls(int *cell) {
+#pragma clang atomic no_remote_memory(on)
+  last(cell);
+}
 static void middle(int *cell, int count) {
   deepest(cell), own_pragma(cell), shared(cell), recursive(cell, count), region(cell);
   library_each(count, Accessor{cell});
+  OutOfLine made(cell);
+  only_calls(cell);
 }
 static void beyond(int *cell) { ADD(cell); } // CHECK: [[@LINE]]: none
 

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::iter;
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -64,30 +65,47 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
     }
 
     /// The site for a function's unmarked code. An outlined function has that of the one it came from.
-    pub fn site_around(&self, mut function: FunctionValue<'ctx>) -> Option<u32> {
+    pub fn site_around(&self, function: FunctionValue<'ctx>) -> Option<u32> {
+        self.with_parents(function)
+            .find_map(|function| self.front_end.site_around(&function.get_name().to_string_lossy()))
+    }
+
+    /// Whether the function is the host's copy of a region that another compile makes for a device.
+    pub fn is_offloaded(&self, function: FunctionValue<'ctx>) -> bool {
+        function.get_name().to_bytes().starts_with(b"__omp_offloading_")
+            && self.module.get_function("__tgt_target_kernel").is_some()
+    }
+
+    /// Whether the function is a wrapper, or was outlined from one.
+    pub fn is_in_wrapper(&self, function: FunctionValue<'ctx>) -> bool {
+        self.with_parents(function).any(|function| self.kind(function) == FunctionKind::Wrapper)
+    }
+
+    /// The function, then the one that it was outlined from, and so on.
+    fn with_parents(
+        &self,
+        function: FunctionValue<'ctx>,
+    ) -> impl Iterator<Item = FunctionValue<'ctx>> {
         let mut met = HashSet::new();
-        loop {
-            let site = self.front_end.site_around(&function.get_name().to_string_lossy());
-            if site.is_some()
-                || self.kind(function) != FunctionKind::Outlined
-                || !met.insert(function)
-            {
-                return site;
-            }
-            let users = Value::from(function).users().filter_map(Value::as_instruction);
-            function = users.map(InstructionExt::function).find(|user| !met.contains(user))?;
-        }
+        iter::successors(Some(function), move |&inner| {
+            (self.kind(inner) == FunctionKind::Outlined && met.insert(inner)).then_some(())?;
+            let users = Value::from(inner).users().filter_map(Value::as_instruction);
+            users.map(InstructionExt::function).find(|user| !met.contains(user))
+        })
     }
 
     fn describe(&self, function: FunctionValue<'ctx>) -> (FunctionKind, bool) {
         *self.kinds.borrow_mut().entry(function).or_insert_with(|| {
             // A copy would jump to the original's labels, if a static table has their addresses.
             let jumps = |inst| Value::from(inst).opcode() == Some(Opcode::LLVMIndirectBr);
+            let kind = self.front_end.function_kind(&function.get_name().to_string_lossy());
+            // A wrapper is inline, so its assembly is written to stand twice.
+            let has_label = |inst| kind == FunctionKind::Helper && defines_symbol(inst);
             // The linker may take another body for a weak function.
             let can_copy = function.get_first_basic_block().is_some()
                 && !matches!(function.get_linkage(), Linkage::WeakAny | Linkage::LinkOnceAny)
-                && !llvm::instructions(function).any(jumps);
-            (self.front_end.function_kind(&function.get_name().to_string_lossy()), can_copy)
+                && !llvm::instructions(function).any(|inst| jumps(inst) || has_label(inst));
+            (kind, can_copy)
         })
     }
 
@@ -135,19 +153,39 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
             }
             found.functions.insert(function, atomic);
             let is_outlined = self.kind(function) == FunctionKind::Outlined;
-            for user in Value::from(function).users() {
-                match user.as_instruction() {
-                    Some(call) if is_outlined || llvm::called_function(call) == Some(function) => {
-                        pending.push_back((call, atomic))
-                    }
-                    _ => {
-                        found.signatures.entry(llvm::signature(function)).or_insert(atomic);
-                        let calls = indirect.remove(&llvm::signature(function)).unwrap_or_default();
-                        pending.extend(calls.into_iter().map(|call| (call, atomic)));
-                    }
+            let is_alias = |user: &Value| user.aliasee().is_some();
+            let names = Value::from(function).users().filter(is_alias).chain([function.into()]);
+            for user in names.flat_map(Value::users).filter(|user| !is_alias(user)) {
+                let runs_it = |&call: &InstructionValue<'ctx>| {
+                    is_outlined && llvm::is_call(call)
+                        || llvm::called_function(call) == Some(function)
+                };
+                if let Some(call) = user.as_instruction().filter(runs_it) {
+                    pending.push_back((call, atomic));
+                } else {
+                    found.signatures.entry(llvm::signature(function)).or_insert(atomic);
+                    let calls = indirect.remove(&llvm::signature(function)).unwrap_or_default();
+                    pending.extend(calls.into_iter().map(|call| (call, atomic)));
                 }
             }
         }
         found
     }
+}
+
+/// Whether the instruction is assembly with a label that a second copy would define again.
+fn defines_symbol(instruction: InstructionValue) -> bool {
+    let is_symbol = |label: &str| {
+        label.chars().all(|letter| letter.is_alphanumeric() || "_.".contains(letter))
+            && label.contains(|letter: char| !letter.is_numeric())
+    };
+    Call::of(instruction).and_then(Call::assembly).is_some_and(|text| {
+        // PTX's braces make a label local.
+        let mut statements =
+            text.split(['\n', ';']).take_while(|line| !line.trim().starts_with('{'));
+        statements.any(|line| {
+            line.split_once(':')
+                .is_some_and(|(label, rest)| is_symbol(label.trim()) && !rest.starts_with(':'))
+        })
+    })
 }

@@ -219,6 +219,14 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             .map(|callee| self.calls.kind(callee));
         let ambient = Passed::from_site(site, outer).and_then(Passed::ambient);
         let reaches_calls = ambient.is_some_and(|passed| passed.options.reaches_calls());
+        // What a helper's own pragma misses by itself, it reaches under its caller's `reach(calls)`.
+        if outer.is_some()
+            && reaches_calls
+            && self.calls.witness(instruction, callee, None).is_some()
+        {
+            self.usage.reached.extend(site.map(|site| site.0));
+            self.usage.restricted.extend(site.map(|site| site.0));
+        }
         let context = match kind {
             Some(FunctionKind::Wrapper) => Context::new(
                 ambient,
@@ -267,12 +275,12 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
         let operands = Value::from(visit.instruction).operands().enumerate();
         operands
             .filter_map(|(index, operand)| {
-                self.redirect(
-                    visit,
-                    index,
-                    operand.as_function().filter(is_region)?,
-                    context.clone(),
-                )
+                let region = operand.as_function().filter(is_region)?;
+                if calls.is_offloaded(region) {
+                    let witness = |option| calls.witness(visit.instruction, Some(region), option);
+                    self.note_each(outer, NotReached::Offloaded, witness);
+                }
+                self.redirect(visit, index, region, context.clone())
             })
             .collect()
     }
@@ -338,22 +346,38 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             NotReached::External => None,
             _ => calls.witness(call, callee, option),
         };
-        let restrictions = passed.options.restrictions();
-        for option in restrictions.settings().map(|(name, _)| Some(name)).chain([None]) {
-            witness(option)
-                .into_iter()
-                .for_each(|atomic| self.note(passed.call, option, why, atomic));
-        }
+        self.note_each(passed, why, witness);
         // The compiler's own runtime has reserved names.
-        let may_update = || {
-            !name.is_some_and(|name| name.starts_with("__") || name.starts_with("llvm."))
-                && !llvm::address_operands(call).is_empty()
-                && Effects::of(call).writes
-        };
+        let is_users =
+            !name.is_some_and(|name| name.starts_with("__") || name.starts_with("llvm."));
+        if why == NotReached::External && is_users {
+            for callback in Value::from(call).operands().filter_map(Value::as_function) {
+                let witness = |option| calls.witness(call, Some(callback), option);
+                self.note_each(passed, NotReached::Indirect, witness);
+            }
+        }
+        let restrictions = passed.options.restrictions();
+        let may_update =
+            || is_users && !llvm::address_operands(call).is_empty() && Effects::of(call).writes;
         if matches!(why, NotReached::Assembly | NotReached::Builtin)
             || why == NotReached::External && !restrictions.is_empty() && may_update()
         {
             self.remark(visit, why);
+        }
+    }
+
+    /// Notes an atomic that each restriction misses, and one for the other options.
+    fn note_each(
+        &mut self,
+        passed: Passed,
+        why: NotReached,
+        witness: impl Fn(Option<&'static str>) -> Option<InstructionValue<'ctx>>,
+    ) {
+        let restrictions = passed.options.restrictions().settings();
+        for option in restrictions.map(|(name, _)| Some(name)).chain([None]) {
+            witness(option)
+                .into_iter()
+                .for_each(|atomic| self.note(passed.call, option, why, atomic));
         }
     }
 

@@ -12,8 +12,8 @@ use super::context::{Context, Inherited, InheritedByArgument, Passed, PassedName
 use super::marks::Marked;
 use super::provenance::{Root, Tracer, Wrappers, certain_base};
 use super::worklist::Task;
-use crate::ir::source::{FunctionKind, Holder, SiteKind};
-use crate::llvm::{self, Call, LoopInfo, Opcode, PointerOrigin, Value};
+use crate::ir::source::{Holder, SiteKind};
+use crate::llvm::{self, Call, InstructionExt, LoopInfo, Opcode, PointerOrigin, Value};
 
 /// The numbers of loops that only the IR shows start here, past those of any site.
 const FIRST_LOOP: u32 = 1 << 30;
@@ -92,8 +92,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
             let wrappers = self.wrappers_for(names.flatten().map(|name| name.site));
             handed = trace(&wrappers.tracer(None), pointer, from_caller);
         }
-        let (ambient, is_wrapper) =
-            (self.ambient(at), self.calls.kind(self.function) == FunctionKind::Wrapper);
+        let (ambient, is_wrapper) = (self.ambient(at), self.calls.is_in_wrapper(self.function));
         let is_elsewhere = |base: Value<'ctx>| match base.origin() {
             PointerOrigin::Argument { .. } => {
                 argument(base).is_some_and(|argument| argument.is_elsewhere)
@@ -153,7 +152,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         covered.iter().flat_map(entries).collect()
     }
 
-    /// The number of the outermost loop around an instruction. Functions may share a number: a mark
+    /// The number of the outermost loop statement around an instruction. Functions may share a number: a mark
     /// only ever keeps an update from being gathered further.
     fn loop_around(&self, at: InstructionValue<'ctx>) -> Option<u32> {
         // A coroutine is resumed in a function of its own, which has no marks.
@@ -164,6 +163,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         let outermost = iter::successors(loops.index_of(at.get_parent()?), |&inner| {
             loops.loops()[inner].parent
         })
+        .filter(|&index| loops.loops()[index].is_statement())
         .last()?;
         self.covered.borrow_mut().insert(outermost);
         Some(FIRST_LOOP + outermost as u32)
@@ -173,9 +173,12 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         &self.wrappers[usize::from(names.any(|name| self.reaches_calls(name)))]
     }
 
-    /// Whether an unmarked call is on a local variable that is also used under no pragma at all. Such a
-    /// variable was declared, and is destroyed, outside every pragma's block.
+    /// Whether an unmarked call destroys a local variable that is also used under no pragma at all.
+    /// Such a variable was declared, and is destroyed, outside every pragma's block.
     fn destroys_outer_variable(&self, call: InstructionValue<'ctx>) -> bool {
+        if !call.callee().is_some_and(|name| name.ends_with("D1Ev") || name.ends_with("D2Ev")) {
+            return false;
+        }
         let is_local = |object: &Value| {
             object.is_alloca() || object.opcode() == Some(Opcode::LLVMAddrSpaceCast)
         };
