@@ -9,11 +9,14 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <memory>
+#include <vector>
 
 namespace clang {
 class ASTConsumer;
+class ASTContext;
 class CodeGenerator;
 class CompilerInstance;
+class CXXRecordDecl;
 class Decl;
 class FunctionDecl;
 class ValueDecl;
@@ -152,6 +155,8 @@ struct Definition {
 /// The names that are visible at the start of a block.
 class Names;
 
+class Notes;
+
 extern "C" {
 // In src/entry.rs.
 Session *atomcc_session_new(clang::CompilerInstance *, const Compile *,
@@ -164,12 +169,14 @@ bool atomcc_writes_report(Session *);
 bool atomcc_token(Session *, Loc, TokenKind);
 void atomcc_pragma(Session *, Span Whole, const PragmaToken *, size_t Count);
 bool atomcc_has_unplaced_pragmas(Session *);
-void atomcc_node_ends_at(Session *, Loc, Node, Names *);
+/// Tells whether the node is a block that starts with a pragma.
+bool atomcc_node_ends_at(Session *, Loc, Node, Names *);
 void atomcc_place_pragmas(Session *);
 void atomcc_deserialize_note(Session *, Loc BlockEnd, Text Note);
 
 bool atomcc_wants_marks(Session *);
 void atomcc_start_function(Session *, Loc Begin, Loc End);
+/// Begin is nowhere if only a nested function of the block will be walked.
 bool atomcc_enter_block(Session *, Loc Begin, Loc End, Side);
 void atomcc_enter_attribute(Session *, Loc, const Text *Words, size_t Count);
 bool atomcc_wants_loop(Session *, Loc BodyEnd);
@@ -193,12 +200,14 @@ void atomcc_clang_locate(clang::CompilerInstance *, Loc, void *Out,
 Loc atomcc_clang_expansion(clang::CompilerInstance *, Loc);
 Loc atomcc_clang_find(clang::CompilerInstance *, Text File, uint32_t Line,
                       uint32_t Column);
-void atomcc_clang_serialize_note(clang::CompilerInstance *, Loc, Text Note);
 bool atomcc_clang_definition(clang::CodeGenerator *, Text Symbol, Definition *);
 
 // In Miscompiles.cpp.
 Loc atomcc_clang_find_call(clang::CodeGenerator *, Text Caller, Text Callee,
                            size_t Index, size_t Count);
+
+// In Notes.cpp.
+void atomcc_clang_serialize_note(clang::CompilerInstance *, Loc, Text Note);
 
 // In Placement.cpp.
 void atomcc_clang_look_up(Names *, Text Name, Variable *);
@@ -210,18 +219,22 @@ void atomcc_clang_list_names(Names *, void *Out,
 /// The end of a function's outermost block, which may be a try block.
 clang::SourceLocation bodyEnd(const clang::FunctionDecl *);
 
+/// Every class so far. No callback of Clang's brings those of lambdas.
+std::vector<clang::CXXRecordDecl *> classesOf(clang::ASTContext &);
+
 Variable describe(const clang::ValueDecl *);
 
 /// Tells Rust where the nodes in a declaration end, and what is in scope there.
-void findBraces(clang::CompilerInstance &, Session *, clang::Decl *);
+void findBraces(clang::CompilerInstance &, Session *, Notes &, clang::Decl *);
 
 /// Reads the pragmas, and finds their blocks as declarations are parsed.
 std::unique_ptr<clang::ASTConsumer> readPragmas(clang::CompilerInstance &,
-                                                std::shared_ptr<Session>);
+                                                std::shared_ptr<Session>,
+                                                std::shared_ptr<Notes>);
 
 /// Shows CodeGen a syntax tree with marks around each atomic site.
 std::unique_ptr<clang::ASTConsumer>
-markSites(clang::CompilerInstance &, Session *,
+markSites(clang::CompilerInstance &, Session *, Notes &,
           std::unique_ptr<clang::ASTConsumer> CodeGen);
 
 } // namespace atomcc

@@ -1,4 +1,4 @@
-// What Rust asks of Clang: diagnostics, locations, and notes for AST files.
+// What Rust asks of Clang: diagnostics, locations and definitions.
 
 #include "Bridge.h"
 
@@ -94,18 +94,6 @@ Loc atomcc_clang_find(CompilerInstance *CI, Text File, uint32_t Line,
     return 0;
   return raw(CI->getSourceManager().translateFileLineCol(
       &Entry->getFileEntry(), Line, std::max(Column, 1u)));
-}
-
-// A comment pragma is the one declaration that every kind of AST file keeps,
-// with its location, and that CodeGen ignores.
-void atomcc_clang_serialize_note(CompilerInstance *CI, Loc At, Text Note) {
-  if (CI->getPreprocessor().TUKind == TU_Complete &&
-      !CI->getLangOpts().isCompilingModule())
-    return;
-  ASTContext &Context = CI->getASTContext();
-  TranslationUnitDecl *Unit = Context.getTranslationUnitDecl();
-  Unit->addDecl(
-      PragmaCommentDecl::Create(Context, Unit, location(At), PCK_User, Note));
 }
 
 bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,

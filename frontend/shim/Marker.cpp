@@ -5,18 +5,24 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtOpenMP.h"
+#include "clang/AST/TypeLoc.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
 namespace atomcc {
 
-// A member initializer has no setter; an explicit instantiation may name it.
+// These have no setter; an explicit instantiation may name a private member.
 Stmt *&slotOf(CXXCtorInitializer &);
-template <Stmt *CXXCtorInitializer::*Member> struct InitializerSlot {
-  friend Stmt *&slotOf(CXXCtorInitializer &I) { return I.*Member; }
+Stmt *&slotOf(VariableArrayType &);
+template <class Class, class Slot, Slot Class::*Member> struct PrivateSlot {
+  friend Slot &slotOf(Class &Object) { return Object.*Member; }
 };
-template struct InitializerSlot<&CXXCtorInitializer::Init>;
+template struct PrivateSlot<CXXCtorInitializer, Stmt *,
+                            &CXXCtorInitializer::Init>;
+template struct PrivateSlot<VariableArrayType, Stmt *,
+                            &VariableArrayType::SizeExpr>;
 
 static Side sideOf(const FunctionDecl *F, Side Around) {
   const LangOptions &Language = F->getASTContext().getLangOpts();
@@ -30,17 +36,116 @@ static Side sideOf(const FunctionDecl *F, Side Around) {
   return OnDevice == bool(Language.CUDAIsDevice) ? Side::Here : Side::Elsewhere;
 }
 
-void Marker::mark(FunctionDecl *F) {
-  if (!F->doesThisDeclarationHaveABody() || F->isDependentContext() ||
-      !Done.insert(F).second)
+/// The innermost function that D is written in.
+static FunctionDecl *functionAround(Decl *D) {
+  for (DeclContext *Outer = D->getLexicalDeclContext(); Outer;
+       Outer = Outer->getLexicalParent())
+    if (auto *F = dyn_cast<FunctionDecl>(Outer))
+      return F;
+  return nullptr;
+}
+
+static Side sideAround(Decl *D) {
+  FunctionDecl *F = functionAround(D);
+  return F ? sideOf(F, sideAround(F)) : Side::Here;
+}
+
+/// Whether CodeGen could emit this function or block literal.
+static bool hasCode(const Decl *D) {
+  const auto *F = dyn_cast<FunctionDecl>(D);
+  return (!F || F->doesThisDeclarationHaveABody()) &&
+         !cast<DeclContext>(D)->isDependentContext();
+}
+
+void Marker::mark(Decl *D) {
+  walkInPlace(D);
+  while (!Detached.empty()) {
+    Stmt *Node = Detached.pop_back_val();
+    if (auto *Closure = dyn_cast<BlockExpr>(Node)) {
+      walkInPlace(Closure->getBlockDecl());
+      continue;
+    }
+    // Each use has a pointer to the initializer, stored right after it.
+    auto *Use = cast<CXXDefaultInitExpr>(Node);
+    auto *Slot = reinterpret_cast<Stmt **>(Use + 1);
+    inPlaceOf(Use->getField(), Slot, [&] { walk(*Slot); });
+  }
+}
+
+void Marker::walkInPlace(Decl *D) {
+  if (auto *Variable = dyn_cast<VarDecl>(D))
+    findDetached(D->isTemplated() ? nullptr : Variable->getInit());
+  else if (hasCode(D))
+    inPlaceOf(D, D, [&] { walkCode(D); });
+}
+
+void Marker::inPlaceOf(Decl *D, const void *Code,
+                       llvm::function_ref<void()> Walk) {
+  // This usually reaches the code, but it skips types, and a reduced BMI may
+  // keep a lambda without the body that it is written in.
+  if (FunctionDecl *Outer = functionAround(D); Outer && !Done.contains(Outer))
+    walkInPlace(Outer);
+  if (!Done.insert(Code).second)
     return;
-  llvm::SaveAndRestore InFunction(Where, sideOf(F, Where));
-  llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, F->getBody());
-  atomcc_start_function(S, raw(F->getBeginLoc()), raw(F->getEndLoc()));
-  if (auto *Constructor = dyn_cast<CXXConstructorDecl>(F))
+  ArrayRef<Enclosure> Around = Noted.enclosuresOf(
+      isa<BlockDecl>(D) ? D : cast<Decl>(D->getLexicalDeclContext()));
+  llvm::SaveAndRestore Hinted(InHintedBlock);
+  llvm::SaveAndRestore InFunction(Where, sideAround(D));
+  for (const Enclosure &Each : Around)
+    enter(Each);
+  enter({Enclosure::Function});
+  Walk();
+  for (size_t I = 0; I <= Around.size(); ++I)
+    atomcc_leave(S);
+}
+
+void Marker::enter(const Enclosure &Around) {
+  switch (Around.Is) {
+  case Enclosure::Block:
+    InHintedBlock |= atomcc_enter_block(S, 0, raw(Around.At), Where);
+    return;
+  case Enclosure::Attribute: {
+    SmallVector<Text> Words;
+    llvm::append_range(Words, llvm::split(Around.Words, ' '));
+    return atomcc_enter_attribute(S, raw(Around.At), Words.data(),
+                                  Words.size());
+  }
+  case Enclosure::Function:
+    break;
+  }
+  atomcc_enter_nested_function(S);
+}
+
+void Marker::walkCode(Decl *D) {
+  auto *F = dyn_cast<FunctionDecl>(D);
+  llvm::SaveAndRestore InFunction(Where, F ? sideOf(F, Where) : Where);
+  llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, D->getBody());
+  llvm::SaveAndRestore Written(InGeneratedCode, false);
+  atomcc_start_function(S, raw(D->getBeginLoc()), raw(D->getEndLoc()));
+  for (ParmVarDecl *Parameter :
+       F ? F->parameters() : cast<BlockDecl>(D)->parameters())
+    walkType(Parameter->getTypeSourceInfo());
+  if (auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
     for (CXXCtorInitializer *Initializer : Constructor->inits())
       walk(slotOf(*Initializer));
-  walkChildren(F->getBody());
+  walkChildren(D->getBody());
+}
+
+void Marker::findDetached(Stmt *Node) {
+  if (!Node || isa<LambdaExpr>(Node))
+    return;
+  if (isa<BlockExpr>(Node)) {
+    Detached.push_back(Node);
+  } else if (auto *Argument = dyn_cast<CXXDefaultArgExpr>(Node)) {
+    findDetached(Argument->getExpr());
+  } else if (auto *Use = dyn_cast<CXXDefaultInitExpr>(Node)) {
+    if (Use->hasRewrittenInit() && Use->getField()->getParentFunctionOrMethod())
+      Detached.push_back(Node);
+    else
+      findDetached(Use->getExpr());
+  }
+  for (Stmt *Child : Node->children())
+    findDetached(Child);
 }
 
 /// An OpenMP region holds its statement twice.
@@ -56,9 +161,11 @@ void Marker::undo() {
   Changes.clear();
   Done.clear();
   WithNames.clear();
+  Replacements.clear();
 }
 
 void Marker::replace(Stmt *&Slot, Stmt *Marked) {
+  Replacements[Slot] = Marked;
   Changes.push_back({&Slot, std::exchange(Slot, Marked)});
   Done.insert(Marked);
 }
@@ -87,6 +194,10 @@ static const ValueDecl *variableNamedBy(const Stmt *Node) {
 }
 
 bool Marker::walk(Stmt *&Slot, Role Is) {
+  // Generated loops lack the blocks that stood between the written ones, so a
+  // node must keep the marks that it got there.
+  while (Stmt *Marked = InGeneratedCode ? Replacements.lookup(Slot) : nullptr)
+    replace(Slot, Marked);
   Stmt *Node = Slot;
   if (!Node)
     return false;
@@ -133,6 +244,18 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
   return false;
 }
 
+static const TypeSourceInfo *typeWrittenIn(const Stmt *Node) {
+  if (const auto *E = dyn_cast<ExplicitCastExpr>(Node))
+    return E->getTypeInfoAsWritten();
+  if (const auto *E = dyn_cast<CompoundLiteralExpr>(Node))
+    return E->getTypeSourceInfo();
+  if (const auto *E = dyn_cast<VAArgExpr>(Node))
+    return E->getWrittenTypeInfo();
+  if (const auto *E = dyn_cast<UnaryExprOrTypeTraitExpr>(Node))
+    return E->isArgumentType() ? E->getArgumentTypeInfo() : nullptr;
+  return nullptr;
+}
+
 bool Marker::walkChildren(Stmt *Node) {
   if (!Node)
     return false;
@@ -168,18 +291,11 @@ bool Marker::walkChildren(Stmt *Node) {
                                         raw(Block->getRBracLoc()), Where);
     ++Scopes;
   } else if (auto *Attributed = dyn_cast<AttributedStmt>(Node)) {
-    // Of several, Clang heeds the last.
-    auto Attributes = llvm::reverse(Attributed->getAttrs());
-    auto Last = llvm::find_if(Attributes, llvm::IsaPred<AtomicAttr>);
-    if (Last != Attributes.end()) {
-      SmallVector<Text> Words;
-      for (auto Option : cast<AtomicAttr>(*Last)->atomicOptions())
-        Words.emplace_back(AtomicAttr::ConvertConsumedOptionToStr(Option));
-      atomcc_enter_attribute(S, raw((*Last)->getLocation()), Words.data(),
-                             Words.size());
+    if (auto Attribute = Enclosure::of(Attributed)) {
+      enter(*Attribute);
       ++Scopes;
     }
-    if (llvm::any_of(Attributes, llvm::IsaPred<MustTailAttr>))
+    if (llvm::any_of(Attributed->getAttrs(), llvm::IsaPred<MustTailAttr>))
       TailCall = cast<ReturnStmt>(Attributed->getSubStmt())
                      ->getRetValue()
                      ->IgnoreParens();
@@ -192,14 +308,19 @@ bool Marker::walkChildren(Stmt *Node) {
         Ranges[Loop->getLoopVariable()] = Range;
     }
   } else if (auto *Closure = dyn_cast<BlockExpr>(Node)) {
-    atomcc_enter_nested_function(S);
-    llvm::SaveAndRestore<const Stmt *> InBody(JumpScope, Closure->getBody());
-    walkChildren(Closure->getBody());
-    ++Scopes;
+    walkNested(Closure->getBlockDecl());
   } else if (auto *Declarations = dyn_cast<DeclStmt>(Node)) {
     for (Decl *D : Declarations->decls())
       if (auto *Class = dyn_cast<CXXRecordDecl>(D))
         walkClass(Class);
+      else if (auto *Variable = dyn_cast<VarDecl>(D))
+        walkType(Variable->getTypeSourceInfo());
+      else if (auto *Alias = dyn_cast<TypedefNameDecl>(D))
+        walkType(Alias->getTypeSourceInfo());
+  } else if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(Node)) {
+    findDetached(Node);
+  } else {
+    walkType(typeWrittenIn(Node));
   }
 
   llvm::SaveAndRestore OuterResult(Result);
@@ -217,34 +338,97 @@ bool Marker::walkChildren(Stmt *Node) {
   bool HasNames = false;
   for (Stmt *&Child : Node->children())
     HasNames |= walk(Child, Is);
-  // `omp tile` and the like make new loops around the same body.
-  if (auto *Nest = dyn_cast<OMPCanonicalLoopNestTransformationDirective>(Node))
-    walkChildren(Nest->getTransformedStmt());
-  else if (auto *Sequence =
-               dyn_cast<OMPCanonicalLoopSequenceTransformationDirective>(Node))
-    walkChildren(Sequence->getTransformedStmt());
+  if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node))
+    walkDirective(Directive);
   while (Scopes--)
     atomcc_leave(S);
   return HasNames;
 }
 
+void Marker::walkDirective(OMPExecutableDirective *Directive) {
+  for (OMPClause *Clause : Directive->clauses()) {
+    walkClauseOperands(Clause->children());
+    if (auto *Linear = dyn_cast<OMPLinearClause>(Clause))
+      walkChildren(Linear->getCalcStep());
+    if (auto *Moved = OMPClauseWithPreInit::get(Clause))
+      if (Stmt *Variables = Moved->getPreInitStmt())
+        walkClauseOperands(Variables->children());
+  }
+  // CodeGen takes a loop's bounds from variables that come before it, and
+  // `omp tile` and the like make new loops around the same body.
+  llvm::SaveAndRestore Generated(InGeneratedCode, true);
+  auto WalkTransformed = [&](auto *Transformation) {
+    walkChildren(Transformation->getPreInits());
+    walkChildren(Transformation->getTransformedStmt());
+  };
+  if (auto *Loop = dyn_cast<OMPLoopDirective>(Directive))
+    walkChildren(Loop->getPreInits());
+  else if (auto *Nest =
+               dyn_cast<OMPCanonicalLoopNestTransformationDirective>(Directive))
+    WalkTransformed(Nest);
+  else if (auto *Sequence =
+               dyn_cast<OMPCanonicalLoopSequenceTransformationDirective>(
+                   Directive))
+    WalkTransformed(Sequence);
+}
+
+// CodeGen takes a clause's list items apart, so only integers may be replaced.
+void Marker::walkClauseOperands(Stmt::child_range Operands) {
+  for (Stmt *&Operand : Operands) {
+    auto *E = dyn_cast_or_null<Expr>(Operand);
+    if (!E)
+      continue;
+    if (E->isPRValue() && E->getType()->isIntegralOrEnumerationType())
+      walk(Operand);
+    else if (isa<LambdaExpr, StmtExpr, CallExpr>(E))
+      walkChildren(E);
+    else
+      walkClauseOperands(E->children());
+  }
+}
+
+// Only a variably modified type runs code. A typedef's runs at the typedef.
+void Marker::walkType(const TypeSourceInfo *Written) {
+  if (!Written || !Written->getType()->isVariablyModifiedType())
+    return;
+  for (TypeLoc Part = Written->getTypeLoc(); Part; Part = Part.getNextTypeLoc())
+    if (auto OfType = Part.getAs<TypeOfTypeLoc>())
+      walkType(OfType.getUnmodifiedTInfo());
+    else if (auto OfExpression = Part.getAs<TypeOfExprTypeLoc>())
+      walkChildren(OfExpression.getUnderlyingExpr());
+    else if (auto Array = Part.getAs<VariableArrayTypeLoc>())
+      walkSize(Array.getTypePtr());
+}
+
+// CodeGen finds a size by its expression, which several types may share.
+void Marker::walkSize(const VariableArrayType *Array) {
+  Stmt *&Slot = slotOf(*const_cast<VariableArrayType *>(Array));
+  Stmt *Size = Slot;
+  walk(Slot);
+  if (Slot != Size)
+    for (Type *Made : Context.getTypes())
+      if (auto *Other = dyn_cast<VariableArrayType>(Made);
+          Other && Other->getSizeExpr() == Size)
+        replace(slotOf(*Other), Slot);
+}
+
 void Marker::walkClass(CXXRecordDecl *Class) {
   for (Decl *Member : Class->decls()) {
-    if (auto *Method = dyn_cast<FunctionDecl>(Member))
-      walkNested(Method);
+    if (isa<FunctionDecl>(Member))
+      walkNested(Member);
     else if (auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
       for (FunctionDecl *Instance : Template->specializations())
         walkNested(Instance);
     else if (auto *Inner = dyn_cast<CXXRecordDecl>(Member))
       walkClass(Inner);
-    else if (auto *Field = dyn_cast<FieldDecl>(Member))
-      walkChildren(Field->getInClassInitializer());
   }
 }
 
-void Marker::walkNested(FunctionDecl *F) {
+void Marker::walkNested(Decl *D) {
+  if (!hasCode(D) || !Done.insert(D).second)
+    return;
   atomcc_enter_nested_function(S);
-  mark(F);
+  walkCode(D);
   atomcc_leave(S);
 }
 

@@ -4,10 +4,14 @@
 #ifndef ATOMCC_MARKER_H
 #define ATOMCC_MARKER_H
 
-#include "Bridge.h"
+#include "Notes.h"
 
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/DenseSet.h"
+
+namespace clang {
+class OMPExecutableDirective;
+} // namespace clang
 
 namespace atomcc {
 
@@ -39,11 +43,12 @@ private:
 
 class Marker {
 public:
-  Marker(clang::ASTContext &Context, Session *S)
-      : Context(Context), S(S), Build(Context) {}
+  Marker(clang::ASTContext &Context, Session *S, const Notes &Noted)
+      : Context(Context), S(S), Noted(Noted), Build(Context) {}
 
-  /// Marks a function and those nested in it, unless that is already done.
-  void mark(clang::FunctionDecl *F);
+  /// Marks the code of a function, a block literal or a variable,
+  /// with the options of the place where it is written, unless that is done.
+  void mark(clang::Decl *D);
 
   /// Takes every mark out again.
   void undo();
@@ -63,7 +68,19 @@ private:
   /// Tells whether Slot is the head of a loop, and then has walked it.
   bool walkLoop(clang::Stmt *&Slot);
   void walkClass(clang::CXXRecordDecl *Class);
-  void walkNested(clang::FunctionDecl *F);
+  void walkNested(clang::Decl *D);
+  void walkInPlace(clang::Decl *D);
+  /// Runs Walk inside all that D is written in, unless Code is done.
+  void inPlaceOf(clang::Decl *D, const void *Code,
+                 llvm::function_ref<void()> Walk);
+  void walkCode(clang::Decl *D);
+  void walkType(const clang::TypeSourceInfo *Written);
+  void walkSize(const clang::VariableArrayType *Array);
+  void walkDirective(clang::OMPExecutableDirective *Directive);
+  void walkClauseOperands(clang::Stmt::child_range Operands);
+  /// Finds the code that Node runs but that may be written under other pragmas.
+  void findDetached(clang::Stmt *Node);
+  void enter(const Enclosure &Around);
 
   /// The node, or a marked copy if it is an operator that Clang miscompiles.
   clang::Stmt *checkOperator(clang::Stmt *Node);
@@ -77,9 +94,12 @@ private:
 
   clang::ASTContext &Context;
   Session *S;
+  const Notes &Noted;
   MarkBuilder Build;
   Side Where = Side::Here;
   bool InSite = false, InHintedBlock = false;
+  /// Whether the walk is in code that OpenMP made of nodes already walked.
+  bool InGeneratedCode = false;
   const clang::Expr *TailCall = nullptr;
   /// The statement whose value the innermost statement expression has.
   const clang::Expr *Result = nullptr;
@@ -92,6 +112,9 @@ private:
   llvm::DenseSet<const void *> Done, WithNames;
   /// The variables of range-based loops, each with what its loop runs over.
   llvm::DenseMap<const clang::Decl *, const clang::ValueDecl *> Ranges;
+  /// Block literals and uses of member initializers, to walk in their place.
+  llvm::SmallVector<clang::Stmt *> Detached;
+  llvm::DenseMap<const clang::Stmt *, clang::Stmt *> Replacements;
   std::vector<Change> Changes;
   std::vector<clang::CapturedStmt *> Regions;
 };

@@ -2,9 +2,10 @@
 // Sema's own scopes are gone by then, and for a method defined in its class
 // they did not yet exist when the pragma was read.
 
-#include "Bridge.h"
+#include "Notes.h"
 
 #include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -17,11 +18,15 @@ namespace atomcc {
 
 class Names : public DynamicRecursiveASTVisitor {
 public:
-  Names(Sema &Semantics, Session *S) : Semantics(Semantics), S(S) {}
+  Names(Sema &Semantics, Session *S, Notes &Noted)
+      : Semantics(Semantics), S(S), Noted(Noted) {}
 
   bool TraverseDecl(Decl *D) override {
     if (!D)
       return true;
+    // OpenMP moves the expression of some clauses into a variable of its own.
+    if (auto *Moved = dyn_cast<OMPCapturedExprDecl>(D))
+      return TraverseStmt(Moved->getInit());
     if (Function && isa<VarDecl, BindingDecl, UsingDirectiveDecl>(D) &&
         !isa<ParmVarDecl>(D))
       Locals.push_back(cast<NamedDecl>(D));
@@ -30,33 +35,52 @@ public:
     // A function ends with its body even where that was skipped.
     if (!isa<FunctionDecl, TemplateDecl, FriendDecl>(D))
       atomcc_node_ends_at(S, raw(D->getEndLoc()), Node::Other, nullptr);
+    llvm::SaveAndRestore Beside(Siblings, D->getLexicalDeclContext());
     auto Traverse = [&] { return DynamicRecursiveASTVisitor::TraverseDecl(D); };
+    if (isa<BlockDecl>(D) || (isa<CXXRecordDecl>(D) && !D->isImplicit()))
+      Noted.setEnclosures(D, Around);
+    if (auto *Block = dyn_cast<BlockDecl>(D))
+      return within(Block, Block->parameters(), Traverse);
     auto *F = dyn_cast<FunctionDecl>(D);
-    return F ? within(F, Traverse) : Traverse();
+    return F ? within(F, F->parameters(), Traverse) : Traverse();
   }
 
   bool TraverseLambdaExpr(LambdaExpr *E) override {
-    return within(E->getCallOperator(), [&] {
+    CXXRecordDecl *Class = classWrittenAt(E);
+    Noted.setEnclosures(Class, Around);
+    if (E->getBody()->getEndLoc() != E->getEndLoc())
+      for (Decl *Member : Class->noload_decls())
+        TraverseDecl(Member);
+    CXXMethodDecl *Operator = E->getCallOperator();
+    return within(Operator, Operator->parameters(), [&] {
       return DynamicRecursiveASTVisitor::TraverseLambdaExpr(E);
     });
   }
 
   bool dataTraverseStmtPre(Stmt *Visited) override {
+    if (opensScope(Visited))
+      Scopes.emplace_back(Locals.size(), Around.size());
     if (isa<CompoundStmt>(Visited)) {
-      bool IsBody = Function && bodyEnd(Function) == Visited->getEndLoc();
-      atomcc_node_ends_at(S, raw(Visited->getEndLoc()),
-                          IsBody ? Node::FunctionBody : Node::Block, this);
+      SourceLocation End = Visited->getEndLoc();
+      auto *F = dyn_cast_or_null<FunctionDecl>(Function);
+      Node Is = F && bodyEnd(F) == End ? Node::FunctionBody : Node::Block;
+      if (atomcc_node_ends_at(S, raw(End), Is, this))
+        Around.push_back({Enclosure::Block, End});
+    } else if (auto *Attributed = dyn_cast<AttributedStmt>(Visited)) {
+      if (auto Attribute = Enclosure::of(Attributed))
+        Around.push_back(*Attribute);
     } else if (isa<Expr>(Visited)) {
       atomcc_node_ends_at(S, raw(Visited->getEndLoc()), Node::Other, nullptr);
     }
-    if (opensScope(Visited))
-      Scopes.push_back(Locals.size());
     return true;
   }
 
   bool dataTraverseStmtPost(Stmt *Visited) override {
-    if (opensScope(Visited))
-      Locals.resize(Scopes.pop_back_val());
+    if (opensScope(Visited)) {
+      auto [LocalCount, EnclosureCount] = Scopes.pop_back_val();
+      Locals.resize(LocalCount);
+      Around.truncate(EnclosureCount);
+    }
     return true;
   }
 
@@ -89,17 +113,31 @@ public:
 private:
   static bool opensScope(Stmt *Visited) {
     return isa<CompoundStmt, IfStmt, SwitchStmt, WhileStmt, ForStmt,
-               CXXForRangeStmt, CXXCatchStmt>(Visited);
+               CXXForRangeStmt, CXXCatchStmt, AttributedStmt>(Visited);
   }
 
-  bool within(FunctionDecl *F, llvm::function_ref<bool()> Traverse) {
+  /// If a module has the same lambda, Clang gives the expression that class and
+  /// body, yet may emit parts of the ones that it has just parsed.
+  CXXRecordDecl *classWrittenAt(LambdaExpr *E) {
+    if (E->getLambdaClass()->getLocation() != E->getBeginLoc())
+      for (Decl *D : (Function ? Function : Siblings)->noload_decls())
+        if (auto *Class = dyn_cast<CXXRecordDecl>(D);
+            Class && Class->getLocation() == E->getBeginLoc())
+          return Class;
+    return E->getLambdaClass();
+  }
+
+  bool within(DeclContext *F, ArrayRef<ParmVarDecl *> Parameters,
+              llvm::function_ref<bool()> Traverse) {
     size_t Outside = Locals.size();
     // A local class's members hide the variables around it.
     if (auto *Method = dyn_cast<CXXMethodDecl>(F); Method && Function)
       llvm::append_range(Locals, Method->getParent()->fields());
-    llvm::append_range(Locals, F->parameters());
+    llvm::append_range(Locals, Parameters);
     llvm::SaveAndRestore Inside(Function, F);
+    Around.push_back({Enclosure::Function});
     Traverse();
+    Around.pop_back();
     Locals.resize(Outside);
     return true;
   }
@@ -117,9 +155,15 @@ private:
   }
 
   Session *S;
-  FunctionDecl *Function = nullptr;
+  Notes &Noted;
+  /// The innermost function or block literal.
+  DeclContext *Function = nullptr;
+  /// Where the innermost declaration stands.
+  DeclContext *Siblings = nullptr;
   std::vector<NamedDecl *> Locals;
-  SmallVector<size_t> Scopes;
+  SmallVector<Enclosure> Around;
+  /// How long those two were outside each statement that opens a scope.
+  SmallVector<std::pair<size_t, size_t>> Scopes;
 };
 
 SourceLocation bodyEnd(const FunctionDecl *F) {
@@ -129,8 +173,17 @@ SourceLocation bodyEnd(const FunctionDecl *F) {
   return Body ? Body->getEndLoc() : SourceLocation();
 }
 
-void findBraces(CompilerInstance &CI, Session *S, Decl *D) {
-  Names(CI.getSema(), S).TraverseDecl(D);
+void findBraces(CompilerInstance &CI, Session *S, Notes &Noted, Decl *D) {
+  Names(CI.getSema(), S, Noted).TraverseDecl(D);
+}
+
+std::vector<CXXRecordDecl *> classesOf(ASTContext &Context) {
+  std::vector<CXXRecordDecl *> Classes;
+  for (const Type *Made : Context.getTypes())
+    if (const auto *Record = dyn_cast<RecordType>(Made))
+      if (auto *Class = dyn_cast<CXXRecordDecl>(Record->getDecl()))
+        Classes.push_back(Class);
+  return Classes;
 }
 
 /// An instance's parameters may stand where the template was first declared.

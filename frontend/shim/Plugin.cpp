@@ -5,7 +5,7 @@
 // place of whatever action was asked for, prepares the compiler, and runs that
 // action itself.
 
-#include "Bridge.h"
+#include "Notes.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/Version.h"
@@ -77,10 +77,11 @@ public:
     auto Main = WrapperFrontendAction::CreateASTConsumer(CI, File);
     if (!Main)
       return nullptr;
+    auto Noted = std::make_shared<Notes>(CI, S.get());
     if (dynamic_cast<CodeGenAction *>(WrappedAction.get()))
-      Main = markSites(CI, S.get(), std::move(Main));
+      Main = markSites(CI, S.get(), *Noted, std::move(Main));
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
-    Consumers.push_back(readPragmas(CI, S));
+    Consumers.push_back(readPragmas(CI, S, Noted));
     Consumers.push_back(std::move(Main));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
@@ -206,7 +207,8 @@ class ModulePlugin : public PluginASTAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
-    return readPragmas(CI, newSession(CI, {}));
+    auto S = newSession(CI, {});
+    return readPragmas(CI, S, std::make_shared<Notes>(CI, S.get()));
   }
 };
 

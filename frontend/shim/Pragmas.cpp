@@ -1,10 +1,11 @@
 // Hands Rust each pragma's tokens, and the facts that tell where it stands.
 // The parser never sees a trace of our pragmas, so they change no syntax rule.
 
-#include "Bridge.h"
+#include "Notes.h"
 
 #include "clang/AST/ASTConsumer.h"
-#include "clang/AST/Decl.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
@@ -65,8 +66,9 @@ private:
 
 class PragmaReader : public ASTConsumer {
 public:
-  PragmaReader(CompilerInstance &CI, std::shared_ptr<Session> S)
-      : CI(CI), S(std::move(S)) {}
+  PragmaReader(CompilerInstance &CI, std::shared_ptr<Session> S,
+               std::shared_ptr<Notes> Noted)
+      : CI(CI), S(std::move(S)), Noted(std::move(Noted)) {}
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
@@ -82,25 +84,40 @@ public:
                         nullptr);
   }
 
-  void HandleTranslationUnit(ASTContext &) override { place(nullptr); }
+  // A lambda can stand where no declaration leads, as in the template
+  // arguments of an explicit instantiation.
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (atomcc_has_unplaced_pragmas(S.get()))
+      for (CXXRecordDecl *Class : classesOf(Context))
+        if (Class->isLambda() && !Class->isFromASTFile())
+          for (Decl *Member : Class->noload_decls())
+            findBraces(CI, S.get(), *Noted, Member);
+    atomcc_place_pragmas(S.get());
+  }
 
 private:
   void place(Decl *D) {
     // A local function waits for the one around it, whose names it can use.
-    if (D && !D->getParentFunctionOrMethod() &&
-        atomcc_has_unplaced_pragmas(S.get()))
-      findBraces(CI, S.get(), D);
+    if (!D->getParentFunctionOrMethod() &&
+        atomcc_has_unplaced_pragmas(S.get())) {
+      // An instance may lack what an `if constexpr` discarded.
+      auto *F = dyn_cast<FunctionDecl>(D);
+      Decl *Pattern = F ? F->getTemplateInstantiationPattern() : nullptr;
+      findBraces(CI, S.get(), *Noted, Pattern ? Pattern : D);
+    }
     atomcc_place_pragmas(S.get());
   }
 
   CompilerInstance &CI;
   std::shared_ptr<Session> S;
+  std::shared_ptr<Notes> Noted;
 };
 
 } // namespace
 
 std::unique_ptr<ASTConsumer> readPragmas(CompilerInstance &CI,
-                                         std::shared_ptr<Session> S) {
+                                         std::shared_ptr<Session> S,
+                                         std::shared_ptr<Notes> Noted) {
   Preprocessor &PP = CI.getPreprocessor();
   // Coverage mapping has a watcher too, and asks for the tokens of directives
   // and macro calls as well. Only the parser's tokens are counted.
@@ -116,7 +133,7 @@ std::unique_ptr<ASTConsumer> readPragmas(CompilerInstance &CI,
   });
   for (StringRef Name : {"atomic", "cache_hint"})
     PP.AddPragmaHandler("clang", new Handler(Name, S.get()));
-  return std::make_unique<PragmaReader>(CI, std::move(S));
+  return std::make_unique<PragmaReader>(CI, std::move(S), std::move(Noted));
 }
 
 } // namespace atomcc

@@ -76,10 +76,8 @@ extern "C" fn atomcc_node_ends_at(
     end: Loc,
     node: Node,
     names: Option<Names>,
-) {
-    guard(session.clang, "node-ends-at", end, || {
-        session.pragmas.node_ends_at(end, node, names);
-    })
+) -> bool {
+    guard(session.clang, "node-ends-at", end, || session.pragmas.node_ends_at(end, node, names))
 }
 
 #[unsafe(no_mangle)]

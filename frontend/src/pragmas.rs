@@ -86,10 +86,11 @@ impl Pragmas {
         self.placement.add(pragma);
     }
 
-    /// Notes a node of the syntax tree. A block comes with the names that are visible at its start.
-    pub fn node_ends_at(&mut self, end: Loc, node: Node, names: Option<Names>) {
+    /// Notes a node of the syntax tree, and tells whether it is a block that starts with a pragma.
+    /// A block comes with the names that are visible at its start.
+    pub fn node_ends_at(&mut self, end: Loc, node: Node, names: Option<Names>) -> bool {
         self.placement.node_ends_at(end, node);
-        let Some(names) = names else { return };
+        let Some(names) = names else { return false };
         for pragma in self.placement.pending_at(end) {
             if let Content::CacheHint(written, declared @ None) = &mut pragma.content {
                 let resolved = written.targets.iter().map(|target| {
@@ -99,6 +100,7 @@ impl Pragmas {
                 *declared = Some(resolved.collect());
             }
         }
+        self.placement.pending_at(end).next().is_some() || self.blocks.contains_key(&end)
     }
 
     /// Gives each pragma whose place is now known to its block, or reports it.

@@ -115,7 +115,10 @@ impl Session {
 
     /// Enters a compound statement, and tells whether it has cache hints.
     pub fn enter_block(&mut self, braces @ Span { end, .. }: Span, side: Side) -> bool {
-        self.start_body(braces);
+        let is_whole = braces.begin != Loc::NOWHERE;
+        if is_whole {
+            self.start_body(braces);
+        }
         let Some(block) = self.pragmas.of_block(end) else {
             self.scopes.enter_plain_block();
             return false;
@@ -124,7 +127,7 @@ impl Session {
         if let Some(number) = self.loop_bodies.remove(&end) {
             self.scopes.cover_loop(number);
         }
-        self.usage.walked(end, side);
+        self.usage.walked(end, side, is_whole);
         !block.hints.is_empty()
     }
 

@@ -37,10 +37,11 @@ fn id(hint: &NameHint) -> NameId {
 }
 
 impl Usage {
-    pub fn walked(&mut self, block: Loc, side: Side) {
+    /// Only a walk of the whole block can show that its pragmas reach nothing.
+    pub fn walked(&mut self, block: Loc, side: Side, is_whole: bool) {
         if side == Side::Here {
             self.sites_of_block.entry(block).or_insert_with(|| {
-                self.walked.push(block);
+                self.walked.extend(is_whole.then_some(block));
                 vec![]
             });
         } else {
