@@ -1,6 +1,8 @@
 //! On gfx90a the pragma must tag atomics exactly as stock Clang tags the same program written with
 //! `[[clang::atomic]]`. The programs are random nests of blocks and jumps.
 
+mod random_cxx;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
