@@ -98,8 +98,14 @@ Loc atomcc_clang_find(CompilerInstance *CI, Text File, uint32_t Line,
 
 bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
                              Definition *Out) {
-  const auto *F =
-      dyn_cast_or_null<FunctionDecl>(CodeGen->GetDeclForMangledName(Symbol));
+  const Decl *Named = CodeGen->GetDeclForMangledName(Symbol);
+  if (const auto *Closure = dyn_cast_or_null<BlockDecl>(Named)) {
+    const Stmt *Body = Closure->getBody();
+    *Out = {StringRef(""), raw(Body->getBeginLoc()), raw(Body->getEndLoc()),
+            false, false};
+    return true;
+  }
+  const auto *F = dyn_cast_or_null<FunctionDecl>(Named);
   if (!F || !F->getBody(F))
     return false;
   const SourceManager &Sources = F->getASTContext().getSourceManager();

@@ -7,9 +7,11 @@ use atomcc_codegen::FunctionKind;
 use crate::bridge::{CodeGenerator, Span};
 use crate::pragmas::Pragmas;
 
+const BLOCK_LITERAL: &str = "_block_invoke";
+
 /// Parts of the names that Clang gives the functions which it makes from part of another.
 const OUTLINED: &[&str] =
-    &[".omp", "_omp_", "_block_invoke", "__captured_stmt", "__await_suspend_wrapper__"];
+    &[".omp", "_omp_", BLOCK_LITERAL, "__captured_stmt", "__await_suspend_wrapper__"];
 
 pub struct Functions<'a> {
     generator: CodeGenerator<'a>,
@@ -28,7 +30,9 @@ impl<'a> Functions<'a> {
     }
 
     pub fn kind(&self, symbol: &str) -> FunctionKind {
-        let Some(function) = self.generator.definition(symbol) else {
+        let Some(function) =
+            self.generator.definition(symbol).filter(|_| !symbol.contains(BLOCK_LITERAL))
+        else {
             let is_outlined = OUTLINED.iter().any(|part| symbol.contains(part));
             return if is_outlined { FunctionKind::Outlined } else { FunctionKind::Library };
         };

@@ -147,9 +147,8 @@ impl Pragmas {
                 let options = block.atomic.unwrap_or_default().overridden_by(written);
                 block.written.push((pragma.whole.begin, written));
                 block.atomic = Some(options);
-                if !written.restrictions().is_empty() {
-                    self.restricted.add(self.clang, pragma.whole.begin, end);
-                }
+                self.restricted.add(self.clang, pragma.whole.begin, end);
+                self.restricted.restrict(end, written);
             }
             Content::CacheHint(written, declared) => {
                 for (target, declared) in

@@ -1,11 +1,13 @@
-//! Where the blocks with a restriction lie in the source.
+//! Where the blocks with an atomic pragma lie in the source, and what each restricts.
 //!
 //! This is the net under the marks. It goes by position alone, so it still finds the functions that a
 //! restriction is about when the walk of the syntax tree has missed some of their code.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
+
+use atomcc_pragma::{AtomicOptions, Lowering};
 
 use crate::bridge::{Clang, Loc};
 
@@ -18,12 +20,27 @@ pub struct RestrictedBlocks {
     ends: BTreeMap<(u32, u32), (u32, Loc)>,
     /// The furthest end of any block up to each key.
     furthest: OnceCell<BTreeMap<(u32, u32), u32>>,
+    /// By the block's closing brace.
+    restrictions: HashMap<Loc, AtomicOptions>,
 }
 
 impl RestrictedBlocks {
     pub fn add(&mut self, clang: Clang, pragma: Loc, block: Loc) {
         self.ends.insert((clang.offset(pragma), block.raw()), (clang.offset(block), block));
         self.furthest.take();
+    }
+
+    /// Notes what a block's pragma, or an attribute anywhere in the block, has written.
+    pub fn restrict(&mut self, block: Loc, written: AtomicOptions) {
+        let reach = written.reach.filter(|_| written.reaches_calls());
+        let all = self.restrictions.entry(block).or_default();
+        *all = strictest(*all, AtomicOptions { reach, ..written.restrictions() });
+    }
+
+    /// The restrictions of all these blocks, if there are any, with the furthest reach.
+    pub fn of_all(&self, blocks: &[Loc]) -> Option<AtomicOptions> {
+        let each = blocks.iter().filter_map(|block| self.restrictions.get(block).copied());
+        each.reduce(strictest).filter(|all| !all.restrictions().is_empty())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,4 +74,10 @@ impl RestrictedBlocks {
             .map(|(_, &(_, block))| block)
             .collect()
     }
+}
+
+fn strictest(one: AtomicOptions, other: AtomicOptions) -> AtomicOptions {
+    let native = one.lowering.filter(|&asked| asked == Lowering::Native);
+    let both = one.overridden_by(other);
+    AtomicOptions { lowering: native.or(both.lowering), ..both }
 }

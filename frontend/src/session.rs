@@ -8,7 +8,7 @@ use std::rc::Rc;
 use atomcc_codegen::{Compilation, NameHints, Settings, SiteKind};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::loops::{self, Coverage, LoopFacts};
-use atomcc_pragma::{AtomicOptions, InForce, LowerMode, Lowering, Reach, ScopeStack, Severity};
+use atomcc_pragma::{AtomicOptions, InForce, LowerMode, Reach, ScopeStack, Severity};
 use atomcc_rules::model::{self, Diagnostic, Miscompile};
 use inkwell::module::Module;
 
@@ -38,7 +38,7 @@ pub struct Session {
     usage: Usage,
     /// The number of each covered loop whose body the walk has yet to enter, by that body's end.
     loop_bodies: HashMap<Loc, u32>,
-    /// The last function body that has a restricted block. All its calls are marked, so that a call
+    /// The last function body that has an atomic pragma. All its calls are marked, so that a call
     /// with no mark is one that Clang made up.
     restricted_body: Option<Extent>,
     /// For the test of the net: `ATOMCC_MARK_NOTHING` makes the walk miss every atomic and call.
@@ -100,6 +100,11 @@ impl Session {
 
     pub fn enter_attribute(&mut self, at: Loc, written: AtomicOptions) {
         self.origins.add_attribute(at, written);
+        let has_pragma =
+            |&end: &Loc| self.pragmas.of_block(end).is_some_and(|block| block.atomic.is_some());
+        if let Some(block) = self.scopes.blocks().filter(has_pragma).last() {
+            self.pragmas.restricted.restrict(block, written);
+        }
         self.scopes.enter_attribute(at, written);
     }
 
@@ -251,22 +256,7 @@ impl Session {
             let name = function.get_name().to_string_lossy().into_owned();
             let Some(body) = functions.body(&name) else { continue };
             let blocks = self.pragmas.restricted.overlapping(&self.extent(body));
-            let written = blocks.iter().filter_map(|&end| self.pragmas.of_block(end)?.atomic);
-            let Some(options) = written
-                .map(|options| AtomicOptions {
-                    reach: options.reach.filter(|_| options.reaches_calls()),
-                    ..options.restrictions()
-                })
-                .reduce(|one, other| {
-                    let native = one.lowering.filter(|&asked| asked == Lowering::Native);
-                    AtomicOptions {
-                        lowering: native.or(other.lowering).or(one.lowering),
-                        ..one.overridden_by(other)
-                    }
-                })
-            else {
-                continue;
-            };
+            let Some(options) = self.pragmas.restricted.of_all(&blocks) else { continue };
             let in_force = self.scopes.in_force().under_caller(options);
             let number = self.sites.number(
                 self.clang,

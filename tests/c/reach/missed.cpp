@@ -58,3 +58,18 @@ void region(int *cell) { EVERYWHERE offloads(cell); }     // expected-warning {{
 void block(int *cell) { EVERYWHERE calls_a_block(cell); } // expected-warning {{through a pointer}}
 void handed(int *cell) { EVERYWHERE elsewhere(callback); } // expected-warning {{through a pointer}}
 void label(int *cell) { EVERYWHERE labelled(cell); }      // expected-warning {{a label in assembly}}
+
+struct Guard {
+  int *cell;
+  ~Guard() { SET(cell); }
+};
+void (^literal)(int *) = ^(int *cell) {
+#pragma clang atomic lowering(cas) // expected-warning {{in a function that is no wrapper}}
+  SET(cell);
+  Guard guard{cell};
+};
+void attribute(int *cell) {
+#pragma clang atomic backoff(on) // expected-warning {{'no_remote_memory(off)' does not reach}}
+  SET(cell);
+  [[clang::atomic(remote_memory)]] { Guard guard{cell}; }
+}
