@@ -177,22 +177,6 @@ static bool leadsToMemory(const Expr *E) {
          Type->isArrayType() || Type->isPlaceholderType();
 }
 
-/// The variable or member whose address a node is.
-static const ValueDecl *variableNamedBy(const Stmt *Node) {
-  const ValueDecl *Named = nullptr;
-  if (const auto *E = dyn_cast<DeclRefExpr>(Node); E && !E->isNonOdrUse())
-    Named = E->getDecl();
-  else if (const auto *E = dyn_cast<MemberExpr>(Node); E && !E->isNonOdrUse())
-    if (isa<CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
-      Named = E->getMemberDecl();
-  // A global register variable has no address.
-  if (const auto *V = dyn_cast_or_null<VarDecl>(Named))
-    return V->getStorageClass() == SC_Register && V->hasGlobalStorage()
-               ? nullptr
-               : V;
-  return isa_and_nonnull<FieldDecl, BindingDecl>(Named) ? Named : nullptr;
-}
-
 bool Marker::walk(Stmt *&Slot, Role Is) {
   // Generated loops lack the blocks that stood between the written ones, so a
   // node must keep the marks that it got there.
@@ -430,78 +414,6 @@ void Marker::walkNested(Decl *D) {
   atomcc_enter_nested_function(S);
   walkCode(D);
   atomcc_leave(S);
-}
-
-/// The memory scope that an atomic builtin names, if that is a constant.
-static StringRef memoryScope(const AtomicExpr *E, const ASTContext &Context) {
-  auto Model = E->getScopeModel();
-  if (!Model)
-    return {};
-  auto Value = E->getScope()->getIntegerConstantExpr(Context);
-  if (!Value || !Model->isValid(Value->getLimitedValue(UINT_MAX)))
-    return {};
-  return getAsString(Model->map(Value->getZExtValue()));
-}
-
-/// Whether a call to F runs code of its own, and comes back.
-static bool isRealCall(const FunctionDecl *F) {
-  return !F->isTrivial() && !F->isNoReturn();
-}
-
-uint32_t Marker::ask(ConstructKind Kind, SourceLocation At, StringRef Detail) {
-  Construct Site{Kind, raw(At), Detail};
-  return atomcc_site(S, &Site, Where);
-}
-
-uint32_t Marker::siteOf(const Stmt *Node) {
-  if (const auto *E = dyn_cast<AtomicExpr>(Node))
-    return ask(ConstructKind::AtomicBuiltin, E->getExprLoc(),
-               memoryScope(E, Context));
-  if (const auto *E = dyn_cast<CallExpr>(Node)) {
-    const FunctionDecl *F = E->getDirectCallee();
-    if (E->getBuiltinCallee() && F->getIdentifier())
-      return ask(ConstructKind::OtherBuiltin, E->getExprLoc(), F->getName());
-    if (!F || isRealCall(F))
-      return ask(ConstructKind::Call, E->getExprLoc());
-  }
-  if (const auto *E = dyn_cast<CXXConstructExpr>(Node))
-    if (isRealCall(E->getConstructor()) && E->getNumArgs() &&
-        !E->isElidable() && !E->getType()->isArrayType())
-      return ask(ConstructKind::Call, E->getExprLoc());
-  if (const auto *E = dyn_cast<CXXRewrittenBinaryOperator>(Node))
-    return siteOf(E->getDecomposedForm().InnerBinOp);
-  if (isa<GCCAsmStmt>(Node))
-    return ask(ConstructKind::Call, Node->getBeginLoc());
-  if (const auto *E = dyn_cast<UnaryOperator>(Node))
-    if (E->isIncrementDecrementOp() &&
-        E->getSubExpr()->getType()->isAtomicType())
-      return ask(ConstructKind::AtomicOperator, E->getExprLoc());
-  if (const auto *E = dyn_cast<CompoundAssignOperator>(Node))
-    if (E->getLHS()->getType()->isAtomicType())
-      return ask(ConstructKind::AtomicOperator, E->getExprLoc());
-  if (isa<OMPCriticalDirective>(Node))
-    return ask(ConstructKind::OpenMPCritical, Node->getBeginLoc());
-  if (isa<OMPAtomicDirective>(Node))
-    return ask(ConstructKind::OpenMPAtomic, Node->getBeginLoc());
-  if (InSite && isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(Node))
-    return ask(ConstructKind::WrittenElsewhere, {});
-  return 0;
-}
-
-uint32_t Marker::nameSiteOf(const Stmt *Node) {
-  if (!InHintedBlock)
-    return 0;
-  const ValueDecl *Named = variableNamedBy(Node);
-  if (!Named)
-    return 0;
-  Variable V = describe(Named);
-  if (const ValueDecl *Range = Ranges.lookup(Named)) {
-    V.Declared = describe(Range).Declared;
-    // A reference to an element stands for that memory, as an array does.
-    if (!Named->isImplicit())
-      V.Ty = TypeKind::Array;
-  }
-  return atomcc_name_site(S, &V, raw(cast<Expr>(Node)->getExprLoc()));
 }
 
 } // namespace atomcc

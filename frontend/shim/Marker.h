@@ -119,6 +119,9 @@ private:
   std::vector<clang::CapturedStmt *> Regions;
 };
 
+/// The variable or member whose address a node is.
+const clang::ValueDecl *variableNamedBy(const clang::Stmt *Node);
+
 } // namespace atomcc
 
 #endif

@@ -3,12 +3,14 @@
 //! [`marks`] finds each site's instructions, [`plan`] follows options and hints from there into the
 //! functions that are called, and [`edit`] changes the IR.
 
+mod arguments;
 mod atomics;
 mod calls;
 mod context;
 mod edit;
 mod hint;
 mod marks;
+mod missed;
 mod plan;
 mod provenance;
 mod scope;

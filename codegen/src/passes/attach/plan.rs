@@ -5,21 +5,23 @@ use std::collections::{HashMap, HashSet};
 
 use atomcc_pragma::cache_hint::Direction;
 use atomcc_pragma::{AtomicOptions, Combine, InForce, Lowering};
-use atomcc_rules::model::{Event, NotReached};
+use atomcc_rules::model::NotReached;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::arguments;
 use super::atomics::{self, is_affected, unchangeable};
 use super::calls::CallGraph;
-use super::context::{Context, Inherited, InheritedByArgument, Passed, PassedName};
+use super::context::{Context, Inherited, Passed, PassedName};
 use super::marks::Marked;
+use super::missed::Missed;
 use super::provenance::Wrappers;
 use super::scope::FunctionScope;
-use super::usage::{SiteUsage, Unreached};
+use super::usage::SiteUsage;
 use super::worklist::Worklist;
 use crate::ir::events::Listener;
 use crate::ir::source::{FunctionKind, SiteKind};
-use crate::llvm::{self, Access, Call, Effects, InstructionExt, MemIntrinsic, Value};
+use crate::llvm::{self, Access, Call, InstructionExt, MemIntrinsic, Value};
 
 pub struct FunctionPlan<'ctx> {
     pub function: FunctionValue<'ctx>,
@@ -44,10 +46,9 @@ pub enum Edit {
 struct CallPlanner<'a, 'ctx> {
     calls: &'a CallGraph<'a, 'ctx>,
     marked: &'a Marked<'ctx>,
-    events: &'a dyn Listener<'ctx>,
     worklist: Worklist<'a, 'ctx>,
     usage: SiteUsage,
-    remarked: HashSet<(InstructionValue<'ctx>, NotReached)>,
+    missed: Missed<'a, 'ctx>,
     /// The plans that differ from their function's own by an edit that is no redirection.
     differing: Vec<usize>,
     /// For each plan, those whose context has led to it.
@@ -76,9 +77,9 @@ pub fn plan<'ctx>(
             && (marked.functions.contains(function) || calls.site_around(*function).is_some())
     };
     let worklist = Worklist::new(module, module.get_functions().filter(is_root));
-    let (usage, remarked, differing, callers) = Default::default();
-    let mut planner =
-        CallPlanner { calls, marked, events, worklist, usage, remarked, differing, callers };
+    let (missed, (usage, differing, callers)) =
+        (Missed::new(calls, marked, events), Default::default());
+    let mut planner = CallPlanner { calls, marked, worklist, usage, missed, differing, callers };
     let (wrappers, mut plans) =
         ([false, true].map(|helpers| Wrappers::new(calls, helpers)), vec![]);
     while let Some(task) = planner.worklist.tasks.get(plans.len()).cloned() {
@@ -103,7 +104,7 @@ pub fn plan<'ctx>(
             |(_, edit)| !matches!(edit, Edit::Redirect { plan, .. } if !needed.contains(plan)),
         );
     }
-    (plans, planner.usage)
+    (plans, SiteUsage { unreached: planner.missed.unreached, ..planner.usage })
 }
 
 impl<'ctx> CallPlanner<'_, 'ctx> {
@@ -164,7 +165,7 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
                 self.calls.witness(inst, Some(llvm::called_function(inst)?), Some("lowering"))
             });
             atomic.into_iter().for_each(|atomic| {
-                self.note(number, Some("lowering"), NotReached::Unmarked, atomic)
+                self.missed.note(number, Some("lowering"), NotReached::Unmarked, atomic)
             });
         }
         Some((number, in_force.without_native()))
@@ -232,12 +233,17 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
                 ambient,
                 arguments
                     .iter()
-                    .map(|&argument| pass_to_wrapper(visit, argument, ambient))
+                    .map(|&argument| {
+                        arguments::to_wrapper(scope, instruction, site, argument, ambient)
+                    })
                     .collect(),
             ),
             Some(FunctionKind::Helper) => Context::new(
                 ambient.filter(|_| reaches_calls),
-                arguments.iter().map(|&argument| pass_to_helper(visit, argument)).collect(),
+                arguments
+                    .iter()
+                    .map(|&argument| arguments::to_helper(scope, instruction, argument))
+                    .collect(),
             ),
             Some(FunctionKind::Library) => Context::new(
                 ambient.and_then(|passed| passed.with(passed.options.turned_off()).restrictions()),
@@ -249,7 +255,7 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
         if let Some(passed) = passed
             && (kind.is_none() || kind == Some(FunctionKind::Helper) && !reaches_calls)
         {
-            self.not_followed(visit, passed, kind.is_some());
+            self.missed.not_followed(instruction, visit.origin, passed, kind.is_some());
         }
         if let Some(callee) = callee.filter(|_| kind.is_some()) {
             let operand = Value::from(instruction).operands().count() - 1;
@@ -278,7 +284,7 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
                 let region = operand.as_function().filter(is_region)?;
                 if calls.is_offloaded(region) {
                     let witness = |option| calls.witness(visit.instruction, Some(region), option);
-                    self.note_each(outer, NotReached::Offloaded, witness);
+                    self.missed.note_each(outer, NotReached::Offloaded, witness);
                 }
                 self.redirect(visit, index, region, context.clone())
             })
@@ -315,142 +321,11 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             };
             self.usage.accessed.extend(context.names().flat_map(accesses));
             if context.has_more_than_restrictions() {
-                self.remark(visit, NotReached::Budget);
+                self.missed.remark(visit.origin, NotReached::Budget);
             }
             self.worklist.reduced_copy(callee, &context, visit.origin)
         })?;
         self.callers.entry(plan).or_default().push(visit.plan);
         Some(Edit::Redirect { operand, plan })
-    }
-
-    /// Notes the atomics behind a call that options do not go into.
-    fn not_followed(&mut self, visit: &Visit<'_, 'ctx>, passed: Passed, is_helper: bool) {
-        let (call, calls) = (visit.instruction, self.calls);
-        let callee = llvm::called_function(call);
-        let name = callee.map(|callee| callee.get_name().to_string_lossy().into_owned());
-        let why = match (unchangeable(call), callee) {
-            (Some(why), _) => why,
-            _ if is_helper => NotReached::Helper,
-            (_, None) => NotReached::Indirect,
-            (_, Some(callee)) if callee.get_first_basic_block().is_some() => NotReached::Uncopyable,
-            _ if name.as_ref().is_some_and(|name| calls.front_end.hides_atomics(name)) => {
-                NotReached::Omitted
-            }
-            _ => NotReached::External,
-        };
-        let witness = |option: Option<&'static str>| match why {
-            NotReached::Assembly | NotReached::Builtin => {
-                option.is_none_or(|option| is_affected(call, option)).then_some(call)
-            }
-            NotReached::Omitted => Some(call),
-            NotReached::External => None,
-            _ => calls.witness(call, callee, option),
-        };
-        self.note_each(passed, why, witness);
-        // The compiler's own runtime has reserved names.
-        let is_users =
-            !name.is_some_and(|name| name.starts_with("__") || name.starts_with("llvm."));
-        if why == NotReached::External && is_users {
-            for callback in Value::from(call).operands().filter_map(Value::as_function) {
-                let witness = |option| calls.witness(call, Some(callback), option);
-                self.note_each(passed, NotReached::Indirect, witness);
-            }
-        }
-        let restrictions = passed.options.restrictions();
-        let may_update =
-            || is_users && !llvm::address_operands(call).is_empty() && Effects::of(call).writes;
-        if matches!(why, NotReached::Assembly | NotReached::Builtin)
-            || why == NotReached::External && !restrictions.is_empty() && may_update()
-        {
-            self.remark(visit, why);
-        }
-    }
-
-    /// Notes an atomic that each restriction misses, and one for the other options.
-    fn note_each(
-        &mut self,
-        passed: Passed,
-        why: NotReached,
-        witness: impl Fn(Option<&'static str>) -> Option<InstructionValue<'ctx>>,
-    ) {
-        let restrictions = passed.options.restrictions().settings();
-        for option in restrictions.map(|(name, _)| Some(name)).chain([None]) {
-            witness(option)
-                .into_iter()
-                .for_each(|atomic| self.note(passed.call, option, why, atomic));
-        }
-    }
-
-    fn note(
-        &mut self,
-        site: u32,
-        restriction: Option<&'static str>,
-        why: NotReached,
-        atomic: InstructionValue<'ctx>,
-    ) {
-        let function = atomic.function().get_name().to_string_lossy().into_owned();
-        let atomic = self.marked.sites.get(&atomic).copied();
-        self.usage.unreached.push(Unreached { site, restriction, why, atomic, function });
-    }
-
-    fn remark(&mut self, visit: &Visit<'_, 'ctx>, why: NotReached) {
-        if self.remarked.insert((visit.origin, why)) {
-            self.events.decided(visit.origin, Event::OutOfReach(why));
-        }
-    }
-}
-
-/// What goes with one argument to a wrapper, besides the `ambient` options that go anyway.
-fn pass_to_wrapper<'ctx>(
-    visit: &Visit<'_, 'ctx>,
-    argument: Value<'ctx>,
-    ambient: Option<Passed>,
-) -> InheritedByArgument {
-    let (handed, named) = (
-        visit.scope.handed(visit.instruction, argument),
-        visit.scope.named(visit.instruction, argument),
-    );
-    let pass = |handed: Inherited, named: Inherited| Inherited {
-        options: Passed::from_site(visit.site, handed.options),
-        name: named.name.or(handed.name),
-    };
-    let (object, referent) =
-        (pass(handed.object, named.object), pass(handed.referent, named.referent));
-    let restricts =
-        |inherited: Inherited| inherited.options.and_then(Passed::restrictions).is_some();
-    let is_elsewhere = handed.is_elsewhere && !restricts(object);
-    let beyond_ambient = |inherited: Inherited| Inherited {
-        options: inherited
-            .options
-            .filter(|&options| Some(options) != ambient.and_then(Passed::restrictions)),
-        ..inherited
-    };
-    InheritedByArgument {
-        object: beyond_ambient(object),
-        referent: beyond_ambient(referent),
-        is_elsewhere,
-    }
-}
-
-/// A helper gets no option with an argument, and only the hints that are under `reach(calls)`.
-fn pass_to_helper<'ctx>(visit: &Visit<'_, 'ctx>, argument: Value<'ctx>) -> InheritedByArgument {
-    let scope = visit.scope;
-    let handed = if scope.context.has_names() {
-        scope.handed(visit.instruction, argument)
-    } else {
-        InheritedByArgument::default()
-    };
-    let named = scope.named(visit.instruction, argument);
-    let pass = |handed: Inherited, named: Inherited| {
-        let name = named.name.or(handed.name).filter(|name| scope.reaches_calls(name.site));
-        Inherited {
-            options: None,
-            name: name.map(|name| PassedName { through_helper: true, ..name }),
-        }
-    };
-    InheritedByArgument {
-        object: pass(handed.object, named.object),
-        referent: pass(handed.referent, named.referent),
-        is_elsewhere: false,
     }
 }
