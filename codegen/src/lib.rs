@@ -31,5 +31,5 @@ pub use self::ir::source::{
     AtomicSyntax, FrontEnd, FunctionKind, Holder, NameHints, SiteKind, SourceSite,
 };
 pub use self::llvm::PassBuilder;
-pub use self::passes::attach::{MARK_FUNCTION, SiteUsage, Unreached};
+pub use self::passes::attach::{MARK_FUNCTION, SiteUsage, Unreached, marked_functions};
 pub use self::report::record;

@@ -25,8 +25,7 @@ pub struct Pragmas {
     blocks: HashMap<Loc, Block>,
     /// The places of the notes that the next pragma from an AST file will need.
     deserialized: Vec<Loc>,
-    /// The first that was parsed, or read from an AST file.
-    pub first: Option<Loc>,
+    any_seen: bool,
     pub restricted: RestrictedBlocks,
 }
 
@@ -36,7 +35,6 @@ pub struct Block {
     pub atomic: Option<AtomicOptions>,
     /// The same, pragma by pragma.
     pub written: Vec<(Loc, AtomicOptions)>,
-
     pub hints: Vec<NameHint>,
 }
 
@@ -65,8 +63,12 @@ enum Content {
 
 impl Pragmas {
     pub fn new(clang: Clang) -> Self {
-        let (placement, blocks, deserialized, first, restricted) = Default::default();
-        Self { clang, placement, blocks, deserialized, first, restricted }
+        let (placement, blocks, deserialized, any_seen, restricted) = Default::default();
+        Self { clang, placement, blocks, deserialized, any_seen, restricted }
+    }
+
+    pub fn any_seen(&self) -> bool {
+        self.any_seen
     }
 
     pub fn any_reaches_calls(&self) -> bool {
@@ -82,7 +84,7 @@ impl Pragmas {
         let tokens = line.iter().map(|token| (token.spelling.read().into(), token.at)).collect();
         let (pragma, findings) = Pragma::parse(whole, tokens);
         findings.iter().for_each(|finding| pragma.report(self.clang, finding));
-        self.first.get_or_insert(whole.begin);
+        self.any_seen = true;
         self.placement.add(pragma);
     }
 
@@ -135,7 +137,7 @@ impl Pragmas {
             if let Content::CacheHint(_, declared) = &mut pragma.content {
                 *declared = Some(places);
             }
-            self.first.get_or_insert(whole.begin);
+            self.any_seen = true;
             self.add_to_block(at, pragma);
         }
     }

@@ -91,7 +91,7 @@ impl Session {
 
     /// A repair is right anywhere, so it need not wait to see where a pragma reaches.
     pub fn repairs(&self) -> bool {
-        self.pragmas.first.is_some() || self.flags_repair()
+        self.pragmas.any_seen() || self.flags_repair()
     }
 
     fn flags_repair(&self) -> bool {
@@ -236,10 +236,8 @@ impl Session {
             around,
             atomics,
         };
-        if let Some(first) =
-            pragmas.first.filter(|_| !self.flags_repair() && pragmas.any_reaches_calls())
-        {
-            unrepaired::warn(clang, module, functions, &self.operators, clang.offset(first));
+        if !self.flags_repair() && pragmas.any_reaches_calls() {
+            unrepaired::warn(clang, module, functions, &self.operators);
         }
         let outcome = compilation.annotate(module, Some(&answers), |found| self.reporter()(found));
         Warnings { clang, pragmas, sites, functions, usage: &self.usage, outcome: &outcome }.give();

@@ -95,6 +95,12 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
     Some(marked)
 }
 
+/// The functions that have any mark.
+pub fn marked_functions<'ctx>(module: &Module<'ctx>) -> HashSet<FunctionValue<'ctx>> {
+    let users = mark_function(module).into_iter().flat_map(|marks| Value::from(marks).users());
+    users.filter_map(Value::as_instruction).map(InstructionExt::function).collect()
+}
+
 pub fn mark_function<'ctx>(module: &Module<'ctx>) -> Option<FunctionValue<'ctx>> {
     // Where symbols get a prefix, Clang escapes a name that must not.
     let named = |prefix| module.get_function(&format!("{prefix}{MARK_FUNCTION}"));

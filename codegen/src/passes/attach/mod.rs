@@ -23,7 +23,7 @@ use inkwell::module::Module;
 
 use self::atomics::{is_affected, unchangeable};
 use self::calls::CallGraph;
-pub use self::marks::{MARK_FUNCTION, mark_function};
+pub use self::marks::{MARK_FUNCTION, mark_function, marked_functions};
 pub use self::usage::{SiteUsage, Unreached};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tags};
