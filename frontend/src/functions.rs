@@ -38,8 +38,9 @@ impl<'a> Functions<'a> {
         };
         let body = self.pragmas.of_block(function.body_end);
         let is_in_folder = || {
-            spellings(&function.file.read())
-                .any(|file| self.folders.iter().any(|folder| file.starts_with(folder)))
+            !self.folders.is_empty()
+                && spellings(&function.file.read())
+                    .any(|file| self.folders.iter().any(|folder| file.starts_with(folder)))
         };
         let is_wrapper = body.and_then(|block| block.atomic?.inherit).unwrap_or_else(|| {
             function.is_inline_or_template && (function.in_system_header || is_in_folder())

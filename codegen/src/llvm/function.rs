@@ -107,3 +107,7 @@ pub fn signature(function: FunctionValue<'_>) -> Type<'_> {
     // SAFETY: the function is live.
     Type::new(unsafe { LLVMGlobalGetValueType(function.as_value_ref()) })
 }
+
+pub fn name_of(function: FunctionValue) -> String {
+    function.get_name().to_string_lossy().into_owned()
+}

@@ -56,7 +56,7 @@ pub use self::diagnostic::{
 };
 pub use self::function::{
     erase_unused, function_attribute, has_attribute, is_kernel, is_sanitized,
-    is_unchanging_parameter, parameters, private_copy, signature, with_scratch_copy,
+    is_unchanging_parameter, name_of, parameters, private_copy, signature, with_scratch_copy,
 };
 pub use self::instruction::{
     InstructionExt, block_instructions, instructions, module_instructions,

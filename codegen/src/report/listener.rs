@@ -78,12 +78,12 @@ impl<'ctx> PassListener<'_, 'ctx> {
             (function.into_iter().flat_map(llvm::instructions), self.module.get_source_file_name());
         let whole_file = || Location { file: file.to_string_lossy().into(), line: 0, column: 0 };
         let location = Some(code.find_map(metadata::location).unwrap_or_else(whole_file));
-        let function = function.map(name_of).unwrap_or_default();
+        let function = function.map(llvm::name_of).unwrap_or_default();
         Diagnostic { severity: Severity::Error, message: message.into(), function, location }
     }
 
     fn list(&self, severity: Severity, at: Code, message: String) {
-        let (function, location) = (name_of(at.function), at.location);
+        let (function, location) = (llvm::name_of(at.function), at.location);
         self.diagnostics.borrow_mut().push(Diagnostic { severity, message, function, location });
     }
 
@@ -135,8 +135,4 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
             recorder.expanded(update, code);
         }
     }
-}
-
-fn name_of(function: FunctionValue) -> String {
-    function.get_name().to_string_lossy().into_owned()
 }

@@ -40,7 +40,7 @@ impl<'a, 'ctx> Missed<'a, 'ctx> {
     ) {
         let calls = self.calls;
         let callee = llvm::called_function(call);
-        let name = callee.map(|callee| callee.get_name().to_string_lossy().into_owned());
+        let name = callee.map(llvm::name_of);
         let why = match (unchangeable(call), callee) {
             (Some(why), _) => why,
             _ if is_helper => NotReached::Helper,
@@ -101,7 +101,7 @@ impl<'a, 'ctx> Missed<'a, 'ctx> {
         why: NotReached,
         atomic: InstructionValue<'ctx>,
     ) {
-        let function = atomic.function().get_name().to_string_lossy().into_owned();
+        let function = llvm::name_of(atomic.function());
         let atomic = self.marked.sites.get(&atomic).copied();
         self.unreached.push(Unreached { site, restriction, why, atomic, function });
     }

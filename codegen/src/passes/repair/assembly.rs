@@ -48,7 +48,7 @@ pub fn diagnose<'ctx>(
     events: &dyn Listener<'ctx>,
 ) {
     let is_wrapper = |function: FunctionValue| {
-        front_end.function_kind(&name_of(function)) == FunctionKind::Wrapper
+        front_end.function_kind(&llvm::name_of(function)) == FunctionKind::Wrapper
     };
     let uses = Uses::of(module, &is_wrapper);
     let is_optimised = |site: &InstructionValue| !llvm::has_attribute(site.function(), "optnone");
@@ -197,10 +197,6 @@ fn locate(site: InstructionValue, front_end: &dyn FrontEnd) -> Option<Location> 
     };
     let alike: Vec<_> = llvm::instructions(site.function()).filter(is_alike).collect();
     let index = alike.iter().position(|&other| other == site)?;
-    let callee = callee.map(name_of).unwrap_or_default();
-    front_end.locate_call(&name_of(site.function()), &callee, index, alike.len())
-}
-
-fn name_of(function: FunctionValue) -> String {
-    function.get_name().to_string_lossy().into_owned()
+    let callee = callee.map(llvm::name_of).unwrap_or_default();
+    front_end.locate_call(&llvm::name_of(site.function()), &callee, index, alike.len())
 }
