@@ -29,6 +29,9 @@ for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
+with_nvidia_tools = os.pathsep.join(
+    [f"{sdk}/cuda/bin", f"{sdk}/nvdisasm/bin", config.environment["PATH"]]
+)
 amdgpu = "--target=amdgcn-amd-amdhsa -nogpulib -mcpu="
 config.substitutions += [
     ("%atomcc", f"'{bin_dir}/atomcc'"),
@@ -42,6 +45,8 @@ config.substitutions += [
     ("%python", f"'{sys.executable}'"),
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),
+    ("%nvdisasm", f"'{sdk}/nvdisasm/bin/nvdisasm'"),
+    ("%with-nvidia-tools", f"env PATH='{with_nvidia_tools}'"),
     ("%new-cmake", f"'{root}/target/venv/new-cmake/cmake/data/bin/cmake'"),
     ("%cuda", f"--cuda-path='{sdk}/cuda' -Wno-unknown-cuda-version"),
     ("%hip7", f"--rocm-path='{sdk}/hip7'"),
