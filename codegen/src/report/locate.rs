@@ -122,14 +122,7 @@ fn describe<'ctx>(
     UserLine {
         host: code.function,
         position: frame.map(|frame| frame.position),
-        place: Place {
-            file,
-            line,
-            column,
-            function: function.name,
-            wrapper,
-            target: String::new(),
-        },
+        place: Place { file, line, column, function: function.name, wrapper, ..Place::default() },
         heat: function_heat(code.function).unwrap_or(block_heat(profile)),
         frequency: (profile.frequency * 1e4).round() / 1e4,
     }

@@ -14,6 +14,12 @@ pub struct Compile {
     pub target: String,
     /// One entry for each line that runs an update.
     pub atomics: Vec<Atomic>,
+    /// Atomic loads and stores, fences, and compare-exchanges that are not retried.
+    #[serde(default)]
+    pub accesses: Vec<Atomic>,
+    /// Code that may hold an atomic or a retry loop, and was not understood.
+    #[serde(default)]
+    pub unread: Vec<Unread>,
     /// One entry for each key on each access.
     pub hints: Vec<Hint>,
 }
@@ -29,13 +35,40 @@ pub struct Place {
     pub column: u32,
     /// The user's function.
     pub function: String,
+    /// That function, demangled. An OpenMP region has the name of the function that it is in.
+    #[serde(default)]
+    pub display_name: String,
     /// The wrapper that the line calls, if the atomic is in one.
     pub wrapper: Option<String>,
+    /// The calls that lead from the line to the atomic, outermost first.
+    #[serde(default)]
+    pub chain: Vec<Callee>,
     /// As in [`Compile::target`].
     pub target: String,
 }
 
-/// An update, or a CAS loop of the source.
+/// A function beneath the user's line, and its line that leads on to the atomic.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Callee {
+    /// Demangled.
+    pub function: String,
+    /// The source file.
+    pub file: String,
+    /// Counted from 1; 0 if unknown.
+    pub line: u32,
+}
+
+/// Code that may hold an atomic or a retry loop, and was not understood.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Unread {
+    /// Where it is.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What it is, and what is in doubt.
+    pub reason: String,
+}
+
+/// An update, a CAS loop of the source, or another atomic access.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Atomic {
     /// Where it is.
@@ -46,6 +79,15 @@ pub struct Atomic {
     /// The type of the value.
     #[serde(rename = "type")]
     pub ty: String,
+    /// As the machine code has it, such as `relaxed` or `seq_cst`.
+    #[serde(default)]
+    pub ordering: Option<String>,
+    /// As the machine code has it, such as `block` or `system`.
+    #[serde(default)]
+    pub scope: Option<String>,
+    /// On a GPU, the memory that it is on, such as `global`, `shared` or `generic`.
+    #[serde(default)]
+    pub space: Option<String>,
     /// What it became.
     pub lowering: Lowering,
     /// What applies the total of a combined update.
@@ -77,7 +119,7 @@ pub struct Atomic {
 /// Something that is wrong with an atomic.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Finding {
-    /// Its kind: `miscompiled`.
+    /// Its kind: `split-lock`, `miscompiled`, `narrow-scope` or `order-dependent`.
     pub name: String,
     /// What is wrong, and the cure.
     pub message: String,
