@@ -94,6 +94,7 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
         }
         Event::Combine(decision) => Atomic {
             cost: decision.outcome.as_ref().ok()?.accumulator.cost(),
+            cost_is_estimate: true,
             rests_on: vec![advice::COMBINE.into()],
             ..new(decision.op.name(), decision.ty, Lowering::Combined, decision.reason())
         },
@@ -116,6 +117,7 @@ fn ruled(Ruling { site, processor, verdict, lowered_by }: Ruling, mut atomic: At
         reason: reason::notes(site, decision, processor).join("; "),
         rests_on: advice::rests_on(site, decision, processor).into_iter().map(Into::into).collect(),
         cost,
+        cost_is_estimate: decision.cost_is_estimate(processor),
         ..with_advice(atomic, advice.flatten())
     }
 }
@@ -137,7 +139,8 @@ fn priced_loop(
             });
         advice::advise(&raised, cost, false, processor)
     });
-    Atomic { cost, ..with_advice(atomic, advice) }
+    let cost_is_estimate = verdict.as_ref().is_ok_and(|it| it.cost_is_estimate(processor));
+    Atomic { cost, cost_is_estimate, ..with_advice(atomic, advice) }
 }
 
 fn with_advice(atomic: Atomic, advice: Option<Advice>) -> Atomic {

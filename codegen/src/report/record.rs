@@ -104,6 +104,9 @@ pub struct Atomic {
     pub suggested: Option<Suggested>,
     /// In cycles.
     pub cost: u16,
+    /// That cost, and the suggestion's, were not measured on hardware.
+    #[serde(default)]
+    pub cost_is_estimate: bool,
     /// `cold`, `warm` or `hot`.
     pub heat: String,
     /// Runs for each call of its function.

@@ -223,6 +223,14 @@ impl Decision {
         self.chain().any(|step| strategies.contains(&step.rule.strategy))
     }
 
+    /// Whether any part of the cost was not measured. Nor were library calls, or the shares of
+    /// updates that skip or wait.
+    pub fn cost_is_estimate(&self, processor: &Processor) -> bool {
+        !processor.arch.target().has_measured_costs()
+            || self.uses(&[Strategy::Libcall, Strategy::Backoff])
+            || self.uses(Strategy::SKIPS)
+    }
+
     /// Whether two decisions apply the same rules.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.chain().map(|step| step.rule).eq(other.chain().map(|step| step.rule))

@@ -12,6 +12,10 @@ impl MemorySpaces for AArch64 {}
 impl MemorySpaces for RiscV {}
 
 impl Target for X86 {
+    fn has_measured_costs(&self) -> bool {
+        true
+    }
+
     fn pause(&self) -> Pause {
         PauseInstruction::Intrinsic("llvm.x86.sse2.pause", &[]).on_cpu()
     }

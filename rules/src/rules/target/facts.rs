@@ -75,6 +75,11 @@ pub trait Target: MemorySpaces {
         false
     }
 
+    /// Whether the rules' cycles were measured on hardware. The others are estimates.
+    fn has_measured_costs(&self) -> bool {
+        false
+    }
+
     fn is_gpu(&self) -> bool {
         self.stack() != Space::Generic
     }
