@@ -91,14 +91,10 @@ pub enum Obstacle {
 pub enum NoTable {
     #[error("this memory has no combined form for that")]
     Memory,
-    #[error("the loop is too short for a table")]
+    #[error("the loop is too short for a private array")]
     Short,
-    #[error("a table is too much code where it is cold, or under -Os")]
+    #[error("a private array is too much code where it is cold, or under -Os")]
     Cold,
-    #[error("a table would take stack at each level of the recursion")]
-    Recursive,
-    #[error("the function's tables are all in use")]
-    Taken,
 }
 
 impl AccumulatorKind {
@@ -139,9 +135,7 @@ impl fmt::Display for AccumulatorKind {
             Self::RegisterAndWarp => {
                 "gathered in a register, and applied once for each warp when the loop ends"
             }
-            Self::Table => {
-                "gathered in a private table while addresses repeat, and applied when the loop ends"
-            }
+            Self::Table => "gathered in a private array or a queue, and applied when the loop ends",
             Self::Warp => "the lanes of a warp that share an address make one update",
         })
     }

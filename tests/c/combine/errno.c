@@ -15,7 +15,7 @@ __attribute__((noinline)) void by_error(double *restrict y, const double *restri
   for (long i = 0; i < n; i++) {
     y[i] = log(x[i]);
     __atomic_fetch_add(&count[errno], 1, __ATOMIC_RELAXED);
-    // CHECK-DAG: :[[#@LINE-1]]:{{.*}} is combined: gathered in a private table
+    // CHECK-DAG: :[[#@LINE-1]]:{{.*}} is combined: gathered in a private array
   }
 }
 

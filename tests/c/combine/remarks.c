@@ -9,7 +9,7 @@
 // O0: is not combined: the function is not optimised
 // O0-NOT: remark: {{.*}} is combined
 // SMALL: is combined: gathered in a register
-// SMALL: a table is too much code where it is cold, or under -Os
+// SMALL: a private array is too much code where it is cold, or under -Os
 // FLAG: error: {{.*}}combine{{.*}}pragma
 
 #define COMBINE _Pragma("clang atomic combine(on)")
@@ -27,7 +27,7 @@ int a, b, bins[256], others[256];
 
 LOOP(forms) { COMBINE
   EACH ADD(p, x[i]); // expected-remark {{atomic add i32 is combined: gathered in a register, and applied when the loop ends}}
-  EACH ADD(p + x[i], 1); // expected-remark {{is combined: gathered in a private table}}
+  EACH ADD(p + x[i], 1); // expected-remark {{is combined: gathered in a private array}}
 }
 
 LOOP(harmless) { COMBINE
@@ -103,17 +103,17 @@ void apart(double *restrict sum, long *restrict count, double *x, long n) { COMB
 
 LOOP(tables) { COMBINE
   for (int i = 0; i < 200; i++)
-    ADD(p + x[i], 1); // expected-remark {{its address changes in the loop, and the loop is too short for a table}}
+    ADD(p + x[i], 1); // expected-remark {{its address changes in the loop, and the loop is too short for a private array}}
   static long wide[256];
   EACH {
     ADD(bins + (x[i] & 255), 1); // expected-remark {{is combined}}
     __atomic_fetch_or(others + (x[i] & 255), i, RELAXED); // expected-remark {{is combined}}
-    ADD(wide + (x[i] & 255), 1); // expected-remark {{the function's tables are all in use}}
+    ADD(wide + (x[i] & 255), 1); // expected-remark {{is combined}}
   }
 }
 
 LOOP(recursive) { COMBINE
-  EACH ADD(p + x[i], 1); // expected-remark {{a table would take stack at each level of the recursion}}
+  EACH ADD(p + x[i], 1); // expected-remark {{is combined}}
   if (n > 1)
     recursive(p, q, x, n / 2);
   opaque();

@@ -9,7 +9,7 @@
 // RUN: qemu-aarch64 %t
 
 // CHECK-DAG: in a register, {{.*}} before {{a fence|an atomic that is not relaxed}}
-// CHECK-DAG: in a private table {{.*}} before {{a fence|an atomic that is not relaxed}}
+// CHECK-DAG: in a private array {{.*}} before {{a fence|an atomic that is not relaxed}}
 
 #include <assert.h>
 #include <pthread.h>

@@ -10,7 +10,7 @@
 // CHECK-DAG: atomic fmax f32 is combined
 // CHECK-DAG: atomic fadd f64 is combined
 // CHECK-DAG: atomic add i64 is combined: gathered in a register
-// CHECK-DAG: atomic add i32 is combined: gathered in a private table
+// CHECK-DAG: atomic add i32 is combined: gathered in a private array
 
 #include <atomic>
 #include <cassert>

@@ -7,17 +7,19 @@ use super::candidate::Candidate;
 use super::nest::LoopId;
 use crate::emit::warp::Warp;
 
+/// A loop of no more trips than this would end as soon as it had storage.
+pub const TOO_FEW_TRIPS: u32 = 512;
+
 /// Updates that share a register or a table, and the instructions that code goes before.
 pub struct Group<'a, 'ctx> {
     pub updates: Vec<&'a Candidate<'ctx>>,
     pub kind: AccumulatorKind,
     /// For a register, what computes the first update's address in the loop.
     pub address: Vec<InstructionValue<'ctx>>,
-    /// For a table, which of the function's it is.
-    pub table: usize,
     /// The end of the preheader.
     pub start: InstructionValue<'ctx>,
-    /// Barriers, and the starts of exits.
+    /// Barriers, and the starts of exits. Each flush also releases the storage, so every way out of
+    /// the loop needs one.
     pub flushes: Vec<InstructionValue<'ctx>>,
     /// The starts of the headers of loops that may never end.
     pub periodic_flushes: Vec<InstructionValue<'ctx>>,

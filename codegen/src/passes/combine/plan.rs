@@ -1,18 +1,14 @@
 //! Picks a loop and an accumulator for each update, and groups the updates that can share a total.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
-
 use atomcc_rules::model::{
     AccumulatorKind, Barrier, Combined, Heat, NoTable, Obstacle, Scope, Space,
 };
 use inkwell::basic_block::BasicBlock;
-use inkwell::values::{FunctionValue, InstructionValue};
+use inkwell::values::InstructionValue;
 
-use super::accumulator::Group;
+use super::accumulator::{Group, TOO_FEW_TRIPS};
 use super::candidate::Candidate;
 use super::nest::{LoopId, Nest};
-use super::table;
 use crate::ir::convert::block_heat;
 use crate::ir::reader::Environment;
 use crate::llvm::{self, Opcode, Value};
@@ -28,7 +24,6 @@ pub struct Planner<'a, 'ctx> {
     nest: Nest<'a, 'ctx>,
     environment: &'a Environment<'ctx>,
     queries: usize,
-    is_recursive: OnceCell<bool>,
 }
 
 /// A way to gather an update.
@@ -41,7 +36,7 @@ struct Choice<'a, 'ctx> {
 
 impl<'a, 'ctx> Planner<'a, 'ctx> {
     pub fn new(nest: Nest<'a, 'ctx>, environment: &'a Environment<'ctx>) -> Self {
-        Self { groups: vec![], nest, environment, queries: 0, is_recursive: OnceCell::new() }
+        Self { groups: vec![], nest, environment, queries: 0 }
     }
 
     /// Adds the update to a group, if some loop around it allows and repays that.
@@ -64,7 +59,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         });
         let Choice { group, interrupted_by, .. } = best.unwrap_or(Err(Obstacle::NoLoopLeft))?;
         let kind = group.kind;
-        self.join(group)?;
+        self.join(group);
         Ok(Combined { accumulator: kind, interrupted_by })
     }
 
@@ -114,7 +109,6 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             updates: vec![update],
             kind,
             address: address.unwrap_or_default(),
-            table: 0,
             start,
             flushes,
             periodic_flushes: headers.ok_or(Obstacle::Irregular)?,
@@ -143,10 +137,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
                 Err(NoTable::Memory)
             }
             _ if heat == Heat::Cold => Err(NoTable::Cold),
-            _ if trips.fold(1, u32::saturating_mul) <= table::TOO_FEW_TRIPS => Err(NoTable::Short),
-            _ if *self.is_recursive.get_or_init(|| calls_itself(self.environment.function)) => {
-                Err(NoTable::Recursive)
-            }
+            _ if trips.fold(1, u32::saturating_mul) <= TOO_FEW_TRIPS => Err(NoTable::Short),
             _ => Ok(AccumulatorKind::Table),
         }
     }
@@ -166,7 +157,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
     }
 
     /// Merges a group of one update with a like group, or adds it.
-    fn join(&mut self, mut new: Group<'a, 'ctx>) -> Result<(), Obstacle> {
+    fn join(&mut self, mut new: Group<'a, 'ctx>) {
         let update = new.updates[0];
         let is_like = |old: &&mut Group<'a, 'ctx>| {
             (old.id, old.kind) == (new.id, new.kind)
@@ -180,23 +171,9 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             new.latches.retain(|latch| !group.latches.contains(latch));
             group.latches.append(&mut new.latches);
             group.updates.push(update);
-            return Ok(());
-        }
-        if new.kind == AccumulatorKind::Table {
-            let is_taken = |table| {
-                let mut holders = self
-                    .groups
-                    .iter()
-                    .filter(|group| (group.kind, group.table) == (AccumulatorKind::Table, table));
-                holders.any(|group| {
-                    self.nest.encloses(group.id, new.id) || self.nest.encloses(new.id, group.id)
-                })
-            };
-            let free = (0..table::PER_FUNCTION).find(|&table| !is_taken(table));
-            new.table = free.ok_or(Obstacle::Moving(NoTable::Taken))?;
+            return;
         }
         self.groups.push(new);
-        Ok(())
     }
 }
 
@@ -210,14 +187,4 @@ fn start_of(block: BasicBlock<'_>) -> Option<InstructionValue<'_>> {
             Some(LLVMLandingPad | LLVMCatchSwitch | LLVMCleanupPad)
         )
     })
-}
-
-/// Whether direct calls lead from the function back to it.
-fn calls_itself(function: FunctionValue) -> bool {
-    let (mut seen, mut callers) = (HashSet::new(), vec![function]);
-    while let Some(caller) = callers.pop() {
-        let callees = llvm::instructions(caller).filter_map(llvm::called_function);
-        callers.extend(callees.filter(|&callee| seen.insert(callee)));
-    }
-    seen.contains(&function)
 }

@@ -1,13 +1,13 @@
 //! Carries out a function's plan.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use atomcc_rules::model::AccumulatorKind;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::accumulator::{Accumulator, Group};
 use super::register::Register;
-use super::table::{self, Table};
+use super::table::Table;
 use super::versioning;
 use crate::emit::warp::Warp;
 use crate::llvm::{Builder, IntPredicate, Odds, Opcode};
@@ -21,9 +21,8 @@ pub fn rewrite<'ctx>(
     groups: &[Group<'_, 'ctx>],
 ) {
     let gates = RefCell::default();
-    let memory = [const { OnceCell::new() }; table::PER_FUNCTION];
     let open = |group| -> Box<dyn Accumulator<'ctx> + '_> {
-        let &Group { start, kind, table, ref updates, .. } = group;
+        let &Group { start, kind, ref updates, .. } = group;
         builder.move_before(start);
         let accumulator: Box<dyn Accumulator> = match kind {
             AccumulatorKind::Warp => return Box::new(Warp(builder)),
@@ -31,8 +30,7 @@ pub fn rewrite<'ctx>(
                 Box::new(Register::new(builder, group))
             }
             AccumulatorKind::Table => {
-                let memory = memory[table].get_or_init(|| Table::allocate(builder));
-                Box::new(Table::new(builder, updates[0], *memory, &gates))
+                Box::new(Table::new(builder, updates[0], Table::allocate(builder), &gates))
             }
         };
         builder.move_before(start);

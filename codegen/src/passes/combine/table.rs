@@ -13,12 +13,6 @@ use crate::llvm::IntPredicate::{self, LLVMIntEQ, LLVMIntNE, LLVMIntSLE, LLVMIntS
 use crate::llvm::Opcode::{self, LLVMAdd, LLVMLShr, LLVMMul, LLVMPtrToInt, LLVMTrunc, LLVMZExt};
 use crate::llvm::{Builder, Odds, Value, Variable};
 
-/// Bounds the stack that a function takes. Loops that do not nest share a table.
-pub const PER_FUNCTION: usize = 2;
-
-/// A loop of no more trips than this would end as soon as its table had opened.
-pub const TOO_FEW_TRIPS: u32 = 2 * FIRST_PAUSE as u32;
-
 const SLOT_BITS: i64 = 10;
 const SLOTS: i64 = 1 << SLOT_BITS;
 
