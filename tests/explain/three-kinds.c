@@ -14,7 +14,7 @@
 int native(int *p) {
   return __atomic_fetch_add(p, 1, __ATOMIC_RELAXED);
   // CHECK: three-kinds.c:[[#@LINE-1]] native x86-64 add i32 native {{.*}} try=None {{.*}} | {{.+}}
-  // GRID-NEXT: :[[#@LINE-2]] add i32 native {{[0-9]+}} native {{[0-9]+}} native {{[0-9]+}} native
+  // GRID-NEXT: :[[#@LINE-2]] add i32 native {{~?[0-9]+}} native {{~?[0-9]+}} native {{~?[0-9]+}} native
   // TEXT: note: atomic add i32 is a native instruction on x86-64
   // TEXT: [[#@LINE-4]] | return __atomic_fetch_add(p, 1,
 }
@@ -23,7 +23,7 @@ int native(int *p) {
 float expanded(float *p) {
   return __atomic_fetch_add(p, 1, __ATOMIC_RELAXED);
   // CHECK-NEXT: :[[#@LINE-1]] expanded x86-64 fadd f32 cas {{.*}} try=None {{.*}} | {{.+}}
-  // GRID-NEXT: :[[#@LINE-2]] fadd f32 native* {{[0-9]+}} native* {{[0-9]+}} cas {{[0-9]+}} cas
+  // GRID-NEXT: :[[#@LINE-2]] fadd f32 native* {{~?[0-9]+}} native* {{~?[0-9]+}} cas {{~?[0-9]+}} cas
   // DENY: error: {{.*}}three-kinds.c:[[#@LINE-3]]: atomic fadd f32 is a CAS loop on x86-64 (--deny cas)
 }
 

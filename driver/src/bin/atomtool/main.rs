@@ -8,6 +8,7 @@ mod ir;
 mod manual;
 mod migrate;
 mod output;
+mod reporting;
 mod rules;
 
 use std::process::ExitCode;

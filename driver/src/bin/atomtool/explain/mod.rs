@@ -1,14 +1,14 @@
 //! `atomtool explain`: compiles, and shows the decisions that the compiles made.
 
-mod compare;
+mod comparison;
 mod compile;
 mod database;
-mod headline;
-mod html;
+mod outline;
 mod report;
-mod sarif;
-mod sources;
+mod retarget;
+mod table;
 mod text;
+mod wording;
 
 use std::env;
 use std::ffi::OsString;
@@ -20,10 +20,11 @@ use anyhow::{Context, Result};
 use atomcc::Language;
 use clap::{Args, ValueEnum};
 
-use self::compare::Processor;
 use self::compile::{Compiler, Unit};
 use self::report::Report;
+use self::retarget::Processor;
 use crate::output;
+use crate::reporting::{GateOptions, Tool, html, sarif};
 
 #[derive(Args)]
 pub struct Explain {
@@ -39,9 +40,8 @@ pub struct Explain {
     /// Compile for each of these processors, as in gfx90a,gfx942,sm_80
     #[arg(long, value_name = "CPU", value_delimiter = ',', value_parser = Processor::named)]
     compare: Vec<Processor>,
-    /// Exit with 1 if the program has any of these
-    #[arg(long, value_enum)]
-    deny: Option<Denied>,
+    #[command(flatten)]
+    gate: GateOptions,
     /// Arguments for atomcc; with -p, they follow each file's own
     #[arg(last = true, value_name = "CLANG_ARGS")]
     arguments: Vec<OsString>,
@@ -55,15 +55,10 @@ enum Format {
     Html,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Denied {
-    /// CAS loops, those in the source included
-    Cas,
-}
-
 impl Explain {
     pub fn run(self) -> Result<ExitCode> {
         let here = env::current_dir().context("cannot find the current folder")?;
+        let gate = self.gate.open(Tool::Explain)?;
         let compiler = Compiler::find(self.format == Format::Html)?;
         let mut units = match &self.project {
             Some(path) => database::read(path)?,
@@ -90,24 +85,18 @@ impl Explain {
 
         let outcomes = compiler.compile_all(&units);
         let report = Report::gather(&here, units.iter().zip(outcomes));
-        let denies = self.deny == Some(Denied::Cas);
+        let outline = outline::of(&report);
+        let verdict = gate.judge(&outline);
         let coloured = io::stdout().is_terminal()
             && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let shown = match self.format {
             Format::Text if self.compare.is_empty() => text::render(&report, coloured),
-            Format::Text => text::render_comparison(&report, coloured),
-            Format::Json => format!("{:#}\n", report.to_json()),
-            Format::Sarif => format!("{:#}\n", sarif::render(&report, denies)),
-            Format::Html => html::render(&report),
+            Format::Text => comparison::render(&report, coloured),
+            Format::Json => format!("{:#}\n", serde_json::to_value(&report)?),
+            Format::Sarif => sarif::render(&outline, &verdict),
+            Format::Html => html::render(&outline),
         };
         output::print(shown.as_bytes())?;
-
-        let mut errors: Vec<_> = report.failures.iter().map(ToString::to_string).collect();
-        let loops = report.atomics.iter().filter(|atomic| denies && atomic.has_cas_loop());
-        errors.extend(loops.map(|atomic| {
-            format!("{}: {} (--deny cas)", text::place(&atomic.place), headline::headline(atomic))
-        }));
-        errors.iter().for_each(|text| output::report(&format!("atomtool: error: {text}\n")));
-        Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(verdict.conclude())
     }
 }

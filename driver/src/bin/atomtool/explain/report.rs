@@ -1,30 +1,26 @@
 //! The decisions of many compiles as one report.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use atomcc_codegen::record::{Atomic, Hint, Lowering, Place, VERSION};
-use serde_json::{Value, json};
+use atomcc_codegen::record::{Atomic, Hint, Lowering, Place, Unread, VERSION};
+use serde::Serialize;
 
 use super::compile::{Outcome, Unit};
-use super::headline::headline;
-use super::sources::Sources;
+use super::wording::headline;
+use crate::reporting::Failure;
 
-#[derive(Default)]
+/// As it is written in JSON. Each list of entries is in the order of the source.
+#[derive(Default, Serialize)]
 pub struct Report {
-    /// In the order of the source, like the hints.
-    pub atomics: Vec<Atomic>,
-    pub hints: Vec<Hint>,
+    version: u32,
     /// In the order that they were compiled for.
     pub targets: Vec<String>,
+    pub atomics: Vec<Atomic>,
+    pub accesses: Vec<Atomic>,
+    pub unread: Vec<Unread>,
+    pub hints: Vec<Hint>,
     pub failures: Vec<Failure>,
-    pub sources: Sources,
-}
-
-pub struct Failure {
-    pub file: String,
-    pub message: String,
 }
 
 /// Spells each file one way: from the current folder if it is under that, and else in full.
@@ -36,34 +32,36 @@ struct Names {
 impl Report {
     pub fn gather<'a>(here: &Path, outcomes: impl Iterator<Item = (&'a Unit, Outcome)>) -> Self {
         let mut names = Names { here: real(here), known: HashMap::new() };
-        let (mut report, mut atomics, mut hints) =
-            (Self::default(), BTreeMap::new(), BTreeSet::new());
+        let mut report = Self { version: VERSION, ..Self::default() };
+        let (mut atomics, mut accesses) = (BTreeMap::new(), BTreeMap::new());
+        let (mut unread, mut hints) = (BTreeSet::new(), BTreeSet::new());
         for (unit, outcome) in outcomes {
-            let mut name = |file: &Path| names.of(unit.folder.join(file));
             if let Some(mut message) = outcome.failure {
                 if let Some(processor) = &unit.processor {
                     message = format!("for {processor}, {message}");
                 }
-                report.failures.push(Failure { file: name(&unit.file), message });
+                report.failures.push(Failure { file: names.of(unit, &unit.file), message });
             }
-            for compile in outcome.compiles {
+            for mut compile in outcome.compiles {
                 let target = unit.processor.clone().unwrap_or(compile.target);
-                let mut settle = |place: &mut Place| {
-                    place.file =
-                        name(if place.file.is_empty() { &unit.file } else { place.file.as_ref() });
-                    place.target = target.clone();
-                };
-                let (mut own_atomics, mut own_hints) = (compile.atomics, compile.hints);
-                own_atomics.iter_mut().for_each(|atomic| settle(&mut atomic.place));
-                own_hints.iter_mut().for_each(|hint| settle(&mut hint.place));
-                hints.extend(own_hints);
-                for mut atomic in own_atomics {
-                    let files = atomic.options.iter_mut().filter_map(|option| option.file.as_mut());
-                    files.for_each(|file| *file = name(file.as_ref()));
-                    // Of the copies with one outcome, the hottest stands for all.
-                    let kept = atomics.entry(outcome_of(&atomic)).or_insert_with(|| atomic.clone());
-                    if atomic.weight() > kept.weight() {
-                        *kept = atomic;
+                let others = compile.unread.iter_mut().map(|it| &mut it.place);
+                for place in others.chain(compile.hints.iter_mut().map(|it| &mut it.place)) {
+                    names.settle(unit, &target, place);
+                }
+                unread.extend(compile.unread);
+                hints.extend(compile.hints);
+                for (all, own) in
+                    [(&mut atomics, compile.atomics), (&mut accesses, compile.accesses)]
+                {
+                    for mut atomic in own {
+                        names.settle(unit, &target, &mut atomic.place);
+                        let files = atomic.options.iter_mut().filter_map(|it| it.file.as_mut());
+                        files.for_each(|file| *file = names.of(unit, file.as_ref()));
+                        // Of the copies of one atomic with one outcome, the hottest stands for all.
+                        let kept = all.entry(identity(&atomic)).or_insert_with(|| atomic.clone());
+                        if atomic.weight() > kept.weight() {
+                            *kept = atomic;
+                        }
                     }
                 }
                 if !report.targets.contains(&target) {
@@ -72,70 +70,78 @@ impl Report {
             }
         }
         report.atomics = atomics.into_values().collect();
+        report.accesses = accesses.into_values().collect();
+        report.unread = unread.into_iter().collect();
         report.hints = hints.into_iter().collect();
-        let broken = report.atomics.iter().filter(|atomic| atomic.lowering == Lowering::Error);
-        report.failures.extend(broken.map(|atomic| Failure {
-            file: atomic.place.file.clone(),
-            message: format!("line {}: {}: {}", atomic.place.line, headline(atomic), atomic.reason),
-        }));
+        let all = report.atomics.iter().chain(&report.accesses);
+        let mut broken: Vec<_> =
+            all.filter(|it| it.lowering == Lowering::Error).map(failure_of).collect();
+        broken.dedup();
+        report.failures.extend(broken);
         report
-    }
-
-    pub fn to_json(&self) -> Value {
-        let failures: Vec<_> = self
-            .failures
-            .iter()
-            .map(|failure| json!({"file": failure.file, "message": failure.message}))
-            .collect();
-        json!({
-            "version": VERSION,
-            "targets": self.targets,
-            "atomics": self.atomics,
-            "hints": self.hints,
-            "failures": failures,
-        })
-    }
-
-    pub fn costliest_first(&self) -> Vec<&Atomic> {
-        let mut sorted: Vec<_> = self.atomics.iter().collect();
-        sorted.sort_by_key(|atomic| !atomic.has_cas_loop());
-        sorted.sort_by(|one, other| other.weight().total_cmp(&one.weight()));
-        sorted
-    }
-
-    /// For each atomic of the source, its outcomes on every target.
-    pub fn rows(&self) -> impl Iterator<Item = &[Atomic]> {
-        self.atomics.chunk_by(|one, next| row_of(one) == row_of(next))
     }
 }
 
-fn row_of(Atomic { place, op, ty, .. }: &Atomic) -> (String, u32, u32, String, String) {
+pub fn costliest_first<'a>(atomics: impl Iterator<Item = &'a Atomic>) -> Vec<&'a Atomic> {
+    let mut sorted: Vec<_> = atomics.collect();
+    sorted.sort_by_key(|atomic| !atomic.has_cas_loop());
+    sorted.sort_by(|one, other| other.weight().total_cmp(&one.weight()));
+    sorted
+}
+
+/// For each atomic of the source, its outcomes on every target.
+pub fn rows(atomics: &[Atomic]) -> impl Iterator<Item = &[Atomic]> {
+    atomics.chunk_by(|one, next| row_of(one) == row_of(next))
+}
+
+/// The entries that read alike but for their function, as a template's instances do.
+pub fn alike(atomics: &[Atomic]) -> impl Iterator<Item = &[Atomic]> {
+    atomics.chunk_by(|one, next| outcome_of(one) == outcome_of(next))
+}
+
+fn row_of(Atomic { place, op, ty, .. }: &Atomic) -> impl Ord + use<> {
     (place.file.clone(), place.line, place.column, op.clone(), ty.clone())
 }
 
 fn outcome_of(atomic: &Atomic) -> impl Ord + use<> {
-    let Atomic { place, lowering, applied_as, reason, suggestion, rests_on, findings, .. } =
-        atomic.clone();
-    (row_of(atomic), place.target, lowering, applied_as, reason, (suggestion, rests_on, findings))
+    let it = atomic.clone();
+    let advice = (it.suggestion, it.rests_on, it.findings);
+    let access = (it.space, it.ordering, it.scope);
+    (row_of(atomic), it.place.target, it.lowering, it.applied_as, it.reason, advice, access)
+}
+
+/// Entries of two functions are never one, nor are two atomics of a library beneath one call.
+fn identity(atomic: &Atomic) -> impl Ord + use<> {
+    let Place { function, display_name, chain, .. } = &atomic.place;
+    let written_at = chain.last().map(|callee| (callee.file.clone(), callee.line));
+    (outcome_of(atomic), function.clone(), display_name.clone(), written_at)
+}
+
+fn failure_of(atomic: &Atomic) -> Failure {
+    let message = format!("line {}: {}: {}", atomic.place.line, headline(atomic), atomic.reason);
+    Failure { file: atomic.place.file.clone(), message }
 }
 
 impl Names {
-    fn of(&mut self, path: PathBuf) -> String {
+    fn settle(&mut self, unit: &Unit, target: &str, place: &mut Place) {
+        place.file =
+            self.of(unit, if place.file.is_empty() { &unit.file } else { place.file.as_ref() });
+        for callee in place.chain.iter_mut().filter(|callee| !callee.file.is_empty()) {
+            callee.file = self.of(unit, callee.file.as_ref());
+        }
+        place.target = target.into();
+    }
+
+    fn of(&mut self, unit: &Unit, file: &Path) -> String {
         let spell = |path: &PathBuf| {
             let real = real(path);
             real.strip_prefix(&self.here).unwrap_or(&real).to_string_lossy().into_owned()
         };
-        self.known.entry(path).or_insert_with_key(spell).clone()
+        self.known.entry(unit.folder.join(file)).or_insert_with_key(spell).clone()
     }
 }
 
 fn real(path: &Path) -> PathBuf {
     let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}: {}", self.file, self.message)
-    }
 }

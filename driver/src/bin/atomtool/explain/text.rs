@@ -1,154 +1,134 @@
-//! The report for a terminal, and the wording that the other formats share.
+//! The report for a terminal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use atomcc_codegen::record::{self, Atomic, Hint, Place, PromiseMade, Setting};
+use atomcc_codegen::record::{Atomic, Callee, Place};
 
-use super::headline::{finding_headline, headline, hint_headline, noun};
-use super::report::Report;
-use super::sources::visible;
+use super::outline::kind_of;
+use super::report::{Report, alike, costliest_first};
+use super::table::{self, Cell, LEGEND, lowering_and_cost};
+use super::wording::{self, finding_headline, headline, hint_headline, unread_headline};
+use crate::reporting::{
+    Note, Sources, count, function_name, position, short_name, visible, word_length,
+};
 
-/// How many atomics the summary names.
+/// How many entries a table of the summary names.
 const COSTLIEST: usize = 10;
 
-/// A label and its text.
-type Note = (&'static str, String);
+/// How many calls of a chain are shown.
+const CALLS: usize = 4;
+
+struct Writer {
+    renderer: Renderer,
+    sources: Sources,
+    text: String,
+}
 
 pub fn render(report: &Report, coloured: bool) -> String {
     let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-    let mut text = String::new();
-    let mut show = |warns, title: String, at: &Place, notes: Vec<Note>| {
+    let mut writer = Writer { renderer, sources: Sources::default(), text: String::new() };
+    // Accesses are many, and most are as cheap as they look.
+    let is_notable = |it: &Atomic| kind_of(it).is_some() || !it.findings.is_empty();
+    let accesses = alike(&report.accesses).filter(|same| is_notable(&same[0]));
+    alike(&report.atomics).chain(accesses).for_each(|same| writer.show_atomic(same));
+    let is_same_line = |one: &Place, other: &Place| {
+        (position(one), one.column, &one.target) == (position(other), other.column, &other.target)
+    };
+    for same in
+        report.unread.chunk_by(|a, b| is_same_line(&a.place, &b.place) && a.reason == b.reason)
+    {
+        let mut notes = vec![("why", same[0].reason.clone())];
+        notes.extend(whereabouts(&same.iter().map(|it| &it.place).collect::<Vec<_>>()));
+        writer.show(true, &unread_headline(&same[0]), &same[0].place, &notes);
+    }
+    for hint in &report.hints {
+        let notes = [("why", hint.reason.clone())];
+        writer.show(!hint.applied, &hint_headline(hint), &hint.place, &notes);
+    }
+
+    let mut tables = String::new();
+    if report.atomics.len() > 1 {
+        tables += &costliest("Costliest first, by cycles and heat", &report.atomics, coloured);
+    }
+    if !report.accesses.is_empty() {
+        let title = "Loads, stores, fences and lone compare-exchanges, costliest first";
+        tables += &costliest(title, &report.accesses, coloured);
+    }
+    let legend = if tables.is_empty() { String::new() } else { format!("\n{LEGEND}") };
+    writer.text + &summary(report) + &tables + &legend
+}
+
+impl Writer {
+    /// Shows the first of some entries that read alike.
+    fn show_atomic(&mut self, same: &[Atomic]) {
+        let atomic = &same[0];
+        let mut notes = wording::notes(atomic);
+        let after_cost = notes.iter().position(|note| note.0 == "cost").map_or(0, |at| at + 1);
+        let places: Vec<_> = same.iter().map(|it| &it.place).collect();
+        notes.splice(after_cost..after_cost, whereabouts(&places));
+        self.show(atomic.has_cas_loop(), &headline(atomic), &atomic.place, &notes);
+        for finding in &atomic.findings {
+            self.show(true, &finding_headline(finding), &atomic.place, &[]);
+        }
+    }
+
+    fn show(&mut self, warns: bool, title: &str, at: &Place, notes: &[Note]) {
         let level = if warns { Level::WARNING } else { Level::NOTE };
-        let (file, title) = (visible(&at.file), level.primary_title(visible(&title)));
-        let group: Group = match report.sources.around(at) {
+        let (file, title) = (visible(&at.file), level.primary_title(visible(title)));
+        let group: Group = match self.sources.around(at) {
             Some((before, after)) => {
-                let word =
-                    after.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(after.len());
-                let mark = AnnotationKind::Primary.span(before.len()..before.len() + word);
+                let word = before.len()..before.len() + word_length(&after);
                 let snippet = Snippet::source(before + &after).line_start(at.line as usize);
-                title.element(snippet.path(file).annotation(mark))
+                title.element(snippet.path(file).annotation(AnnotationKind::Primary.span(word)))
             }
             None => title.element(Origin::path(file).line(at.line as usize)),
         };
         let notes =
             notes.iter().map(|(label, note)| Level::NOTE.with_name(*label).message(visible(note)));
-        text += &(renderer.render(&[group.elements(notes)]) + "\n\n");
+        self.text += &(self.renderer.render(&[group.elements(notes)]) + "\n\n");
+    }
+}
+
+/// The chain of the first of these places, and how many more there are.
+fn whereabouts(places: &[&Place]) -> Vec<Note> {
+    let call = |Callee { function, file, line }: &Callee| {
+        let file = Path::new(file).file_name().unwrap_or_default().display();
+        let at = if *line == 0 { String::new() } else { format!(" at {file}:{line}") };
+        ("through", short_name(function) + &at)
     };
-    for atomic in &report.atomics {
-        show(atomic.has_cas_loop(), headline(atomic), &atomic.place, notes(atomic));
-        for finding in &atomic.findings {
-            show(true, finding_headline(finding), &atomic.place, Vec::new());
-        }
+    let mut notes: Vec<_> = places[0].chain.iter().map(call).collect();
+    if notes.len() > CALLS {
+        let middle = CALLS - 2..notes.len() - 1;
+        notes.splice(middle.clone(), [("through", format!("{} more calls", middle.len()))]);
     }
-    for hint in &report.hints {
-        show(!hint.applied, hint_headline(hint), &hint.place, vec![("why", hint.reason.clone())]);
-    }
-    text += &summary(report);
-    if report.atomics.len() > 1 {
-        let row = |atomic @ Atomic { place: at, op, ty, heat, .. }: &Atomic| {
-            let words = [place(at), format!("{op} {ty}"), at.target.clone(), heat.clone()];
-            let mut cells: Vec<_> = words.into_iter().map(Cell::plain).collect();
-            cells.insert(3, Cell::of(&[atomic]));
-            cells
+    if places.len() > 1 {
+        let functions: BTreeSet<_> = places.iter().map(|place| function_name(place)).collect();
+        let others = match functions.len() - 1 {
+            0 => format!("{} more beneath this call", places.len() - 1),
+            more => format!("{} more, in {}", places.len() - 1, count(more, "other function")),
         };
-        let rows: Vec<_> = report.costliest_first().into_iter().take(COSTLIEST).map(row).collect();
-        text += "\nCostliest first, by cycles and heat:\n";
-        text += &table(&rows, coloured);
+        notes.push(("alike", others));
     }
-    text
-}
-
-/// One row for each atomic and each hint, and one column for each processor.
-pub fn render_comparison(report: &Report, coloured: bool) -> String {
-    let header = ["", ""].into_iter().chain(report.targets.iter().map(String::as_str));
-    let mut rows = vec![header.map(|title| Cell::plain(title.into())).collect::<Vec<_>>()];
-    let mut advice = String::new();
-    for outcomes in report.rows() {
-        let Atomic { place: at, op, ty, .. } = &outcomes[0];
-        let on = |target: &String| {
-            outcomes.iter().filter(|it| it.place.target == *target).collect::<Vec<_>>()
-        };
-        let cells = report.targets.iter().map(|target: &String| Cell::of(&on(target)));
-        rows.push(
-            [place(at), format!("{op} {ty}")].map(Cell::plain).into_iter().chain(cells).collect(),
-        );
-        for outcome in outcomes {
-            let target = &outcome.place.target;
-            let texts = outcome.findings.iter().map(finding_headline).chain(suggestion(outcome));
-            let lines = texts.map(|text| format!("{} on {target}: {text}", place(at)));
-            advice.extend(lines.map(|line| visible(&line) + "\n"));
-        }
-    }
-    let mut hints: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for hint @ Hint { place: at, key, value, .. } in &report.hints {
-        hints.entry((&at.file, at.line, at.column, key, value)).or_default().push(hint);
-    }
-    for ((.., key, value), fates) in hints {
-        let cell = |target: &String| {
-            let fate = fates.iter().find(|hint| hint.place.target == *target);
-            Cell::plain(
-                fate.map_or("-", |hint| if hint.applied { "applied" } else { "dropped" }).into(),
-            )
-        };
-        let name = [place(&fates[0].place), format!("{key}({value})")].map(Cell::plain);
-        rows.push(name.into_iter().chain(report.targets.iter().map(cell)).collect());
-    }
-    let legend = "\nEach figure is a cost in cycles. * rests on a promise.\n";
-    table(&rows, coloured) + legend + if advice.is_empty() { "" } else { "\n" } + &advice
-}
-
-pub fn place(place: &Place) -> String {
-    format!("{}:{}", place.file, place.line)
-}
-
-/// All that there is to say of an atomic, beneath its headline.
-pub fn notes(atomic: &Atomic) -> Vec<Note> {
-    let Atomic { place, cost, heat, .. } = atomic;
-    let through = place.wrapper.as_ref().map_or(String::new(), |name| format!(", through {name}"));
-    let mut notes = vec![
-        ("why", atomic.reason.clone()),
-        (
-            "cost",
-            format!(
-                "{}, {heat}, in {}{through}",
-                count(usize::from(*cost), "cycle"),
-                place.function
-            ),
-        ),
-    ];
-    notes.extend(
-        atomic.options.iter().map(|set| ("option", format!("{}, {}", set.spelling(), origin(set)))),
-    );
-    notes.extend(atomic.rests_on.iter().map(|made| ("rests on", promise(made))));
-    notes.extend(suggestion(atomic).map(|text| ("help", text)));
-    let promises = atomic.suggested.iter().flat_map(|gain| &gain.promises);
-    notes.extend(promises.map(|made| ("you promise", made.meaning.clone())));
     notes
 }
 
-pub fn origin(setting: &Setting) -> String {
-    let at = setting.file.iter().zip(setting.line).map(|(file, line)| format!(" at {file}:{line}"));
-    let whose = if setting.from_caller { "the caller's" } else { "the" };
-    match setting.origin {
-        record::Origin::TargetDefault => "the target's default".into(),
-        record::Origin::CommandLine => "from the command line".into(),
-        record::Origin::Attribute => format!("from {whose} attribute{}", String::from_iter(at)),
-        record::Origin::Pragma => format!("from {whose} pragma{}", String::from_iter(at)),
-        record::Origin::Wrapper => "from a wrapper on the way".into(),
-        record::Origin::Metadata => "from the instruction's metadata".into(),
-    }
-}
-
-fn promise(PromiseMade { option, meaning }: &PromiseMade) -> String {
-    format!("{option}: {meaning}")
-}
-
-fn suggestion(atomic: &Atomic) -> Option<String> {
-    let (options, gain) = (atomic.suggestion.as_ref()?, atomic.suggested.as_ref()?);
-    let cost = count(usize::from(gain.cost), "cycle");
-    Some(format!("`#pragma clang atomic {options}` makes it {} of {cost}", noun(gain.lowering)))
+fn costliest(title: &str, atomics: &[Atomic], coloured: bool) -> String {
+    let sorted = costliest_first(alike(atomics).map(|same| costliest_first(same.iter())[0]));
+    let row = |&atomic: &&Atomic| {
+        let at = &atomic.place;
+        let what = [position(at), wording::subject(atomic), at.target.clone()].map(Cell::plain);
+        let how = [atomic.heat.clone(), wording::semantics(atomic).unwrap_or_default()];
+        let outcome = Cell::of(&[atomic], lowering_and_cost);
+        what.into_iter().chain([outcome]).chain(how.map(Cell::plain)).collect()
+    };
+    let rows: Vec<_> = sorted.iter().take(COSTLIEST).map(row).collect();
+    let rest = match sorted.len() - rows.len() {
+        0 => String::new(),
+        more => format!("and {more} more, which --format json and --format html list\n"),
+    };
+    format!("\n{title}:\n{}{rest}", table::render(&rows, coloured))
 }
 
 fn summary(report: &Report) -> String {
@@ -161,7 +141,15 @@ fn summary(report: &Report) -> String {
         let promised = report.atomics.iter().filter(|atomic| !atomic.rests_on.is_empty()).count();
         text += &format!(": {}; {promised} resting on a promise", kinds.join(", "));
     }
-    let findings = report.atomics.iter().map(|atomic| atomic.findings.len()).sum();
+    match report.accesses.len() {
+        0 => {}
+        1 => text += ". 1 other access",
+        number => text += &format!(". {number} other accesses"),
+    }
+    if !report.unread.is_empty() {
+        text += &format!(". {} unread", report.unread.len());
+    }
+    let findings = report.atomics.iter().chain(&report.accesses).map(|it| it.findings.len()).sum();
     if findings > 0 {
         text += &format!(". {}", count(findings, "finding"));
     }
@@ -170,57 +158,4 @@ fn summary(report: &Report) -> String {
         text += &format!(". {}, {dropped} dropped", count(report.hints.len(), "cache hint"));
     }
     text + ".\n"
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-struct Cell {
-    text: String,
-    style: Style,
-}
-
-impl Cell {
-    fn plain(text: String) -> Self {
-        Self { text: visible(&text), style: Style::new() }
-    }
-
-    fn of(outcomes: &[&Atomic]) -> Self {
-        let word = |atomic: &&Atomic| {
-            format!(
-                "{}{} {}",
-                atomic.lowering.name(),
-                if atomic.rests_on.is_empty() { "" } else { "*" },
-                atomic.cost
-            )
-        };
-        let mut words: Vec<_> = outcomes.iter().map(word).collect();
-        words.dedup();
-        let colour = if outcomes.iter().any(|it| it.has_cas_loop()) {
-            AnsiColor::Yellow
-        } else {
-            AnsiColor::Green
-        };
-        if words.is_empty() {
-            Self::plain("-".into())
-        } else {
-            Self { text: words.join(", "), style: colour.on_default() }
-        }
-    }
-}
-
-fn table(rows: &[Vec<Cell>], coloured: bool) -> String {
-    let length = |cell: &Cell| cell.text.chars().count();
-    let widest =
-        |column| rows.iter().map(|row: &Vec<Cell>| length(&row[column])).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
-    let line = |row: &Vec<Cell>| {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| {
-            let style = if coloured { cell.style } else { Style::new() };
-            format!("{style}{}{style:#}{}  ", cell.text, " ".repeat(width - length(cell)))
-        });
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }

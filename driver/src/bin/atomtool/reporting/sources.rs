@@ -37,6 +37,11 @@ impl Sources {
     }
 }
 
+/// The length in bytes of the name or number that the text starts with.
+pub fn word_length(text: &str) -> usize {
+    text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())
+}
+
 /// With control characters shown, not obeyed.
 pub fn visible(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}")
