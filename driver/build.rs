@@ -12,7 +12,6 @@ fn main() {
         llvm.program("clang", "clang-22").display()
     );
     println!("cargo::rustc-env=ATOMCC_BUILT_FOR_VERSION={}", llvm.version);
-    println!("cargo::rustc-env=ATOMCC_LLVM_LIB_DIR={}", llvm.lib_dir().display());
     for (whose, folder) in ["USER", "SYSTEM"].map(|whose| (whose, config_folder(&llvm, whose))) {
         println!("cargo::rustc-env=ATOMCC_CONFIG_{whose}_DIR={}", folder.unwrap_or_default());
     }

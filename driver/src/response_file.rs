@@ -80,7 +80,7 @@ fn file_name(argument: &OsStr) -> Option<&Path> {
 }
 
 /// Follows a byte-order mark.
-pub(crate) fn decode(bytes: Vec<u8>) -> Vec<u8> {
+pub fn decode(bytes: Vec<u8>) -> Vec<u8> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16_lossy(&units).into_bytes()

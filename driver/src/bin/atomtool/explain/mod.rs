@@ -4,10 +4,13 @@ mod comparison;
 mod compile;
 mod database;
 mod outline;
+mod plan;
+mod refusal;
 mod report;
 mod retarget;
 mod table;
 mod text;
+mod unit;
 mod wording;
 
 use std::env;
@@ -17,12 +20,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use atomcc::Language;
 use clap::{Args, ValueEnum};
 
-use self::compile::{Compiler, Unit};
+use self::compile::Compiler;
+use self::database::Project;
 use self::report::Report;
 use self::retarget::Processor;
+use self::unit::Unit;
 use crate::output;
 use crate::reporting::{GateOptions, Tool, html, sarif};
 
@@ -60,19 +64,14 @@ impl Explain {
         let here = env::current_dir().context("cannot find the current folder")?;
         let gate = self.gate.open(Tool::Explain)?;
         let compiler = Compiler::find(self.format == Format::Html)?;
-        let mut units = match &self.project {
-            Some(path) => database::read(path)?,
-            None => (self.files.iter())
-                .map(|file| Unit {
-                    folder: here.clone(),
-                    file: file.clone(),
-                    compiler: Language::C.into(),
-                    // A name that starts with a hyphen is no option.
-                    arguments: vec![PathBuf::from(".").join(file).into()],
-                    processor: None,
-                })
-                .collect(),
-        };
+        let Project { mut units, omissions, stand_ins: _kept_for_the_compiles } =
+            match &self.project {
+                Some(path) => Project::read(path)?,
+                None => {
+                    let units = self.files.iter().map(|file| Unit::of_file(&here, file)).collect();
+                    Project { units, ..Project::default() }
+                }
+            };
         for unit in &mut units {
             unit.add_arguments(&self.arguments, self.project.is_none());
         }
@@ -84,7 +83,7 @@ impl Explain {
         }
 
         let outcomes = compiler.compile_all(&units);
-        let report = Report::gather(&here, units.iter().zip(outcomes));
+        let report = Report::gather(&here, units.iter().zip(outcomes), omissions);
         let outline = outline::of(&report);
         let verdict = gate.judge(&outline);
         let coloured = io::stdout().is_terminal()

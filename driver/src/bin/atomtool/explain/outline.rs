@@ -1,11 +1,13 @@
 //! The report as the gate, SARIF and the HTML page take it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use atomcc_codegen::record::{Atomic, Hint, Ir, Unread};
 use serde_json::json;
 
 use super::report::Report;
 use super::wording::{self, headline, hint_headline, unread_headline};
-use crate::reporting::{Cost, Entry, Kind, Listing, Outline, Tool};
+use crate::reporting::{Cost, Entry, Kind, Listing, Outline, Tool, count};
 
 pub fn of(report: &Report) -> Outline {
     let atomics = report.atomics.iter().chain(&report.accesses).map(atomic);
@@ -15,8 +17,32 @@ pub fn of(report: &Report) -> Outline {
         targets: report.targets.clone(),
         entries: atomics.chain(others).collect(),
         failures: report.failures.clone(),
-        notices: Vec::new(),
+        notices: notices(report),
     }
+}
+
+/// How the report differs from the build that the database describes.
+fn notices(report: &Report) -> Vec<String> {
+    let list = |words: &BTreeSet<String>, gap| Vec::from_iter(words.clone()).join(gap);
+    let mut notices = Vec::new();
+    if !report.other_compilers.is_empty() {
+        notices.push(format!(
+            "this is what atomcc makes of the entries for {}; `atomtool audit` reads what those make",
+            list(&report.other_compilers, ", ")
+        ));
+    }
+    if !report.set_aside.is_empty() {
+        let flags = count(report.set_aside.len(), "flag");
+        notices.push(format!("set aside {flags}: {}", list(&report.set_aside, " ")));
+    }
+    if !report.skipped.is_empty() {
+        let mut reasons = BTreeMap::<_, usize>::new();
+        report.skipped.iter().for_each(|it| *reasons.entry(it.reason).or_default() += 1);
+        let reasons: Vec<_> = reasons.iter().map(|(why, n)| format!("{n} {why}")).collect();
+        let files = count(report.skipped.len(), "file");
+        notices.push(format!("skipped {files}: {}", reasons.join(", ")));
+    }
+    notices
 }
 
 pub fn kind_of(atomic: &Atomic) -> Option<Kind> {

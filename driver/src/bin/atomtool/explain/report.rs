@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use atomcc_codegen::record::{Atomic, Hint, Lowering, Place, Unread, VERSION};
 use serde::Serialize;
 
-use super::compile::{Outcome, Unit};
+use super::compile::Outcome;
+use super::database::{Omissions, Skipped};
+use super::unit::Unit;
 use super::wording::headline;
 use crate::reporting::Failure;
 
@@ -21,6 +23,12 @@ pub struct Report {
     pub unread: Vec<Unread>,
     pub hints: Vec<Hint>,
     pub failures: Vec<Failure>,
+    /// A database's entries that were not compiled.
+    pub skipped: Vec<Skipped>,
+    /// A database's flags that Clang was not given.
+    pub set_aside: BTreeSet<String>,
+    /// The compilers other than Clang that a database names.
+    pub other_compilers: BTreeSet<String>,
 }
 
 /// Spells each file one way: from the current folder if it is under that, and else in full.
@@ -30,12 +38,20 @@ struct Names {
 }
 
 impl Report {
-    pub fn gather<'a>(here: &Path, outcomes: impl Iterator<Item = (&'a Unit, Outcome)>) -> Self {
+    pub fn gather<'a>(
+        here: &Path,
+        outcomes: impl Iterator<Item = (&'a Unit, Outcome)>,
+        omissions: Omissions,
+    ) -> Self {
         let mut names = Names { here: real(here), known: HashMap::new() };
-        let mut report = Self { version: VERSION, ..Self::default() };
+        let Omissions { mut skipped, set_aside, other_compilers } = omissions;
+        skipped.iter_mut().for_each(|it| it.file = names.spell(it.file.clone().into()));
+        let mut report =
+            Self { version: VERSION, skipped, set_aside, other_compilers, ..Self::default() };
         let (mut atomics, mut accesses) = (BTreeMap::new(), BTreeMap::new());
         let (mut unread, mut hints) = (BTreeSet::new(), BTreeSet::new());
         for (unit, outcome) in outcomes {
+            report.set_aside.extend(outcome.set_aside.iter().map(|it| it.display().to_string()));
             if let Some(mut message) = outcome.failure {
                 if let Some(processor) = &unit.processor {
                     message = format!("for {processor}, {message}");
@@ -71,6 +87,11 @@ impl Report {
         }
         report.atomics = atomics.into_values().collect();
         report.accesses = accesses.into_values().collect();
+        let ungenerated = report.skipped.iter().filter(|it| it.reason == Skipped::NOT_GENERATED);
+        unread.extend(ungenerated.map(|it| Unread {
+            place: Place { file: it.file.clone(), ..Place::default() },
+            reason: "the build has not generated this file yet".into(),
+        }));
         report.unread = unread.into_iter().collect();
         report.hints = hints.into_iter().collect();
         let all = report.atomics.iter().chain(&report.accesses);
@@ -133,11 +154,15 @@ impl Names {
     }
 
     fn of(&mut self, unit: &Unit, file: &Path) -> String {
+        self.spell(unit.folder.join(file))
+    }
+
+    fn spell(&mut self, path: PathBuf) -> String {
         let spell = |path: &PathBuf| {
             let real = real(path);
             real.strip_prefix(&self.here).unwrap_or(&real).to_string_lossy().into_owned()
         };
-        self.known.entry(unit.folder.join(file)).or_insert_with_key(spell).clone()
+        self.known.entry(path).or_insert_with_key(spell).clone()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 
-use super::compile::{Unit, Unwanted, value_of};
+use super::unit::{Unit, Unwanted, value_of};
 
 #[derive(Clone)]
 pub struct Processor {

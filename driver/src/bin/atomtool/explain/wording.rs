@@ -20,7 +20,8 @@ pub fn finding_headline(Finding { name, message }: &Finding) -> String {
 }
 
 pub fn unread_headline(unread: &Unread) -> String {
-    format!("code that may hold an atomic or a retry loop is unread on {}", unread.place.target)
+    let on = if unread.place.target.is_empty() { "" } else { " on " };
+    format!("code that may hold an atomic or a retry loop is unread{on}{}", unread.place.target)
 }
 
 pub fn hint_headline(hint @ Hint { key, value, access, place, .. }: &Hint) -> String {
