@@ -8,6 +8,7 @@ use super::cas::Lane;
 use super::emitter::{Emitter, Rmw};
 use super::ptx::{Ptx, Qualifiers};
 use crate::ir::convert::op_of;
+use crate::ir::early_exit::EarlyExit;
 use crate::ir::hint_carriers::HintCarriers;
 use crate::ir::hint_site;
 use crate::llvm::IntPredicate::*;
@@ -22,7 +23,12 @@ impl<'ctx> Emitter<'_, 'ctx> {
         let (op, operand) = (op_of(atomic), atomic.value());
         self.builder.move_before(original);
         let update = Rmw { op, at, scope, operand, original, wider: false, waits: false };
-        let result = self.emit(update, decision);
+        let result = match EarlyExit::of(original) {
+            Some(early_exit) => {
+                self.exit_early(update, early_exit, decision, |it| self.emit(it, decision))
+            }
+            None => self.emit(update, decision),
+        };
         original.replace_with(result);
         // A dead phi would count as a use of the atomics before it, and may cost them a CAS loop.
         if result.opcode() == Some(LLVMPHI)

@@ -5,6 +5,7 @@ pub mod arithmetic;
 pub mod backoff;
 pub mod cas;
 pub mod copy_metadata;
+pub mod early_exit;
 pub mod emitter;
 pub mod expand;
 pub mod ptx;

@@ -26,6 +26,8 @@ pub enum Tag {
     Combine,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
+    /// See [`super::early_exit`].
+    EarlyExit,
     AmdgpuNoRemoteMemory,
     AmdgpuNoFineGrainedMemory,
     AmdgpuIgnoreDenormalMode,
@@ -34,7 +36,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -46,6 +48,7 @@ impl Tag {
         Self::Lowering,
         Self::Combine,
         Self::SourceLoop,
+        Self::EarlyExit,
         Self::AmdgpuNoRemoteMemory,
         Self::AmdgpuNoFineGrainedMemory,
         Self::AmdgpuIgnoreDenormalMode,
@@ -68,6 +71,7 @@ impl Tag {
             Self::Lowering => "atomcc.lowering",
             Self::Combine => "atomcc.combine",
             Self::SourceLoop => "atomcc.source.loop",
+            Self::EarlyExit => "atomcc.early.exit",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
             Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
             Self::AmdgpuIgnoreDenormalMode => version::AMDGPU_IGNORE_DENORMAL_MODE,
@@ -81,7 +85,7 @@ impl Tag {
 
     /// Whether dropping the tag could change what the program does, or hide an error.
     pub fn is_restriction(self) -> bool {
-        matches!(self, Self::Lowering | Self::KeepDenormals)
+        matches!(self, Self::Lowering | Self::KeepDenormals | Self::EarlyExit)
     }
 
     /// The tag that gives the same permission under atomcc's own name.

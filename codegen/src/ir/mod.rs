@@ -2,6 +2,7 @@
 //! the optimiser. Nothing here knows which pass asks.
 
 pub mod convert;
+pub mod early_exit;
 pub mod events;
 pub mod hint_carriers;
 pub mod hint_manifest;

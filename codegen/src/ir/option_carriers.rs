@@ -103,7 +103,7 @@ fn options_of(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, Strin
         Tag::Location => parse_location(node)
             .filter(|_| apart)
             .map(|Location { file, line, column }| format!("{file}:{line}:{column}")),
-        Tag::Lowering => node.operands()?.first()?.as_string(),
+        Tag::Lowering | Tag::EarlyExit => node.operands()?.first()?.as_string(),
         Tag::Combine => options.combine?.source_loop().map(|id| id.to_string()).or(Some("".into())),
         _ => Some(String::new()),
     };
@@ -123,8 +123,8 @@ fn restore_one<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
             let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
             metadata::set_location(atomic, &Location { file: parts.next()?.into(), line, column });
         }
-        Some(Tag::Lowering) => {
-            Tag::Lowering.set(atomic, Some(&[Metadata::string(atomic.context(), value)]))
+        Some(tag @ (Tag::Lowering | Tag::EarlyExit)) => {
+            tag.set(atomic, Some(&[Metadata::string(atomic.context(), value)]))
         }
         Some(Tag::Combine) => {
             let source_loop = value.parse();

@@ -187,6 +187,12 @@ impl<'ctx> Access<'ctx> {
         unsafe { LLVMGetCmpXchgFailureOrdering(self.instruction().as_value_ref()) }
     }
 
+    pub fn set_ordering_on_failure(self, ordering: Ordering) {
+        assert_eq!(self.kind(), AccessKind::CompareExchange);
+        // SAFETY: it is a cmpxchg.
+        unsafe { LLVMSetCmpXchgFailureOrdering(self.raw(), ordering) }
+    }
+
     pub fn mem_operand(self) -> MemOperand<'ctx> {
         MemOperand {
             pointer: self.pointer(),

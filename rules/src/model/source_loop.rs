@@ -14,6 +14,7 @@ pub enum NotRaised {
     Calls,
     OtherAtomic,
     MaySkipWrite,
+    ExitsByComparing,
     ComparesFloats,
     ChoosesByComparing,
     OtherOperation,
@@ -38,7 +39,13 @@ impl fmt::Display for NotRaised {
             Self::Writes => "it writes to other memory at each attempt",
             Self::Calls => "it makes a call that may have side effects",
             Self::OtherAtomic => "it holds a fence or another atomic access",
-            Self::MaySkipWrite => "it can end without writing, and an atomic update always writes",
+            Self::MaySkipWrite => {
+                "it can end without writing, and not as the early exit of a minimum or maximum"
+            }
+            Self::ExitsByComparing => {
+                "it can end without writing, by a comparison of floating-point numbers, which is \
+                 not fmin or fmax for NaN and -0"
+            }
             Self::ComparesFloats => {
                 "it judges success by comparing numbers, not bits, which differs for NaN and -0"
             }
@@ -46,9 +53,11 @@ impl fmt::Display for NotRaised {
                 "it chooses the new value by a comparison, which is not fmin or fmax for NaN and -0"
             }
             Self::OtherOperation => {
-                "its update is not one floating-point addition, subtraction, minimum or maximum"
+                "its update is not one addition, subtraction, and, or, xor, minimum or maximum"
             }
-            Self::OtherType => "its value is not a _Float16, a float or a double",
+            Self::OtherType => {
+                "its value is not an integer of up to 64 bits, a _Float16, a float or a double"
+            }
             Self::ExcessPrecision => "it computes in a wider type, which rounds differently",
             Self::Fused => {
                 "its multiply-add may be fused, which rounds differently; compute the product in \
@@ -60,7 +69,7 @@ impl fmt::Display for NotRaised {
                 "later code uses a value of the loop that is neither the old one nor the new"
             }
             Self::GoesOn => "it goes back to its start after it has succeeded",
-            Self::ThreadSanitizer => "ThreadSanitizer would not see a floating-point update",
+            Self::ThreadSanitizer => "ThreadSanitizer would not see the update",
             Self::Tangled => "it is not a plain retry of one compare-and-exchange",
         })
     }

@@ -5,7 +5,7 @@
 // RUN: not grep atomicrmw %t.ll %t.O2.ll
 // RUN: FileCheck %s < %t.O2.ll
 // CHECK: cmpxchg {{.*}} !atomcc.source.loop [[WHY:![0-9]+]]
-// CHECK: [[WHY]] = !{!"it can end without writing, and an atomic update always writes"}
+// CHECK: [[WHY]] = !{!"it can end without writing, by a comparison of floating-point numbers, which is not fmin or fmax for NaN and -0"}
 
 // RUN: %atomcc %x86 -fopenmp -c %s -o %t.o
 // RUN: %clang %x86 -fopenmp -c %s -o %t.clang.o
@@ -62,14 +62,14 @@ void chooses(Cell *p, float v) {
 void other_operations(Cell *p, _Atomic int *n, float *plain, float v) {
   ANNOTATED
   float old = *p;
-  *p *= v; // expected-remark {{is not one floating-point addition}}
-  *n *= 3; // expected-remark {{is not one floating-point addition}}
-  while (!SWAP(p, old, v - old)) {}     // expected-remark {{is not one floating-point addition}}
-  while (!SWAP(p, old, old + old)) {}   // expected-remark {{is not one floating-point addition}}
-  while (!SWAP(p, old, old + v + v)) {} // expected-remark {{is not one floating-point addition}}
-  while (!SWAP(p, old, old * 2 + v)) {} // expected-remark {{is not one floating-point addition}}
+  *p *= v; // expected-remark {{is not one addition}}
+  *n *= 3; // expected-remark {{is not one addition}}
+  while (!SWAP(p, old, v - old)) {}     // expected-remark {{is not one addition}}
+  while (!SWAP(p, old, old + old)) {}   // expected-remark {{is not one addition}}
+  while (!SWAP(p, old, old + v + v)) {} // expected-remark {{is not one addition}}
+  while (!SWAP(p, old, old * 2 + v)) {} // expected-remark {{is not one addition}}
 #pragma omp atomic
-  *plain = v - *plain; // expected-remark {{is not one floating-point addition}}
+  *plain = v - *plain; // expected-remark {{is not one addition}}
 }
 
 void rounds_twice(Cell *p, _Atomic double *q, double v) {
@@ -144,8 +144,8 @@ void succeeds_twice(Cell *p, float v) {
   ANNOTATED
   float old = *p;
   while (!SWAP(p, old, old + v) || old < 100) {} // expected-remark {{after it has succeeded}}
-  for (_Bool done = 0; !done;)
-    done = SWAP(p, old, old + v); // expected-remark {{after it has succeeded}}
+  for (int wins = 0; wins < 2;)
+    wins += SWAP(p, old, old + v); // expected-remark {{after it has succeeded}}
 }
 
 void no_retry(Cell *p, float v, int n) {

@@ -10,7 +10,8 @@ void updates(_Atomic int *a, _Atomic double *d, int old) {
   *a += 2;
   *d += 2;
   *a *= 2; // expected-error {{lowering(native) cannot be met: this CAS loop stays a loop: its update}}
-  while (old < 5 && !atomic_compare_exchange_weak(a, &old, 5)) {} // expected-error {{without writing}}
+  while (old < 5 && !atomic_compare_exchange_weak(a, &old, 5)) {}
+  while (old < 5 && !atomic_compare_exchange_weak(a, &old, 6)) {} // expected-error {{without writing}}
 }
 
 struct Node { struct Node *next; };

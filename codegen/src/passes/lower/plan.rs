@@ -160,7 +160,8 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
             Tag::Annotated.set(atomic, Some(&[]));
         }
 
-        let rebuild = !waits && decision.needs_building(self.options.in_place);
+        let exits_early = self.reader.tags.on(atomic).any(|(tag, _)| tag == Tag::EarlyExit);
+        let rebuild = !waits && (exits_early || decision.needs_building(self.options.in_place));
         let declared = declared_space(update.pointer(), processor.arch.target());
         // The backend need not find the pointer's origin, so it is told if the outcome rests on it.
         let narrow = declared != site.space

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::slots::{drop_volatile, slot_of};
 use super::term::MAX_LEAD_IN;
 use super::values::called_operation;
 use crate::llvm::{self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode, Value};
@@ -15,6 +16,9 @@ use crate::llvm::{self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode,
 /// In instructions. With orderings that are not constants, one builtin takes 600.
 const MAX_HELPER_SIZE: usize = 1000;
 const MAX_CALLS_INLINED_FOR_ONE: usize = 32;
+
+/// What HIP's `memcpy` calls on the device: a loop over bytes.
+const HIP_MEMCPY: &str = "_ZL15__hip_hc_memcpyPvPKvm";
 
 pub struct Exposer<'a, 'ctx> {
     module: &'a Module<'ctx>,
@@ -108,6 +112,13 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
         let others = slots.into_iter().filter(|&slot| !variables.contains(&slot.into()));
         let exposed = Exposed { function, pins: others.filter_map(pin).collect() };
         exposed.simplify();
+
+        // Only now is it plain which locals escape, and how many bytes a copy has.
+        let nest = LoopInfo::of(function);
+        let bodies = nest.loops().iter().filter(|body| headers.contains(&body.header()));
+        drop_volatile(function, &Vec::from_iter(bodies.flat_map(|body| nest.directly_in(body))));
+        exposed.simplify();
+        llvm::run_function_passes(function, c"lcssa");
         exposed
     }
 
@@ -131,7 +142,9 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
     fn inline(&mut self, call: InstructionValue<'ctx>) {
         let (mut pending, mut budget) = (vec![call], MAX_CALLS_INLINED_FOR_ONE);
         while let Some(call) = pending.pop().filter(|_| budget > 0) {
-            if let Some(callee) = llvm::called_function(call)
+            if call.callee().is_some_and(|name| name == HIP_MEMCPY) {
+                self.use_builtin_copy(call);
+            } else if let Some(callee) = llvm::called_function(call)
                 && self.is_helper(callee)
                 && called_operation(call).is_none()
                 && has_features_for(call.function(), callee)
@@ -144,6 +157,16 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
                 }
             }
         }
+    }
+
+    fn use_builtin_copy(&self, call: InstructionValue<'ctx>) {
+        let [to, from, size] = [0, 1, 2].map(|index| call.operand(index));
+        let builder = Builder::new(self.module);
+        builder.move_before(call);
+        let operands = [to, from, size, builder.integer_type(1).null()];
+        builder.call_intrinsic("llvm.memcpy", &[to.ty(), from.ty(), size.ty()], &operands);
+        call.replace_uses_with(to);
+        call.erase_from_basic_block();
     }
 
     fn is_helper(&mut self, function: FunctionValue<'ctx>) -> bool {
@@ -202,12 +225,4 @@ fn has_features_for(caller: FunctionValue, callee: FunctionValue) -> bool {
     let features = |f| llvm::function_attribute(f, "target-features").unwrap_or_default();
     let (present, needed) = (features(caller), features(callee));
     needed.split_terminator(',').all(|feature| present.split(',').any(|own| own == feature))
-}
-
-/// The stack slot that a pointer is plainly part of.
-fn slot_of(mut pointer: Value<'_>) -> Option<Value<'_>> {
-    while matches!(pointer.opcode()?, Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) {
-        pointer = pointer.operands().next()?;
-    }
-    pointer.is_alloca().then_some(pointer)
 }

@@ -2,22 +2,28 @@
 //! stay.
 //!
 //! In Clang's IR a loop is spread over stack slots and calls. [`expose`] gathers it into one
-//! function, in SSA form; [`attempt`] follows each way through one attempt; [`plan`] judges what
+//! function, in SSA form; [`walk`] follows each way through one attempt; [`plan`] judges what
 //! that showed; [`rewrite`] acts on it. [`search`] takes each loop of a function as far as its plan.
 //! All of it is first tried on a scratch copy, so a function with nothing to raise stays as Clang
 //! wrote it.
 
 mod attempt;
+mod exit_edge;
 mod expose;
+mod extremum;
 mod operation;
 mod padding;
 mod plan;
+mod relation;
 mod retry;
 mod rewrite;
 mod search;
+mod slots;
+mod speculation;
 mod survey;
 mod term;
 mod values;
+mod walk;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -28,6 +34,7 @@ use inkwell::values::InstructionValue;
 
 use self::search::{RetryLoop, Search};
 pub use self::survey::survey;
+use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tag};
 use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite};
@@ -105,7 +112,12 @@ pub fn run<'ctx>(
 /// loop needed none.
 fn annotate(raised: InstructionValue, site: &MarkedSite) {
     let mut site = site.clone();
-    site.options.get_or_insert_default().ignore_denormal_mode.get_or_insert(false);
+    let options = site.options.get_or_insert_default();
+    options.ignore_denormal_mode.get_or_insert(false);
+    // An early exit is that test already, and at any ordering.
+    if EarlyExit::of(raised).is_some() {
+        options.skip_unchanged = None;
+    }
     site.tag(raised);
 }
 

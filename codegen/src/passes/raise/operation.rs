@@ -14,7 +14,9 @@ use crate::llvm::{InstructionExt, Opcode, Type, Value, function_attribute};
 pub struct LoopOperation<'ctx> {
     pub op: Op,
     pub ty: Type<'ctx>,
-    /// The operand is the product of these: two of an `llvm.fmuladd` that is not fused, or one.
+    /// The operand is the product of these: two of an `llvm.fmuladd` that is not fused, or one. An
+    /// integer may be wider than the cell. An integer minimum or maximum has none: what stays of its
+    /// loop is an attempt in which the operand wins, so that is what the exchange would write.
     pub factors: Vec<Value<'ctx>>,
 }
 
@@ -22,16 +24,17 @@ impl<'ctx> LoopOperation<'ctx> {
     pub fn of(module: &Module, new: Value<'ctx>, old: Value<'ctx>) -> Result<Self, NotRaised> {
         let (new, old) = (source(new), source(old));
         let ty = new.ty();
-        let update = match operand_of(Opcode::LLVMFPTrunc, new) {
-            Some(wide) => {
-                let is_old = |value| operand_of(Opcode::LLVMFPExt, value).map(source) == Some(old);
-                Self::read(wide, is_old)?.narrowed(module, ty)?
-            }
-            None => Self::read(new, |value| source(value) == old)?,
+        let is_old_by = |cast, value| operand_of(cast, source(value)).map(source) == Some(old);
+        let update = if let Some(wide) = operand_of(Opcode::LLVMFPTrunc, new) {
+            Self::read(wide, |value| is_old_by(Opcode::LLVMFPExt, value))?.narrowed(module, ty)?
+        } else if let Some(wide) = operand_of(Opcode::LLVMTrunc, new) {
+            // No high bit of these operations' operands reaches a low bit of the result.
+            let is_old = |v| is_old_by(Opcode::LLVMSExt, v) || is_old_by(Opcode::LLVMZExt, v);
+            Self { ty, ..Self::read(source(wide), is_old)? }
+        } else {
+            Self::read(new, |value| source(value) == old)?
         };
-        if !matches!(ty_of(ty, module), Ty::F16 | Ty::F32 | Ty::F64) {
-            return Err(NotRaised::OtherType);
-        }
+        check_type(module, ty)?;
         let is_fused = update.factors.len() > 1 && new.as_instruction().is_none_or(may_be_fused);
         if is_fused { Err(NotRaised::Fused) } else { Ok(update) }
     }
@@ -40,6 +43,11 @@ impl<'ctx> LoopOperation<'ctx> {
         let instruction = new.as_instruction().ok_or(NotRaised::OtherOperation)?;
         let operands: Vec<_> = new.operands().collect();
         let op = match new.opcode() {
+            Some(Opcode::LLVMAdd) => Op::Add,
+            Some(Opcode::LLVMSub) => Op::Sub,
+            Some(Opcode::LLVMAnd) => Op::And,
+            Some(Opcode::LLVMOr) => Op::Or,
+            Some(Opcode::LLVMXor) => Op::Xor,
             Some(Opcode::LLVMFAdd) => Op::FAdd,
             Some(Opcode::LLVMFSub) => Op::FSub,
             Some(Opcode::LLVMSelect) if new.ty().is_float() => {
@@ -49,11 +57,13 @@ impl<'ctx> LoopOperation<'ctx> {
                 let sum = Self { op: Op::FAdd, ty: new.ty(), factors: operands[..2].to_vec() };
                 return if is_old(operands[2]) { Ok(sum) } else { Err(NotRaised::OtherOperation) };
             }
-            _ => called_operation(instruction).ok_or(NotRaised::OtherOperation)?,
+            // An integer's minimum or maximum is `extremum`'s to read.
+            _ => (called_operation(instruction).filter(|op| op.is_float()))
+                .ok_or(NotRaised::OtherOperation)?,
         };
         let operand = match (is_old(operands[0]), is_old(operands[1])) {
             (true, false) => operands[1],
-            (false, true) if op != Op::FSub => operands[0],
+            (false, true) if !matches!(op, Op::Sub | Op::FSub) => operands[0],
             _ => return Err(NotRaised::OtherOperation),
         };
         Ok(Self { op, ty: new.ty(), factors: vec![operand] })
@@ -70,6 +80,13 @@ impl<'ctx> LoopOperation<'ctx> {
         let narrow = operand_of(Opcode::LLVMFPExt, *wide).or_else(|| wide.exactly_as(ty));
         let narrow = narrow.filter(|value| value.ty() == ty).ok_or(NotRaised::ExcessPrecision)?;
         Ok(Self { op: self.op, ty, factors: vec![narrow] })
+    }
+}
+
+pub fn check_type(module: &Module, ty: Type) -> Result<(), NotRaised> {
+    match ty_of(ty, module) {
+        Ty::I8 | Ty::I16 | Ty::I32 | Ty::I64 | Ty::F16 | Ty::F32 | Ty::F64 => Ok(()),
+        _ => Err(NotRaised::OtherType),
     }
 }
 

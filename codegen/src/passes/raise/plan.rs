@@ -5,17 +5,20 @@
 //! operation to its guess, and the ordering is no weaker than that of any access it replaces.
 //! The *cell* is the memory that the loop updates, and the *guess* what an exchange expects there.
 
-use std::collections::{HashMap, HashSet};
-
-use atomcc_rules::model::NotRaised;
+use atomcc_rules::model::{NotRaised, Op};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use super::attempt::{Attempt, attempts};
-use super::operation::LoopOperation;
-use super::retry;
-use super::term::{Escapes, Terms};
-use super::values::{is_marker, is_ordered, source};
+use super::attempt::{Attempt, Exchange};
+use super::exit_edge::ExitEdge;
+use super::extremum::Extremum;
+use super::operation::{LoopOperation, check_type};
+use super::slots::Escapes;
+use super::speculation::Speculation;
+use super::term::Terms;
+use super::values::{copied, initial, is_carried, is_ordered, source};
+use super::{retry, walk};
+use crate::ir::early_exit::EarlyExit;
 use crate::ir::processor;
 use crate::llvm::{self, Access, InstructionExt, Loop, Ordering, Value};
 
@@ -25,28 +28,11 @@ pub struct RaisableLoop<'ctx> {
     pub update: LoopOperation<'ctx>,
     /// Each `cmpxchg`, with the ordering of the update that replaces it.
     pub exchanges: Vec<(Access<'ctx>, Ordering)>,
-    /// What the loop computes from its guess before the exchange.
-    pub speculative: Vec<InstructionValue<'ctx>>,
-    /// The uses of that after the exchange.
-    pub results: Vec<LiveOut<'ctx>>,
-    /// The branches that go one way when the exchange succeeds, and the constant that they test.
-    pub decided: Vec<(InstructionValue<'ctx>, Value<'ctx>)>,
+    pub speculation: Speculation<'ctx>,
     /// An atomic load of the first guess that the update makes needless.
     pub first_load: Option<InstructionValue<'ctx>>,
-}
-
-/// A use, after the exchange, of a value that the loop computed before it.
-pub struct LiveOut<'ctx> {
-    pub user: InstructionValue<'ctx>,
-    pub value: Value<'ctx>,
-    pub kind: LiveOutKind,
-}
-
-/// Which of the cell's values a [`LiveOut`] reads: that before the update, or that after it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LiveOutKind {
-    Old,
-    New,
+    /// For a minimum or maximum that writes only when it must.
+    pub early_exit: Option<(EarlyExit, ExitEdge<'ctx>)>,
 }
 
 pub fn plan<'ctx>(
@@ -77,54 +63,58 @@ pub fn plan<'ctx>(
     if !accesses.iter().all(&mut agrees) {
         return Err(NotRaised::Tangled);
     }
-    let attempts = attempts(&mut terms, exchanges, guess)?;
-    let mut legality = Legality { module, terms, escapes, guess, desired };
+    let exchange = Exchange { guess, desired, ty: first.ty() };
+    let (mut attempts, operand) = walk::attempts(&mut terms, exchanges, &exchange)?;
+    let guess = terms.opaque(guess);
+    let compares = attempts.iter().any(|it| it.exits_early() || it.relation(guess).is_some());
+    let extremum = (operand.filter(|_| compares))
+        .map(|operand| Extremum::of(&mut terms, &exchange, operand, &mut attempts))
+        .transpose()?;
+
+    let mut legality = Legality { module, terms, escapes, exchange, extremum };
     let update = legality.update()?;
     for attempt in &attempts {
         legality.check_attempt(attempt, &update)?;
     }
-
-    if llvm::has_attribute(exchanges[0].function(), "sanitize_thread") {
+    let is_watched = llvm::has_attribute(exchanges[0].function(), "sanitize_thread");
+    if is_watched && !matches!(update.op, Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor) {
         return Err(NotRaised::ThreadSanitizer);
     }
     if processor::arch(&llvm::triple(module)).is_none() {
         return Err(NotRaised::NoRules);
     }
 
-    let successes: Vec<_> = attempts.iter().filter(|attempt| attempt.succeeds()).collect();
     let exchanges: Result<Vec<_>, _> =
         accesses.iter().map(|&cas| Ok((cas, legality.ordering(cas)?))).collect();
-    let exchanges = exchanges?;
-    let (speculative, results) = legality.speculative(&successes)?;
-    let (decided, first_load) = (legality.decided(&successes), legality.needless_load(&exchanges));
-    Ok(RaisableLoop { update, exchanges, speculative, results, decided, first_load })
+    legality.finish(update, exchanges?, &attempts)
 }
 
 struct Legality<'a, 'ctx> {
     module: &'a Module<'ctx>,
     terms: Terms<'a, 'ctx>,
     escapes: &'a mut Escapes<'ctx>,
-    guess: Value<'ctx>,
-    desired: Value<'ctx>,
+    exchange: Exchange<'ctx>,
+    extremum: Option<Extremum>,
 }
 
 impl<'ctx> Legality<'_, 'ctx> {
     /// The update of the first attempt.
     fn update(&mut self) -> Result<LoopOperation<'ctx>, NotRaised> {
-        let is_carried = self.is_carried(self.guess);
-        if !is_carried && !self.reads_cell(self.guess) {
+        let (body, Exchange { guess, desired, ty }) = (self.terms.body, self.exchange);
+        if !is_carried(body, guess) && !self.reads_cell(guess) {
             return Err(NotRaised::Tangled);
         }
-        if !self.is_carried(self.desired) {
-            return LoopOperation::of(self.module, self.desired, self.guess);
+        if let Some(Extremum { op, .. }) = self.extremum {
+            check_type(self.module, ty)?;
+            return Ok(LoopOperation { op, ty, factors: vec![] });
+        }
+        if !is_carried(body, desired) {
+            return LoopOperation::of(self.module, desired, guess);
         }
         // The new value is computed before the loop, and again after each failure.
-        let (new, old) = (self.initial(self.desired), self.initial(self.guess));
-        LoopOperation::of(
-            self.module,
-            new.ok_or(NotRaised::Tangled)?,
-            old.ok_or(NotRaised::Tangled)?,
-        )
+        let (new, old) =
+            initial(body, desired).zip(initial(body, guess)).ok_or(NotRaised::Tangled)?;
+        LoopOperation::of(self.module, new, old)
     }
 
     /// Checks that the next attempt, if there is one, is this one with a fresh guess.
@@ -133,22 +123,26 @@ impl<'ctx> Legality<'_, 'ctx> {
         attempt: &Attempt<'ctx>,
         update: &LoopOperation<'ctx>,
     ) -> Result<(), NotRaised> {
-        let (exchange, succeeds) = attempt.outcome.ok_or(NotRaised::Tangled)?;
-        let bindings = &mut attempt.bindings.clone();
+        let Some((exchange, succeeds)) = attempt.outcome else { return Ok(()) };
+        let bindings = &mut attempt.at_exchange.clone();
         for &value in update.factors.iter().chain([&exchange.pointer()]) {
             let term = self.terms.of(value, bindings);
             if self.terms.varies(term) {
                 return Err(NotRaised::AttemptsDiffer);
             }
         }
-        let Some(next_guess) = attempt.input_of(self.guess).filter(|_| !succeeds) else {
+        let repeats = !succeeds && attempt.exit.is_none();
+        let Some(next_guess) = attempt.input_of(self.exchange.guess).filter(|_| repeats) else {
             return Ok(());
         };
+        let bindings = &mut attempt.bindings.clone();
         let found = self.terms.opaque(exchange.instruction().into());
         if self.terms.of(next_guess, bindings) != found && !self.reads_cell(source(next_guess)) {
             return Err(NotRaised::Tangled);
         }
-        if let Some(next_desired) = attempt.input_of(self.desired) {
+        if is_carried(self.terms.body, self.exchange.desired)
+            && let Some(next_desired) = attempt.input_of(self.exchange.desired)
+        {
             let next = LoopOperation::of(self.module, next_desired, next_guess)?;
             let mut describe = |operation: &LoopOperation<'ctx>| {
                 let factors = operation.factors.iter().map(|&v| self.terms.of(v, bindings));
@@ -173,66 +167,52 @@ impl<'ctx> Legality<'_, 'ctx> {
         Ok(ordering)
     }
 
-    fn speculative(
-        &mut self,
-        successes: &[&Attempt<'ctx>],
-    ) -> Result<(Vec<InstructionValue<'ctx>>, Vec<LiveOut<'ctx>>), NotRaised> {
-        let after: HashSet<_> = successes.iter().flat_map(|attempt| &attempt.after).collect();
-        let (mut kinds, mut varying) = (HashMap::new(), HashSet::new());
-        for attempt in successes {
-            let bindings = &mut attempt.bindings.clone();
-            let [old, new] = [self.guess, self.desired].map(|value| self.terms.of(value, bindings));
-            for instruction in attempt.before.iter().filter(|inst| !inst.is_terminator()) {
-                if after.contains(instruction) {
-                    return Err(NotRaised::Tangled);
-                }
-                let term = self.terms.of((*instruction).into(), bindings);
-                let kind = (term == old)
-                    .then_some(LiveOutKind::Old)
-                    .or((term == new).then_some(LiveOutKind::New));
-                kinds.entry(instruction).or_insert(kind).take_if(|known| Some(*known) != kind);
-                if self.terms.varies(term) && !is_marker(*instruction) {
-                    varying.insert(instruction);
-                }
-            }
-        }
-
-        let body = self.terms.body;
-        let speculative = Vec::from_iter(body.instructions().filter(|inst| varying.contains(inst)));
-        let mut results = vec![];
-        for instruction in &speculative {
-            let value = Value::from(*instruction);
-            for user in value.users().filter_map(Value::as_instruction) {
-                if !body.defines(user.into())
-                    || successes.iter().any(|attempt| attempt.uses_later(user, value))
-                {
-                    let kind = kinds[instruction].ok_or(NotRaised::LeavesOtherValue)?;
-                    results.push(LiveOut { user, value, kind });
-                }
-            }
-        }
-        Ok((speculative, results))
-    }
-
-    fn decided(&self, successes: &[&Attempt<'ctx>]) -> Vec<(InstructionValue<'ctx>, Value<'ctx>)> {
-        let constant_of = |branch| {
-            let tested = llvm::tested_value(branch)?;
-            let mut constants = successes
-                .iter()
-                .filter(|run| run.before.contains(&branch) || run.after.contains(&branch))
-                .map(|run| self.terms.as_constant(*run.bindings.get(&tested)?));
-            let first = constants.next()??;
-            constants.all(|other| other == Some(first)).then_some((branch, first))
+    /// Settles what becomes of the code around the exchange.
+    fn finish(
+        mut self,
+        update: LoopOperation<'ctx>,
+        exchanges: Vec<(Access<'ctx>, Ordering)>,
+        attempts: &[Attempt<'ctx>],
+    ) -> Result<RaisableLoop<'ctx>, NotRaised> {
+        let (first_load, exchange, extremum) =
+            (self.needless_load(&exchanges), self.exchange, self.extremum);
+        let mut speculation = Speculation::of(&mut self.terms, &exchange, extremum, attempts)?;
+        let may_trap = speculation.may_trap(&mut self.terms, attempts);
+        let Some(extremum) = extremum.filter(|extremum| extremum.exits_early) else {
+            let first_load = first_load.map(Access::instruction);
+            let plan =
+                RaisableLoop { update, exchanges, speculation, first_load, early_exit: None };
+            return if may_trap { Err(NotRaised::Tangled) } else { Ok(plan) };
         };
-        self.terms.body.instructions().filter_map(constant_of).collect()
+
+        // The update takes over the first test if it can, so that `combine` meets no read of the cell.
+        let Extremum { writes_on_tie, .. } = extremum;
+        let is_counted = |inst| llvm::calls_any(inst, &["llvm.instrprof."]);
+        let must_stay = writes_on_tie || may_trap || self.terms.body.instructions().any(is_counted);
+        let first_load = first_load.filter(|&load| {
+            let has_scope = load.scope().is_none() || load.scope() == exchanges[0].0.scope();
+            !must_stay && has_scope && self.is_only_guess(load)
+        });
+        let early_exit = match first_load {
+            Some(load) => {
+                EarlyExit::Load(join(load.ordering(), Ordering::LLVMAtomicOrderingMonotonic))
+            }
+            None => {
+                speculation.keep_first_test(attempts);
+                EarlyExit::Tested { writes_on_tie }
+            }
+        };
+        let guess = self.terms.opaque(exchange.guess);
+        let early_exit =
+            Some((early_exit, ExitEdge::of(&mut self.terms, guess, extremum.operand, attempts)?));
+        let first_load = first_load.map(Access::instruction);
+        Ok(RaisableLoop { update, exchanges, speculation, first_load, early_exit })
     }
 
-    /// The atomic load of the first guess, if every update orders all that it did.
-    fn needless_load(
-        &mut self,
-        exchanges: &[(Access<'ctx>, Ordering)],
-    ) -> Option<InstructionValue<'ctx>> {
-        let first_guess = self.initial(self.guess).unwrap_or(self.guess);
+    /// The load of the first guess, if every update orders all that it did.
+    fn needless_load(&mut self, exchanges: &[(Access<'ctx>, Ordering)]) -> Option<Access<'ctx>> {
+        let guess = self.exchange.guess;
+        let first_guess = initial(self.terms.body, guess).unwrap_or(guess);
         let load = Access::load(source(first_guess)).filter(|load| !load.is_volatile())?;
         let is_near = self.terms.lead_in.contains(&load.instruction());
         let is_inside = self.terms.body.defines(load.value());
@@ -247,20 +227,14 @@ impl<'ctx> Legality<'_, 'ctx> {
         let mut between = later.chain(self.terms.body.instructions());
         let is_shared_load = |inst| inst != load.instruction() && self.escapes.is_shared_load(inst);
         (!is_ordered(load) || exchanges.iter().all(covers) && !between.any(is_shared_load))
-            .then_some(load.instruction())
+            .then_some(load)
     }
 
-    /// Whether the value is a phi of the loop's header.
-    fn is_carried(&self, value: Value<'ctx>) -> bool {
-        let block = value.as_instruction().and_then(InstructionValue::get_parent);
-        block == Some(self.terms.body.header()) && !llvm::phi_inputs(value).is_empty()
-    }
-
-    /// What a phi of the header holds in the first attempt.
-    fn initial(&self, phi: Value<'ctx>) -> Option<Value<'ctx>> {
-        let mut inputs = llvm::phi_inputs(phi);
-        inputs.retain(|&(_, from)| !self.terms.body.has_block(from));
-        if let [(value, _)] = inputs[..] { Some(value) } else { None }
+    /// Whether nothing but the loop sees what the load of the first guess read.
+    fn is_only_guess(&self, load: Access<'ctx>) -> bool {
+        let first = initial(self.terms.body, self.exchange.guess);
+        let mut copies = std::iter::successors(first, |&copy| copied(copy));
+        load.value() == self.exchange.guess || copies.all(|copy| copy.users().count() == 1)
     }
 
     fn reads_cell(&mut self, value: Value<'ctx>) -> bool {

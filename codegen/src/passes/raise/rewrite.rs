@@ -5,9 +5,13 @@ use std::collections::{HashMap, HashSet};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use super::plan::{LiveOut, LiveOutKind, RaisableLoop};
+use super::exit_edge::{ExitEdge, ExitValue};
+use super::plan::RaisableLoop;
+use super::speculation::{LiveOut, LiveOutKind, Settled};
 use super::values::is_computation;
 use crate::emit::arithmetic;
+use crate::emit::early_exit::is_beaten;
+use crate::ir::early_exit::EarlyExit;
 use crate::ir::metadata::Tag;
 use crate::llvm::{
     self, Access, Builder, InstructionExt, MemOperand, Opcode, Ordering, Value, Variable,
@@ -18,17 +22,9 @@ pub fn rewrite<'ctx>(
     module: &Module<'ctx>,
     plan: &RaisableLoop<'ctx>,
 ) -> Vec<InstructionValue<'ctx>> {
-    let builder = Builder::new(module);
-    builder.move_before(plan.exchanges[0].0.instruction());
-    let [old, new] = [LiveOutKind::Old, LiveOutKind::New].map(|wanted| {
-        let is_used = plan.results.iter().any(|result| result.kind == wanted);
-        is_used.then(|| builder.variable(plan.update.ty, c""))
-    });
-    let rewriter = Rewriter { builder, plan, old, new };
-
-    let mut loaded = HashMap::new();
-    plan.results.iter().for_each(|result| rewriter.redirect(result, &mut loaded));
-    for &(branch, constant) in &plan.decided {
+    let mut rewriter = Rewriter { builder: Builder::new(module), plan, slots: vec![] };
+    plan.speculation.results.iter().for_each(|result| rewriter.demote(result));
+    for &(branch, constant) in &plan.speculation.decided {
         Value::from(branch).set_operand(0, constant);
     }
     let updates = plan.exchanges.iter().map(|&(cas, ordering)| rewriter.replace(cas, ordering));
@@ -37,32 +33,64 @@ pub fn rewrite<'ctx>(
     updates
 }
 
-/// There may be an exchange for each ordering, so the results pass through stack slots.
 struct Rewriter<'a, 'ctx> {
     builder: Builder<'a, 'ctx>,
     plan: &'a RaisableLoop<'ctx>,
-    old: Option<Variable<'ctx>>,
-    new: Option<Variable<'ctx>>,
+    /// There may be an exchange for each ordering, so the results pass through stack slots.
+    slots: Vec<(Variable<'ctx>, LiveOutKind)>,
 }
 
 impl<'ctx> Rewriter<'_, 'ctx> {
+    /// Makes the later uses of a value read a slot, where the update will put the true one.
+    fn demote(&mut self, result: &LiveOut<'ctx>) {
+        let (builder, value) = (&self.builder, Value::from(result.value));
+        builder.move_before(match (result.value.get_parent(), value.opcode()) {
+            (Some(block), Some(Opcode::LLVMPHI)) => llvm::first_non_phi(block),
+            _ => result.value.get_next_instruction().expect("it is no terminator"),
+        });
+        let slot = builder.variable(value.ty(), c"");
+        builder.set(slot, value);
+        self.slots.push((slot, result.kind));
+
+        // A phi must have one value for all of its edges from one block.
+        let mut loaded = HashMap::new();
+        for &user in &result.users {
+            let inputs = llvm::phi_inputs(user.into());
+            for (index, _) in Value::from(user).operands().enumerate().filter(|it| it.1 == value) {
+                let edge = inputs.get(index).and_then(|(_, from)| from.get_terminator());
+                let actual = *loaded.entry(edge.unwrap_or(user)).or_insert_with_key(|&at| {
+                    builder.move_before(at);
+                    builder.get(slot)
+                });
+                Value::from(user).set_operand(index, actual);
+            }
+        }
+    }
+
     fn replace(&self, exchange: Access<'ctx>, ordering: Ordering) -> InstructionValue<'ctx> {
         let (builder, op, instruction) =
             (&self.builder, self.plan.update.op, exchange.instruction());
         builder.move_before(instruction);
         let factors = self.plan.update.factors.iter().copied();
         let operand = factors.reduce(|a, b| builder.binary(Opcode::LLVMFMul, a, b));
-        let operand = operand.expect("an update has an operand");
+        let operand = operand.unwrap_or(exchange.desired());
+        let operand = builder.cast(Opcode::LLVMTrunc, operand, self.plan.update.ty);
         let at = MemOperand { ordering, ..exchange.mem_operand() };
         let update = builder.update(at, op.name(), operand);
         llvm::copy_all_metadata(instruction, update);
         Tag::SourceLoop.set(update, None);
-
-        if let Some(slot) = self.old {
-            builder.set(slot, update.into());
+        if let Some((early_exit, edge)) = &self.plan.early_exit {
+            early_exit.set(update);
+            self.leave_if_beaten(update, *early_exit, edge);
+            builder.move_before(instruction);
         }
-        if let Some(slot) = self.new {
-            builder.set(slot, arithmetic::apply(builder, op, update.into(), operand));
+
+        for &(slot, kind) in &self.slots {
+            let value = match kind {
+                LiveOutKind::Old => update.into(),
+                LiveOutKind::New => arithmetic::apply(builder, op, update.into(), operand),
+            };
+            builder.set(slot, builder.cast(Opcode::LLVMBitCast, value, slot.ty));
         }
         let fields: Vec<_> = Value::from(instruction).users().collect();
         for (field, ty) in fields.iter().filter_map(|f| Some((f.as_instruction()?, f.ty()))) {
@@ -76,37 +104,47 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         update
     }
 
-    /// Makes a later use of the guess, or of the new value, read the true one.
-    fn redirect(
+    /// Takes the early exit if the update found a value at which the loop would have.
+    fn leave_if_beaten(
         &self,
-        &LiveOut { user, value, kind }: &LiveOut<'ctx>,
-        loaded: &mut HashMap<(InstructionValue<'ctx>, Value<'ctx>), Value<'ctx>>,
+        update: InstructionValue<'ctx>,
+        early_exit: EarlyExit,
+        edge: &ExitEdge<'ctx>,
     ) {
-        let slot = if kind == LiveOutKind::Old { self.old } else { self.new };
-        let inputs = llvm::phi_inputs(user.into());
-        for (index, _) in Value::from(user).operands().enumerate().filter(|&(_, v)| v == value) {
-            let at = inputs.get(index).and_then(|(_, from)| from.get_terminator()).unwrap_or(user);
-            // A phi must have one value for all of its edges from one block.
-            let actual = *loaded.entry((at, value)).or_insert_with(|| {
-                self.builder.move_before(at);
-                self.builder.get(Variable { ty: value.ty(), ..slot.expect("a result has a slot") })
-            });
-            Value::from(user).set_operand(index, actual);
-        }
+        let (builder, old, operand) = (&self.builder, Value::from(update), update.operand(1));
+        let is_beaten = is_beaten(builder, self.plan.update.op, early_exit, old, operand);
+        let input = |(phi, value): &(Value<'ctx>, ExitValue<'ctx>)| {
+            (*phi, builder.cast(Opcode::LLVMBitCast, value.build(builder, old, operand), phi.ty()))
+        };
+        let inputs: Vec<_> = edge.values.iter().map(input).collect();
+        let won = builder.split(c"atomic.won");
+        builder.branch(is_beaten, edge.block, won);
+        inputs.into_iter().for_each(|(phi, it)| builder.add_incoming(phi, it, builder.block()));
     }
 }
 
 /// Erases what the loop computed from its guess, and whatever served only that.
-fn erase_speculative(plan: &RaisableLoop) {
+fn erase_speculative<'ctx>(plan: &RaisableLoop<'ctx>) {
     let (mut pending, mut erased) = (vec![], HashSet::new());
-    for &instruction in &plan.speculative {
-        let value = Value::from(instruction);
-        let must_stay = instruction.sync_scope().is_some() && Some(instruction) != plan.first_load;
-        if !must_stay {
-            pending.extend(value.operands());
-            erased.insert(value);
-            instruction.replace_with(value.ty().poison());
+    let mut replace = |instruction: InstructionValue<'ctx>, with| {
+        pending.extend(Value::from(instruction).operands());
+        erased.insert(Value::from(instruction));
+        instruction.replace_with(with);
+    };
+    for &(instruction, settled) in plan.speculation.settled.iter().rev() {
+        match settled {
+            Settled::Constant(constant) => replace(instruction, constant),
+            Settled::Operand(index) => replace(instruction, instruction.operand(index)),
         }
+    }
+    for &instruction in &plan.speculation.dead {
+        if instruction.sync_scope().is_none() || Some(instruction) == plan.first_load {
+            replace(instruction, Value::from(instruction).ty().poison());
+        }
+    }
+    for &(phi, index) in &plan.speculation.dead_inputs {
+        pending.extend(phi.operands().nth(index));
+        phi.set_operand(index, phi.ty().poison());
     }
     while let Some(value) = pending.pop() {
         if !erased.contains(&value)

@@ -7,7 +7,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::expose::{Exposed, Exposer};
 use super::plan::{self, RaisableLoop};
 use super::retry;
-use super::term::Escapes;
+use super::slots::Escapes;
 use crate::ir::metadata::Tag;
 use crate::ir::source::is_exchange;
 use crate::llvm::{self, InstructionExt, Loop, LoopInfo};

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use inkwell::values::InstructionValue;
 
-use super::values::{copied, is_computation, is_marker, is_ordered, operand_of};
-use crate::llvm::{self, Access, Loop, Opcode, Value, version};
+use super::slots::Escapes;
+use super::values::{copied, is_computation, is_marker, is_ordered};
+use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Shape, Type, Value, version};
 
 pub const MAX_LEAD_IN: usize = 200;
 
@@ -27,6 +28,8 @@ pub struct Terms<'a, 'ctx> {
     numbers: HashMap<Node<'ctx>, Term>,
     /// One instruction of each kind.
     operations: Vec<InstructionValue<'ctx>>,
+    /// For a term that is at hand before the loop, a value that has it.
+    outside: HashMap<Term, Value<'ctx>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -57,6 +60,7 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
             nodes: vec![],
             numbers: HashMap::new(),
             operations: vec![],
+            outside: HashMap::new(),
         };
         terms.cell = Some(terms.of(cell, &mut Bindings::new()));
         terms
@@ -68,6 +72,9 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         }
         let term = self.compute(value, bindings).unwrap_or_else(|| self.opaque(value));
         bindings.insert(value, term);
+        if !self.body.defines(value) {
+            self.outside.entry(term).or_insert(value);
+        }
         term
     }
 
@@ -85,6 +92,36 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
             Node::Opaque(value) => value.as_integer().map(|_| value),
             Node::Operation(..) => None,
         }
+    }
+
+    /// A constant, or a value from before the loop, that has these bits.
+    pub fn outside(&self, term: Term) -> Option<Value<'ctx>> {
+        self.as_constant(term).or_else(|| self.outside.get(&term).copied())
+    }
+
+    /// If the term is an integer made wider or narrower: such a cast, and what is cast.
+    pub fn as_resizing(&self, term: Term) -> Option<(InstructionValue<'ctx>, Term)> {
+        let Node::Operation(operation, operands) = &self.nodes[term.0].0 else { return None };
+        let cast = self.operations[*operation];
+        let opcode = Value::from(cast).opcode()?;
+        let resizes = matches!(opcode, Opcode::LLVMZExt | Opcode::LLVMSExt | Opcode::LLVMTrunc);
+        (resizes && cast.operand(0).ty().shape() == Shape::Integer).then(|| (cast, operands[0]))
+    }
+
+    /// The values of type `ty` that one extension widens to a pair of terms, of which the second
+    /// may be a constant.
+    pub fn narrow_both(
+        &mut self,
+        extension: Opcode,
+        (one, other): (Term, Term),
+        ty: Type<'ctx>,
+    ) -> Option<(Term, Term)> {
+        let (cast, one) = self.before_cast(one, &[extension], ty)?;
+        let Some(wide) = self.as_constant(other) else {
+            return Some((one, self.before_cast(other, &[extension], ty)?.1));
+        };
+        let narrow = ty.constant(wide.as_integer()? as i64);
+        (llvm::fold_integers(cast, &[narrow]) == Some(wide)).then(|| (one, self.opaque(narrow)))
     }
 
     pub fn is_cell(&mut self, pointer: Value<'ctx>) -> bool {
@@ -112,6 +149,9 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         if is_plain_load && self.cell == Some(operands[0]) {
             return None;
         }
+        if let Some(simpler) = self.simplify(value, &operands) {
+            return Some(simpler);
+        }
         let constants: Option<Vec<_>> = operands.iter().map(|&op| self.as_constant(op)).collect();
         if let Some(folded) = constants.and_then(|ints| llvm::fold_integers(instruction, &ints)) {
             return Some(self.opaque(folded));
@@ -125,37 +165,42 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         Some(self.intern(Node::Operation(operation, operands), varies))
     }
 
+    /// What an instruction comes to, where that takes no arithmetic.
+    fn simplify(&mut self, value: Value<'ctx>, operands: &[Term]) -> Option<Term> {
+        match value.opcode()? {
+            Opcode::LLVMSelect => {
+                let holds = self.as_constant(operands[0])?.as_integer() != Some(0);
+                Some(operands[if holds { 1 } else { 2 }])
+            }
+            Opcode::LLVMICmp if operands[0] == operands[1] => {
+                let zero = value.operands().next()?.ty().null();
+                Some(self.opaque(llvm::fold_integers(value.as_instruction()?, &[zero, zero])?))
+            }
+            Opcode::LLVMTrunc => {
+                let extensions = [Opcode::LLVMZExt, Opcode::LLVMSExt];
+                Some(self.before_cast(operands[0], &extensions, value.ty())?.1)
+            }
+            _ => None,
+        }
+    }
+
+    /// If the term is one of these casts from `ty`: such an instruction, and what is cast.
+    fn before_cast(
+        &self,
+        term: Term,
+        casts: &[Opcode],
+        ty: Type<'ctx>,
+    ) -> Option<(InstructionValue<'ctx>, Term)> {
+        self.as_resizing(term).filter(|&(cast, _)| {
+            let opcode = Value::from(cast).opcode();
+            opcode.is_some_and(|opcode| casts.contains(&opcode)) && cast.operand(0).ty() == ty
+        })
+    }
+
     fn intern(&mut self, node: Node<'ctx>, varies: bool) -> Term {
         *self.numbers.entry(node).or_insert_with_key(|node| {
             self.nodes.push((node.clone(), varies));
             Term(self.nodes.len() - 1)
         })
     }
-}
-
-/// Which of a function's stack slots escape. Every loop may use a slot, so its uses are walked once;
-/// raising a loop lets none escape.
-#[derive(Default)]
-pub struct Escapes<'ctx>(HashMap<Value<'ctx>, bool>);
-
-impl<'ctx> Escapes<'ctx> {
-    /// Whether an instruction loads from memory that another thread could write.
-    pub fn is_shared_load(&mut self, instruction: InstructionValue<'ctx>) -> bool {
-        Access::load(instruction.into()).map(Access::pointer).is_some_and(|pointer| {
-            let slot = operand_of(Opcode::LLVMAddrSpaceCast, pointer).unwrap_or(pointer);
-            !slot.is_alloca() || *self.0.entry(slot).or_insert_with(|| escapes(slot))
-        })
-    }
-}
-
-fn escapes(pointer: Value) -> bool {
-    pointer.users().any(|user| match (user.opcode(), user.as_instruction()) {
-        (Some(Opcode::LLVMAddrSpaceCast), _) => escapes(user),
-        // The `ptrtoint` by which `expose` pins a slot has no users.
-        (Some(Opcode::LLVMPtrToInt), _) => !user.is_unused(),
-        (_, Some(inst)) if is_marker(inst) => false,
-        (_, inst) => inst
-            .and_then(Access::of)
-            .is_none_or(|access| access.scope().is_some() || access.value() == pointer),
-    })
 }

@@ -4,7 +4,7 @@ use atomcc_rules::model::Op;
 use inkwell::values::InstructionValue;
 
 use crate::ir::processor::target_of;
-use crate::llvm::{self, Access, InstructionExt, Opcode, Value};
+use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Value};
 
 /// Calls that mean nothing to the program.
 const MARKERS: [&str; 4] =
@@ -29,6 +29,23 @@ pub fn copied(value: Value<'_>) -> Option<Value<'_>> {
     is_copy.then_some(first)
 }
 
+/// Whether the value is a phi of the loop's header.
+pub fn is_carried<'ctx>(body: &Loop<'ctx>, value: Value<'ctx>) -> bool {
+    let block = value.as_instruction().and_then(InstructionValue::get_parent);
+    block == Some(body.header()) && value.opcode() == Some(Opcode::LLVMPHI)
+}
+
+/// What a phi of the loop's header holds in the first attempt.
+pub fn initial<'ctx>(body: &Loop<'ctx>, phi: Value<'ctx>) -> Option<Value<'ctx>> {
+    let mut inputs = llvm::phi_inputs(phi);
+    inputs.retain(|&(_, from)| !body.has_block(from));
+    if let ([(value, _)], true) = (&inputs[..], is_carried(body, phi)) {
+        Some(*value)
+    } else {
+        None
+    }
+}
+
 pub fn is_ordered(load: Access) -> bool {
     use llvm::Ordering::*;
     matches!(load.ordering(), LLVMAtomicOrderingAcquire | LLVMAtomicOrderingSequentiallyConsistent)
@@ -51,6 +68,10 @@ pub fn operand_of(cast: Opcode, value: Value<'_>) -> Option<Value<'_>> {
 pub fn called_operation(call: InstructionValue) -> Option<Op> {
     let callee = call.callee()?;
     match callee.rsplit_once('.').map_or(&*callee, |(name, _type)| name) {
+        "llvm.smin" => Some(Op::Min),
+        "llvm.smax" => Some(Op::Max),
+        "llvm.umin" => Some(Op::UMin),
+        "llvm.umax" => Some(Op::UMax),
         "llvm.minnum" => Some(Op::FMin),
         "llvm.maxnum" => Some(Op::FMax),
         "llvm.minimum" => Some(Op::FMinimum),

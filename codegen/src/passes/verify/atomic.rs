@@ -5,6 +5,7 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use crate::ir::convert::{memory_op, op_of, ty_of};
+use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
 use crate::ir::metadata::{Tag, Tags, parse_combine, parse_location, parse_lowering};
 use crate::ir::pointer::{declared_space, is_constant_global, real_space};
@@ -110,6 +111,9 @@ fn malformation(tag: Tag, node: Metadata) -> Option<&'static str> {
         Tag::Lowering => {
             parse_lowering(node).is_none().then_some("must be !{!\"native\"} or !{!\"cas\"}")
         }
+        Tag::EarlyExit => EarlyExit::parse(node)
+            .is_none()
+            .then_some("must name a load's ordering, or say that the update is tested"),
         Tag::SourceLoop => {
             let is_text = |list: Vec<Metadata>| list.len() == 1 && list[0].as_string().is_some();
             (!node.operands().is_some_and(is_text)).then_some("must be !{!\"reason\"}")

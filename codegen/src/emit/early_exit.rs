@@ -1,0 +1,129 @@
+//! A minimum or maximum that makes no store when the cell beats its operand.
+
+use atomcc_rules::model::{Kind, Op};
+use atomcc_rules::rules::{Decision, Strategy};
+
+use super::arithmetic::{apply, clearly_unchanged};
+use super::backoff::wait;
+use super::emitter::{Emitter, Rmw};
+use crate::ir::early_exit::EarlyExit;
+use crate::llvm::Ordering::{self, *};
+use crate::llvm::{Access, Builder, IntPredicate, MemOperand, Opcode, Value};
+
+impl<'ctx> Emitter<'_, 'ctx> {
+    /// `build` makes the update as it was decided, with no test.
+    pub fn exit_early(
+        &self,
+        update: Rmw<'ctx>,
+        early_exit: EarlyExit,
+        decision: &Decision,
+        build: impl FnOnce(Rmw<'ctx>) -> Value<'ctx>,
+    ) -> Value<'ctx> {
+        let (builder, strongest) = (self.builder, reading_part(update.at.ordering));
+        let ordering = match (early_exit, decision.kind()) {
+            // An option may have relaxed the update since it was raised.
+            (EarlyExit::Load(written), _) if written as u32 <= strongest as u32 => written,
+            // This load stands for the source's failed exchange.
+            (EarlyExit::Load(_), _) | (_, Kind::Cas) => strongest,
+            _ => return build(update),
+        };
+        if decision.kind() == Kind::Plain {
+            return build(update);
+        }
+        let update = Rmw { operand: builder.freeze(update.operand), ..update };
+        let seen = self.read(self.with_known_scope(update), ordering);
+        let is_beaten = is_beaten(builder, update.op, early_exit, seen, update.operand);
+        let (tested, done) = (builder.block(), builder.split(c"atomic.done"));
+        let write = builder.new_block_before(done, c"atomic.write");
+        builder.branch(is_beaten, done, write);
+
+        builder.move_to_end(write);
+        builder.move_before(builder.jump(done));
+        let old = if decision.kind() == Kind::Cas {
+            let update = Rmw { waits: decision.uses(&[Strategy::Backoff]), ..update };
+            self.fenced(update, |update| self.swap_until_beaten(update, early_exit, seen))
+        } else {
+            build(update)
+        };
+        let written = builder.block();
+        builder.move_to_start(done);
+        builder.phi(seen.ty(), &[(seen, tested), (old, written)])
+    }
+
+    /// The loop as people write it, from a guess that the operand beats.
+    fn swap_until_beaten(
+        &self,
+        update: Rmw<'ctx>,
+        early_exit: EarlyExit,
+        guess: Value<'ctx>,
+    ) -> Value<'ctx> {
+        let (builder, on_failure) = (self.builder, reading_part(update.at.ordering));
+        let (before, done) = (builder.block(), builder.split(c"atomic.swapped"));
+        let [head, failed] =
+            [c"atomic.loop", c"atomic.failed"].map(|name| builder.new_block_before(done, name));
+        builder.jump(head);
+
+        builder.move_to_end(head);
+        let expected = builder.phi(guess.ty(), &[(guess, before)]);
+        let first_wait = builder.integer_type(32).constant(self.pause.first);
+        let length = update.waits.then(|| builder.phi(first_wait.ty(), &[(first_wait, before)]));
+        // InstCombine makes another operation of one whose operand is its type's least or greatest.
+        let new = match update.op {
+            Op::Min | Op::Max | Op::UMin | Op::UMax => update.operand,
+            op => apply(builder, op, expected, update.operand),
+        };
+        let swap = builder.compare_exchange(update.at, expected, new);
+        Access::of(swap).inspect(|swap| swap.set_ordering_on_failure(on_failure));
+        let outcome = self.inherit(update, swap);
+        let found = builder.field(outcome, 0);
+        self.expect(builder.branch(builder.field(outcome, 1), done, failed), true);
+
+        builder.move_to_end(failed);
+        let mut next = found;
+        if let Some(length) = length {
+            let longer = wait(builder, self.pause, length, done);
+            builder.add_incoming(length, longer, builder.block());
+            next = self.read(update, on_failure);
+        }
+        builder.branch(is_beaten(builder, update.op, early_exit, next, update.operand), done, head);
+        let retried = builder.block();
+        builder.add_incoming(expected, next, retried);
+        builder.move_to_start(done);
+        builder.phi(guess.ty(), &[(found, head), (next, retried)])
+    }
+
+    fn read(&self, update: Rmw<'ctx>, ordering: Ordering) -> Value<'ctx> {
+        let at = MemOperand { ordering, ..update.at };
+        self.inherit(update, self.builder.load(at, update.operand.ty()))
+    }
+}
+
+/// Whether the source's loop ends with no write when it finds `old`.
+pub fn is_beaten<'ctx>(
+    builder: &Builder<'_, 'ctx>,
+    op: Op,
+    early_exit: EarlyExit,
+    old: Value<'ctx>,
+    operand: Value<'ctx>,
+) -> Value<'ctx> {
+    let unchanged = clearly_unchanged(builder, op, old, operand);
+    if early_exit != (EarlyExit::Tested { writes_on_tie: true }) {
+        return unchanged;
+    }
+    let differs = builder.compare(IntPredicate::LLVMIntNE, old, operand);
+    let is_extremum = matches!(op, Op::Min | Op::Max | Op::UMin | Op::UMax);
+    if is_extremum {
+        builder.binary(Opcode::LLVMAnd, unchanged, differs)
+    } else {
+        differs.ty().null()
+    }
+}
+
+/// The ordering that an update has as a read.
+fn reading_part(ordering: Ordering) -> Ordering {
+    match ordering {
+        LLVMAtomicOrderingRelease => LLVMAtomicOrderingMonotonic,
+        LLVMAtomicOrderingAcquireRelease => LLVMAtomicOrderingAcquire,
+        other => other,
+    }
+}

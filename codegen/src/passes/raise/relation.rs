@@ -1,0 +1,105 @@
+//! How the integer in the cell compares with the loop's operand.
+//!
+//! A minimum or a maximum can be spelled in many ways, but each depends on that comparison alone.
+//! So the walk through a loop tries every outcome of it, and [`super::extremum`] reads the results.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use atomcc_rules::model::Op;
+use inkwell::IntPredicate::{self, *};
+use inkwell::values::InstructionValue;
+
+use super::term::{Bindings, Term, Terms};
+use super::values::called_operation;
+use crate::llvm::{Opcode, Shape, Type, Value};
+
+/// The order of a value of the cell and the operand, read with a sign and without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relation {
+    signed: Ordering,
+    unsigned: Ordering,
+}
+
+/// An `icmp`, or a call of `min` or `max`, of a value of the cell and a fixed operand.
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    /// The value of the cell.
+    pub subject: Term,
+    pub operand: Term,
+    /// For a call, what holds if it gives its first argument.
+    predicate: IntPredicate,
+    /// The subject is on the right.
+    is_swapped: bool,
+    /// Both sides were widened with zeros, so no comparison sees a sign.
+    is_unsigned: bool,
+}
+
+impl Relation {
+    pub const TIE: Self = Self { signed: Equal, unsigned: Equal };
+    pub const ALL: [Self; 5] = [
+        Self { signed: Less, unsigned: Less },
+        Self { signed: Less, unsigned: Greater },
+        Self { signed: Greater, unsigned: Less },
+        Self { signed: Greater, unsigned: Greater },
+        Self::TIE,
+    ];
+
+    /// Whether a minimum or a maximum changes the cell.
+    pub fn changes(self, op: Op) -> bool {
+        match op {
+            Op::Min => self.signed == Greater,
+            Op::Max => self.signed == Less,
+            Op::UMin => self.unsigned == Greater,
+            _ => self.unsigned == Less,
+        }
+    }
+}
+
+impl Comparison {
+    /// `is_subject` tells the values of the cell, whose type is `cell`.
+    pub fn of<'ctx>(
+        instruction: InstructionValue<'ctx>,
+        cell: Type<'ctx>,
+        terms: &mut Terms<'_, 'ctx>,
+        bindings: &mut Bindings<'ctx>,
+        is_subject: impl Fn(Term) -> bool,
+    ) -> Option<Self> {
+        let predicate = instruction.get_icmp_predicate().or_else(|| {
+            let extrema = [(Op::Min, SLT), (Op::Max, SGT), (Op::UMin, ULT), (Op::UMax, UGT)];
+            let op = called_operation(instruction)?;
+            extrema.into_iter().find(|known| known.0 == op).map(|known| known.1)
+        })?;
+        let mut sides = Value::from(instruction).operands();
+        let sides = [sides.next()?, sides.next()?];
+        if sides[0].ty().shape() != Shape::Integer {
+            return None;
+        }
+        let [left, right] = sides.map(|side| terms.of(side, bindings));
+        [(false, (left, right)), (true, (right, left))].into_iter().find_map(
+            |(is_swapped, wide)| {
+                // C widens short integers to compare them.
+                let zero_extended = terms.narrow_both(Opcode::LLVMZExt, wide, cell);
+                let narrow =
+                    zero_extended.or_else(|| terms.narrow_both(Opcode::LLVMSExt, wide, cell));
+                let (subject, operand) = narrow.filter(|_| !is_subject(wide.0)).unwrap_or(wide);
+                let is_unsigned = zero_extended.is_some() && subject != wide.0;
+                let comparison = Self { subject, operand, predicate, is_swapped, is_unsigned };
+                (is_subject(subject) && !terms.varies(operand)).then_some(comparison)
+            },
+        )
+    }
+
+    pub fn holds(&self, relation: Relation) -> bool {
+        let has_sign = !self.is_unsigned && matches!(self.predicate, SLT | SLE | SGT | SGE);
+        let order = if has_sign { relation.signed } else { relation.unsigned };
+        let order = if self.is_swapped { order.reverse() } else { order };
+        match self.predicate {
+            EQ => order.is_eq(),
+            NE => order.is_ne(),
+            SLT | ULT => order.is_lt(),
+            SLE | ULE => order.is_le(),
+            SGT | UGT => order.is_gt(),
+            SGE | UGE => order.is_ge(),
+        }
+    }
+}

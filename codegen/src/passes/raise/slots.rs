@@ -1,0 +1,78 @@
+//! A function's stack slots: which escape, and which are volatile to no purpose.
+
+use std::collections::HashMap;
+
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::values::is_marker;
+use crate::llvm::{self, Access, Effects, InstructionExt, MemIntrinsic, Opcode, Value};
+
+/// Which of a function's stack slots escape. Every loop may use a slot, so its uses are walked once;
+/// raising a loop lets none escape.
+#[derive(Default)]
+pub struct Escapes<'ctx>(HashMap<Value<'ctx>, bool>);
+
+impl<'ctx> Escapes<'ctx> {
+    /// Whether an instruction loads from memory that another thread could write.
+    pub fn is_shared_load(&mut self, instruction: InstructionValue<'ctx>) -> bool {
+        Access::load(instruction.into()).is_some_and(|load| {
+            slot_of(load.pointer())
+                .is_none_or(|slot| *self.0.entry(slot).or_insert_with(|| accesses(slot).is_none()))
+        })
+    }
+}
+
+/// The stack slot that a pointer is plainly part of.
+pub fn slot_of(mut pointer: Value<'_>) -> Option<Value<'_>> {
+    while matches!(pointer.opcode()?, Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) {
+        pointer = pointer.operands().next()?;
+    }
+    pointer.is_alloca().then_some(pointer)
+}
+
+/// Makes ordinary variables of the volatile locals that `code` uses. People write those to keep the
+/// compiler from reading the cell twice. Nothing can watch one that does not escape, but for a
+/// `longjmp`, after which it must hold its latest value.
+pub fn drop_volatile<'ctx>(function: FunctionValue<'ctx>, code: &[InstructionValue<'ctx>]) {
+    let is_volatile = |instruction: &InstructionValue| Effects::of(*instruction).volatile;
+    let operands =
+        code.iter().copied().filter(is_volatile).flat_map(|at| Value::from(at).operands());
+    let slots: Vec<_> = operands.filter_map(slot_of).collect();
+    if slots.is_empty() || llvm::instructions(function).any(|at| Effects::of(at).returns_twice) {
+        return;
+    }
+    for instruction in slots.into_iter().filter_map(accesses).flatten().filter(is_volatile) {
+        match Access::of(instruction) {
+            Some(access) => access.set_volatile(false),
+            // A copy of a whole union. Its other side may be a device's memory.
+            None if llvm::address_operands(instruction)
+                .into_iter()
+                .all(|index| slot_of(instruction.operand(index)).and_then(accesses).is_some()) =>
+            {
+                Value::from(instruction).set_operand(3, instruction.operand(3).ty().null())
+            }
+            None => {}
+        }
+    }
+}
+
+/// The loads, stores and copies that touch a slot, or `None` if it escapes.
+fn accesses(slot: Value<'_>) -> Option<Vec<InstructionValue<'_>>> {
+    let (mut pointers, mut found) = (vec![slot], vec![]);
+    while let Some(pointer) = pointers.pop() {
+        for user in pointer.users() {
+            let instruction = user.as_instruction()?;
+            let is_plain = |access: Access| access.scope().is_none() && access.value() != pointer;
+            match user.opcode()? {
+                Opcode::LLVMAddrSpaceCast | Opcode::LLVMGetElementPtr => pointers.push(user),
+                // The `ptrtoint` by which `expose` pins a slot has no users.
+                Opcode::LLVMPtrToInt if user.is_unused() => {}
+                _ if is_marker(instruction) => {}
+                _ if MemIntrinsic::of(instruction).is_some() => found.push(instruction),
+                _ if Access::of(instruction).is_some_and(is_plain) => found.push(instruction),
+                _ => return None,
+            }
+        }
+    }
+    Some(found)
+}
