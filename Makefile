@@ -44,7 +44,8 @@ bench: build
 
 # Every case of the comparison with llc; then a sample with more variety, and on every processor.
 COMPARE = PATH="target/release:$$(llvm-config-22 --bindir):$$PATH" \
-	python3 -B tests/matrix/compare.py --ptxas $(SDK)/cuda/bin/ptxas
+	python3 -B tests/matrix/compare.py --ptxas $(SDK)/cuda/bin/ptxas \
+	--nvdisasm $(SDK)/nvdisasm/bin/nvdisasm
 matrix: build test-tools
 	$(COMPARE)
 	$(COMPARE) --varied --sample 200

@@ -7,11 +7,14 @@ pub fn generate(records: &Value) -> String {
     let mut writer = Writer { records, feature_tests: Vec::new() };
     let rules: String = writer.instances("Rule").map(|rule| writer.rule(rule)).collect();
     let faults: String = writer.instances("Fault").map(|fault| writer.fault(fault)).collect();
+    let accesses: String = writer.instances("Access").map(|rule| writer.access(rule)).collect();
+    let fences: String = writer.instances("Fencing").map(|fence| writer.fence(fence)).collect();
     let hints: String = writer.instances("Hint").map(|hint| writer.hint(hint)).collect();
     assert!(writer.feature_tests.len() <= 64, "a processor's answers must fit a u64");
     let tests = writer.feature_tests.join(", ");
     format!(
-        "RuleSet {{\nrules: &[\n{rules}],\nfaults: &[\n{faults}],\nhints: &[\n{hints}],\nfeature_tests: &[{tests}],\n}}"
+        "RuleSet {{\nrules: &[\n{rules}],\nfaults: &[\n{faults}],\naccesses: &[\n{accesses}],\n\
+         fences: &[\n{fences}],\nhints: &[\n{hints}],\nfeature_tests: &[{tests}],\n}}"
     )
 }
 
@@ -23,20 +26,16 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn rule(&mut self, rule: &Value) -> String {
-        let cost = self.record(&rule["Price"]);
         format!(
             "Rule {{ name: {:?}, kind: RuleKind::{}, strategy: Strategy::{}, complexity: {}, \
-             defer: {}, reason: {:?}, cost: Cost {{ throughput: {}, latency: {}, size: {} }}, \
-             pattern: {} }},\n",
+             defer: {}, reason: {:?}, cost: {}, pattern: {} }},\n",
             text(&rule["!name"]),
             text(&rule["Role"]),
             text(&rule["How"]["def"]),
             rule["AddedComplexity"],
             rule["Defer"] == 1,
             text(&rule["Reason"]),
-            cost["Throughput"],
-            cost["Latency"],
-            cost["Size"],
+            self.cost(rule),
             self.pattern(rule),
         )
     }
@@ -49,6 +48,49 @@ impl<'a> Writer<'a> {
             text(&fault["Text"]),
             self.pattern(fault),
         )
+    }
+
+    fn access(&mut self, rule: &Value) -> String {
+        let kind = match text(&rule["Becomes"]["def"]) {
+            "Refused" => "None".into(),
+            kind => format!("Some(Kind::{kind})"),
+        };
+        format!(
+            "AccessRule {{ name: {:?}, kind: {kind}, complexity: {}, reason: {:?}, cost: {}, \
+             matches: {} }},\n",
+            text(&rule["!name"]),
+            rule["AddedComplexity"],
+            text(&rule["Reason"]),
+            self.cost(rule),
+            self.access_pattern(rule),
+        )
+    }
+
+    fn fence(&mut self, fence: &Value) -> String {
+        format!(
+            "FenceRule {{ name: {:?}, effect: {:?}, instruction: {:?}, cost: {}, matches: {} }},\n",
+            text(&fence["!name"]),
+            text(&fence["Effect"]),
+            text(&fence["Mnemonic"]),
+            self.cost(fence),
+            self.access_pattern(fence),
+        )
+    }
+
+    fn cost(&self, rule: &Value) -> String {
+        let cost = self.record(&rule["Price"]);
+        let (throughput, latency, size) = (&cost["Throughput"], &cost["Latency"], &cost["Size"]);
+        format!("Cost {{ throughput: {throughput}, latency: {latency}, size: {size} }}")
+    }
+
+    fn access_pattern(&mut self, pattern: &Value) -> String {
+        let is_among = |field, class, list: &str| {
+            let members: Vec<_> = variants(class, &pattern[list]).collect();
+            format!("matches!(site.{field}, {})", members.join(" | "))
+        };
+        let mut tests = vec![is_among("op", "AccessOp", "Ops"), is_among("ty", "Ty", "Types")];
+        tests.extend(self.predicates(&pattern["Predicates"]));
+        format!("|site, answers| {}", tests.join(" && "))
     }
 
     fn hint(&mut self, hint: &Value) -> String {

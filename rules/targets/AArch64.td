@@ -11,9 +11,10 @@ def HasOutlineAtomics : Feature<"outline-atomics">;
 defvar Instruction = Cost<12, 16, 1>;
 defvar Loop = Cost<30, 30, 7>;
 defvar Sized = UpTo64 # Bits128;
+defvar Outline = "it calls an outline atomic, which picks LSE at run time";
 
 defm Retry : CasLoop<Sized, Cas, Loop>;
-defm TooWide : Library<[Huge], "the processor has no atomic of this size">;
+defm TooWide : Library<[Huge], NoSuchSize>;
 
 // At -O0 a spill between the load and the store would clear the reservation.
 let AddedComplexity = 10, Predicates = [Not<HasLSE>, Not<Unoptimized>] in
@@ -29,7 +30,7 @@ let AddedComplexity = 20 in {
   let Predicates = [HasOutlineAtomics, Not<HasLSE>] in
   def Outlined : Backend<[Xchg, Add, Sub] # Bitwise, UpTo64, Libcall,
                          Cost<18, 22, 3>,
-                         "an outline atomic picks LSE at run time">;
+                         Outline>;
 
   let Predicates = [HasLSE] in
   def LSE : Backend<[Xchg, Add, Sub] # Bitwise # MinMax, UpTo64, Native,
@@ -62,4 +63,5 @@ def QuadCall : SoftQuadExtremum;
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
 def Wait : Waiting;
 
+include "accesses/AArch64.td"
 include "hints/AArch64.td"

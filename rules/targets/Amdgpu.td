@@ -171,4 +171,5 @@ defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 6>, Loop>;
 
 def Wait : Waiting;
 
+include "accesses/Amdgpu.td"
 include "hints/Amdgpu.td"

@@ -1,4 +1,4 @@
-// NVPTX.
+// NVPTX. The rules describe the SASS that ptxas makes, and not the PTX.
 
 include "Rules.td"
 
@@ -20,16 +20,48 @@ class Atom<list<Op> ops, list<Ty> types, list<Predicate> has = []>
 }
 
 def AtomAdd32 : Atom<[Xchg, Add, Sub], Bits32>;
-def AtomAdd64 : Atom<[Xchg, Add, Sub], Bits64, [SM<32>]>;
 def Atom32 : Atom<Bitwise # MinMax # Wrapping, [I32]>;
-def Atom64 : Atom<Bitwise # MinMax, [I64], [SM<32>]>;
-def Atom128 : Atom<[Xchg], Bits128>;
+def AtomExchange64 : Atom<[Xchg], Bits64, [SM<32>]>;
+def AtomExchange128 : Atom<[Xchg], Bits128>;
+
+// ptxas makes a loop of some atoms. It is a little shorter than one in PTX, and
+// on shared memory it spins in hardware, so the atom is still the best code.
+class Looping<list<Op> ops, list<Ty> types, list<Space> spaces,
+              list<Predicate> has, string reason>
+    : Backend<ops, types, AssemblerCas, Cost<1500, 1500, 5>, reason> {
+  let Spaces = spaces;
+  let Predicates = has;
+  let AddedComplexity = 20;
+}
+
+// An atom that only global memory has an instruction for.
+multiclass GlobalAtom<list<Op> ops, list<Ty> types, list<Predicate> has = []> {
+  let Spaces = [Global] in
+  def NAME : Atom<ops, types, has>;
+  def Shared : Looping<ops, types, [Shared], has,
+      "shared memory has no instruction for it, so ptxas makes a loop of the "
+      "atom (ATOMS.CAST.SPIN)">;
+  def Cluster : Looping<ops, types, [ClusterShared], has,
+      "on the block's own shared memory ptxas makes a loop of the atom "
+      "(ATOMS.CAST.SPIN)">;
+  let Spaces = [Generic],
+      Reason = "the pointer's memory space is unknown: global memory gets one "
+               "instruction, and shared memory a CAS loop (ATOMS.CAST.SPIN)" in
+  def Generic : Atom<ops, types, has>;
+}
+
+defm Atom64 : GlobalAtom<[Add, Sub] # Bitwise # MinMax, [I64], [SM<32>]>;
 
 // The packed adds are atomic for each element only, so vectors keep their loop.
-def AtomF16 : Atom<[FAdd], [F16], [SM<70>, PTX<63, 75>]>;
-def AtomBF16 : Atom<[FAdd], [BF16], [SM<90>]>;
-def AtomF32 : Atom<[FAdd], [F32]>;
-def AtomF64 : Atom<[FAdd], [F64], [SM<60>]>;
+defm AtomF32 : GlobalAtom<[FAdd], [F32]>;
+defm AtomF64 : GlobalAtom<[FAdd], [F64], [SM<60>]>;
+
+class HalfAtom<Ty type, list<Predicate> has>
+    : Looping<[FAdd], [type], [Generic, Global, Shared, ClusterShared], has,
+              "no memory adds a single 16-bit float, so ptxas makes a loop of "
+              "the atom">;
+def AtomF16 : HalfAtom<F16, [SM<70>, PTX<63, 75>]>;
+def AtomBF16 : HalfAtom<BF16, [SM<90>]>;
 
 let AddedComplexity = 10 in
 def Widened : WidenBitwise;
@@ -46,10 +78,11 @@ def Denormals : Fault<[FAdd], [F32], [Native],
     "picks atom.add.f32, which flushes denormals in global memory">;
 
 // The backend's atom is always relaxed and device-wide.
+defvar AnyAtom = [Native, AssemblerCas];
 let Predicates = [Not<Relaxed>, Not<SingleThread>] in
-def DropsOrdering : Fault<AnyOp, UpTo64, [Native], "drops its ordering">;
+def DropsOrdering : Fault<AnyOp, UpTo64, AnyAtom, "drops its ordering">;
 let Predicates = [Relaxed, SM<60>, Not<DeviceScope>, Not<SingleThread>] in
-def DropsScope : Fault<AnyOp, UpTo64, [Native], "drops its scope">;
+def DropsScope : Fault<AnyOp, UpTo64, AnyAtom, "drops its scope">;
 
 let Predicates = [SeqCst] in
 def SeqCst128 : Fault<[Xchg], Bits128, [Native], "crashes on its ordering">;
@@ -79,4 +112,5 @@ defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 3>, Loop>;
 
 def Wait : Waiting<[SM<70>, PTX<63, 75>]>;
 
+include "accesses/Nvptx.td"
 include "hints/Nvptx.td"

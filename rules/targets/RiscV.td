@@ -12,6 +12,8 @@ def HasZacas : Feature<"zacas">;
 defvar Instruction = Cost<12, 16, 1>;
 defvar Loop = Cost<34, 34, 9>;
 defvar Simple = [Xchg, Add, Sub] # Bitwise # MinMax;
+defvar NoLockFree = "LLVM has no lock-free atomic of this size here";
+defvar NoA = "the processor lacks the A extension";
 
 defm Retry : CasLoop<Words, Cas, Loop>;
 defm MaskedRetry : CasLoop<Subword, MaskedCas, Cost<40, 40, 18>>;
@@ -52,14 +54,13 @@ def HalvesOfA : Fault<AnyOp, UpTo64, [Native],
 // Zacas has a 128-bit compare-and-swap, but LLVM 22 loads and stores such a
 // value under libatomic's lock, which that instruction would not take.
 let AddedComplexity = 80 in {
-  defvar Size = "LLVM has no lock-free atomic of this size here";
-  defm TooWide : Library<Bits128 # [Huge], Size>;
+  defm TooWide : Library<Bits128 # [Huge], NoLockFree>;
   let Predicates = [Not<Is64Bit>] in
-  defm TooWide32 : Library<Bits64, Size>;
+  defm TooWide32 : Library<Bits64, NoLockFree>;
 }
 
 let AddedComplexity = 85, Predicates = [Not<HasZalrsc>] in
-defm NoAtomics : Library<AnyType, "the processor lacks the A extension">;
+defm NoAtomics : Library<AnyType, NoA>;
 
 let AddedComplexity = 90, Predicates = [Misaligned] in
 defm Unaligned : Library<AnyType, "the address may not be aligned">;
@@ -71,4 +72,5 @@ defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<1, 5, 3>, Loop,
                           [HasZalrsc, Is64Bit]>;
 def Wait : Waiting;
 
+include "accesses/RiscV.td"
 include "hints/RiscV.td"

@@ -59,6 +59,8 @@ class Not<Predicate operand> : Predicate { Predicate Operand = operand; }
 class AnyOf<list<Predicate> of> : Predicate { list<Predicate> Operands = of; }
 class AllOf<list<Predicate> of> : Predicate { list<Predicate> Operands = of; }
 
+class In<Space space> : Fact<"site.space == Space::" # !cast<string>(space)>;
+
 def Relaxed : Fact<"site.order == Order::Relaxed">;
 def SeqCst : Fact<"site.order == Order::SeqCst">;
 def SystemScope : Fact<"site.scope == Scope::System">;
@@ -87,9 +89,9 @@ def Unoptimized : Fact<"site.unoptimized">;
 
 // src/rules/rule.rs says what each is.
 class Strategy;
-foreach name = ["Native", "LoadLinked", "MaskedLoadLinked", "Libcall", "Plain",
-                "Cas", "MaskedCas", "SkippingCas", "Widen", "AsInteger",
-                "Negate", "IntegerMinMax", "Skip", "Backoff",
+foreach name = ["Native", "AssemblerCas", "LoadLinked", "MaskedLoadLinked",
+                "Libcall", "Plain", "Cas", "MaskedCas", "SkippingCas", "Widen",
+                "AsInteger", "Negate", "IntegerMinMax", "Skip", "Backoff",
                 "Assembly"] in
   def name : Strategy;
 
@@ -149,6 +151,8 @@ class Fault<list<Op> ops, list<Ty> types, list<Strategy> strategies,
 defvar NoInstruction = "the processor has no instruction for this operation "
                        "and type";
 
+defvar NoSuchSize = "the processor has no atomic of this size";
+
 // The loop that an operation with no better rule gets.
 multiclass CasLoop<list<Ty> types, Strategy strategy, Cost cost> {
   def NAME : Backend<AnyOp, types, strategy, cost, NoInstruction>;
@@ -157,7 +161,8 @@ multiclass CasLoop<list<Ty> types, Strategy strategy, Cost cost> {
 
 // What the hardware cannot do atomically goes to libatomic.
 multiclass Library<list<Ty> types, string reason> {
-  def NAME : Backend<AnyOp, types, Libcall, Cost<60, 60, 6>, reason>;
+  def NAME : Backend<AnyOp, types, Libcall, Cost<60, 60, 6>,
+                     "it calls libatomic, since " # reason>;
   def Fallback : Fallback<types, Cas, Cost<70, 70, 16>>;
 }
 

@@ -8,8 +8,7 @@ defvar Locked = Cost<19, 19, 1>;
 defvar Loop = Cost<19, 19, 5>;
 
 defm Retry : CasLoop<UpTo64, Cas, Loop>;
-defm TooWide : Library<Bits128 # [Huge],
-                       "the processor has no atomic of this size">;
+defm TooWide : Library<Bits128 # [Huge], NoSuchSize>;
 
 let AddedComplexity = 10 in {
   let Predicates = [HasCX16] in
@@ -47,4 +46,5 @@ def Endless : BFloatNaN;
 defm Unchanged : Skipping<Scalars, Cost<1, 5, 3>, Loop>;
 def Wait : Waiting;
 
+include "accesses/X86.td"
 include "hints/X86.td"

@@ -27,6 +27,14 @@ class Outcome:
     assembly: str = ""
     # The IR after the backend's expansion of atomics.
     expanded: str = ""
+    # On NVIDIA, once sass.py has added it.
+    sass: str = ""
+
+
+@dataclass(frozen=True)
+class NvidiaTools:
+    ptxas: str
+    nvdisasm: str
 
 
 @dataclass
@@ -55,9 +63,9 @@ class Module:
 class Backend:
     """Compiles for one processor, and each distinct function once."""
 
-    def __init__(self, processor: Processor, ptxas: str | None) -> None:
+    def __init__(self, processor: Processor, tools: NvidiaTools | None) -> None:
         self.processor = processor
-        self.ptxas = ptxas
+        self.tools = tools
         self.known: dict[str, Outcome] = {}
 
     def compile(self, module: Module) -> dict[int, Outcome]:
@@ -70,13 +78,13 @@ class Backend:
 
     def assemble(self, module: Module) -> str | None:
         """ptxas's complaint about the module's PTX, if any."""
-        if self.processor.triple != NVPTX or not self.ptxas:
+        if self.processor.triple != NVPTX or not self.tools:
             return None
         keys = {fingerprint(text): number for number, text in module.functions.items()}
         ptx = self.run("llc", module.text(list(keys.values()))).stdout
         # ptxas reads the PTX of processors that are too old for it to make code for.
         arch = self.processor.cpu if self.processor.sm >= 50 else "sm_50"
-        command = [self.ptxas, "-c", "-O0", f"-arch={arch}", "-o", os.devnull, "-"]
+        command = [self.tools.ptxas, "-c", "-O0", f"-arch={arch}", "-o", os.devnull, "-"]
         done = subprocess.run(command, input=ptx, capture_output=True, text=True)
         return done.stderr.strip() if done.returncode else None
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from backend import Backend
+from backend import Backend, NvidiaTools
 from cases import Processor
 
 Fields = dict[str, Any]
@@ -18,12 +18,14 @@ def run(description: str | None, check: Callable[[Backend, list[Fields]], Iterat
     """`check` yields the failures of one processor's witnesses. Returns the exit status."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--ptxas", required=True)
+    parser.add_argument("--nvdisasm", required=True)
     parser.add_argument("batches", type=argparse.FileType())
     options = parser.parse_args()
     batches = json.load(options.batches)
+    tools = NvidiaTools(options.ptxas, options.nvdisasm)
 
     def failures_of(batch: Fields) -> list[str]:
-        backend = Backend(Processor(**batch["processor"]), options.ptxas)
+        backend = Backend(Processor(**batch["processor"]), tools)
         return [f"{backend.processor}: {it}" for it in check(backend, batch["witnesses"])]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:

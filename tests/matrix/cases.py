@@ -112,7 +112,7 @@ PROCESSORS = [
         Processor(AMDGPU, f"gfx{it}")
         for it in ("803", "906", "908", "90a", "942", "950", "1030", "1100", "1200")
     ),
-    *(Processor(NVPTX, f"sm_{it}", "+ptx88") for it in (52, 60, 70, 80, 90, 100)),
+    *(Processor(NVPTX, f"sm_{it}", "+ptx88") for it in (52, 60, 70, 75, 80, 90, 100, 120)),
 ]
 
 # Processors that reach the rules which those above do not.

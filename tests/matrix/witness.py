@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import batches
 import faults
 import ordering
+import sass
 from backend import Backend, Module
 from cases import Case
 from faults import Code
@@ -58,6 +59,8 @@ def check(backend: Backend, batch: list[batches.Fields]) -> Iterator[str]:
     ours = backend.compile(lowered)
     if complaint := backend.assemble(lowered):
         yield complaint
+    else:
+        sass.assemble(backend, theirs, ours)
     for number, witness in enumerate(witnesses):
         if number not in remarks:
             yield f"{witness.case}: atomcc refuses it"
@@ -100,6 +103,8 @@ def check_ours(witness: Witness, remark: str, theirs: Code, ours: Code) -> Itera
 def check_code(maker: str, claim: Claim, code: Code) -> Iterator[str]:
     if not is_of_kind(code.case, code.outcome, claim.kind):
         yield f"{claim.rules} says {claim.kind}, and {maker} makes {code.outcome.kind}"
+    elif sass.hides_spin("; ".join(claim.reasons), code.outcome):
+        yield f"{claim.rules} and {maker} disagree on whether shared memory gets a loop"
     elif claim.kind != "plain" and claim.masked != ("llvm.ptrmask" in code.outcome.expanded):
         yield f"{claim.rules} and {maker} disagree on whether the access is masked"
 

@@ -1,10 +1,10 @@
 //! LLVM's operations, types and block frequencies, in the model's terms.
 
-use atomcc_rules::model::{Heat, MemoryOp, Op, Ty};
+use atomcc_rules::model::{Heat, MemoryOp, Op, Order, Ty};
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
-use crate::llvm::{self, Access, AccessKind, BlockProfile, Shape, Type};
+use crate::llvm::{self, Access, AccessKind, BlockProfile, Ordering, Shape, Type};
 
 /// The operation of an `atomicrmw`.
 pub fn op_of(update: Access) -> Op {
@@ -17,6 +17,17 @@ pub fn memory_op(access: Access) -> MemoryOp {
         AccessKind::Store => MemoryOp::Store,
         AccessKind::Update => MemoryOp::Update,
         AccessKind::CompareExchange => MemoryOp::CompareExchange,
+    }
+}
+
+/// An unordered access counts as relaxed.
+pub fn order_of(ordering: Ordering) -> Order {
+    match ordering {
+        Ordering::LLVMAtomicOrderingAcquire => Order::Acquire,
+        Ordering::LLVMAtomicOrderingRelease => Order::Release,
+        Ordering::LLVMAtomicOrderingAcquireRelease => Order::AcqRel,
+        Ordering::LLVMAtomicOrderingSequentiallyConsistent => Order::SeqCst,
+        _ => Order::Relaxed,
     }
 }
 

@@ -95,7 +95,7 @@ pub fn read<'ctx>(
         let site = reader.site(access, environment, |tag| !tag.is_ours()).ok();
         let decision = site.and_then(|site| predict(&site, &environment.processor).ok());
         // The backend orders a 128-bit exchange in its own way.
-        bytes <= 8 && decision.is_some_and(|decision| decision.rule.strategy == Strategy::Native)
+        bytes <= 8 && decision.is_some_and(|it| Strategy::INSTRUCTIONS.contains(&it.rule.strategy))
     };
     HintSite {
         op: memory_op(access),

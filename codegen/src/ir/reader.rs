@@ -4,18 +4,17 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use atomcc_rules::model::{AtomicSite, Heat, Op, Order, Scope, Space};
+use atomcc_rules::model::{AccessOp, AccessSite, AtomicSite, Heat, Op, Order, Scope, Space};
 use atomcc_rules::rules::{Processor, Target};
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::convert::{function_heat, op_of, ty_of};
+use super::convert::{function_heat, op_of, order_of, ty_of};
 use super::metadata::{Tag, Tags, parse_lowering};
-use super::pointer::real_space;
+use super::pointer::{declared_space, real_space};
 use super::processor;
 use crate::llvm::{
-    self, Access, AccessKind, InstructionExt, Opcode, Ordering, Shape, Value, function_attribute,
-    version,
+    self, Access, AccessKind, InstructionExt, Opcode, Shape, Value, function_attribute, version,
 };
 
 /// What a module is compiled for, where its functions do not say.
@@ -106,14 +105,10 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
         let space = real_space(update.pointer(), environment.function, target);
         let mut site = AtomicSite {
             scope: self.scope(update.scope().unwrap_or_default(), target)?,
-            order: match update.ordering() {
-                Ordering::LLVMAtomicOrderingMonotonic => Order::Relaxed,
-                Ordering::LLVMAtomicOrderingSequentiallyConsistent => Order::SeqCst,
-                _ => Order::Ordered,
-            },
+            order: order_of(update.ordering()),
             pointer: update.ty().shape() == Shape::Pointer,
             volatile: update.is_volatile(),
-            misaligned: u64::from(update.alignment()) * 8 < update.ty().bits(self.module),
+            misaligned: self.is_misaligned(update),
             result_used: !Value::from(atomic).is_unused(),
             zero_operand: update.value().as_integer() == Some(0),
             bit_test: self.is_bit_test(update, op).unwrap_or(false),
@@ -139,6 +134,57 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
             && target.merges_lanes()
             && environment.is_uniform(update.pointer());
         Ok(site)
+    }
+
+    /// The site of an atomic `load`, `store` or `cmpxchg`, or of a `fence`, for `predict_access`.
+    /// `None` for any other instruction.
+    pub fn access_site(
+        &self,
+        instruction: InstructionValue<'ctx>,
+        environment: &Environment<'ctx>,
+    ) -> Option<Result<AccessSite, String>> {
+        let target = environment.processor.arch.target();
+        let scope = self.scope(instruction.sync_scope()?, target);
+        let Some(access) = Access::of(instruction) else {
+            let order = order_of(llvm::fence_ordering(instruction)?);
+            return Some(scope.map(|scope| AccessSite::fence(order, scope)));
+        };
+        let written = order_of(access.ordering());
+        let (op, order) = match access.kind() {
+            AccessKind::Update => return None,
+            AccessKind::Load => (AccessOp::Load, written),
+            AccessKind::Store => (AccessOp::Store, written),
+            // One instruction serves both outcomes.
+            AccessKind::CompareExchange => (
+                AccessOp::CompareExchange,
+                match (written, order_of(access.ordering_on_failure())) {
+                    (Order::Release, Order::Acquire) => Order::AcqRel,
+                    (success, failure) => success.max(failure),
+                },
+            ),
+        };
+        Some(scope.map(|scope| AccessSite {
+            op,
+            ty: ty_of(access.ty(), self.module),
+            space: self.backend_space(access.pointer(), environment),
+            scope,
+            order,
+            misaligned: self.is_misaligned(access),
+            result_used: op != AccessOp::Store && !Value::from(instruction).is_unused(),
+        }))
+    }
+
+    /// The space that the backend finds a pointer to be in. At `-O0` it does not look.
+    pub fn backend_space(&self, pointer: Value<'ctx>, environment: &Environment<'ctx>) -> Space {
+        let target = environment.processor.arch.target();
+        match self.machine.unoptimized {
+            true => declared_space(pointer, target),
+            false => real_space(pointer, environment.function, target),
+        }
+    }
+
+    fn is_misaligned(&self, access: Access<'ctx>) -> bool {
+        u64::from(access.alignment()) * 8 < access.ty().bits(self.module)
     }
 
     /// Whether the update changes one bit, and the next instruction, its only user, picks that bit.

@@ -212,6 +212,13 @@ impl<'ctx> Access<'ctx> {
     }
 }
 
+/// `None` for an instruction that is no `fence`.
+pub fn fence_ordering(instruction: InstructionValue) -> Option<Ordering> {
+    let raw = instruction.as_value_ref();
+    // SAFETY: the instruction is live, and a fence has an ordering.
+    unsafe { (LLVMGetInstructionOpcode(raw) == Opcode::LLVMFence).then(|| LLVMGetOrdering(raw)) }
+}
+
 /// The alignment of the address `offset` bytes past one of this alignment.
 pub fn common_alignment(alignment: u32, offset: u64) -> u32 {
     1 << (u64::from(alignment) | offset).trailing_zeros()

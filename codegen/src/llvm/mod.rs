@@ -35,7 +35,7 @@ pub use llvm_sys::{
     LLVMRealPredicate as FloatPredicate,
 };
 
-pub use self::access::{Access, AccessKind, MemOperand, common_alignment};
+pub use self::access::{Access, AccessKind, MemOperand, common_alignment, fence_ordering};
 pub use self::analysis::{
     Analyses, BlockProfile, Effects, Overlap, Runs, Trips, block_profiles, divergent_values,
 };

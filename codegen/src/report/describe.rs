@@ -1,10 +1,10 @@
 //! Turns events into remarks and records. The caller adds their places in the source.
 
 use atomcc_rules::model::{
-    AtomicSite, Event, Kind, Miscompile, Miscompiled, NotReached, Promise, SourceLoop, Ty,
+    AtomicSite, Event, Kind, Miscompile, Miscompiled, NotReached, Promise, SourceLoop, Space, Ty,
 };
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
-use atomcc_rules::rules::{LoweredBy, Processor, Ruling, reason};
+use atomcc_rules::rules::{LoweredBy, MachineOrdering, Processor, Ruling, reason};
 use inkwell::values::{AnyValue, InstructionValue};
 
 use super::record::{Atomic, Finding, Lowering, Origin, PromiseMade, Setting, Suggested};
@@ -111,6 +111,7 @@ fn ruled(Ruling { site, processor, verdict, lowered_by }: Ruling, mut atomic: At
         }
     };
     let (cost, is_ours) = (decision.cost.time(site.result_used), lowered_by != LoweredBy::Backend);
+    let ordering = decision.ordering(site, processor);
     let advice = decision.has_loop().then(|| advice::advise(site, cost, is_ours, processor));
     Atomic {
         lowering: decision.kind().into(),
@@ -118,7 +119,22 @@ fn ruled(Ruling { site, processor, verdict, lowered_by }: Ruling, mut atomic: At
         rests_on: advice::rests_on(site, decision, processor).into_iter().map(Into::into).collect(),
         cost,
         cost_is_estimate: decision.cost_is_estimate(processor),
-        ..with_advice(atomic, advice.flatten())
+        ..with_advice(with_ordering(atomic, &ordering, site.space, processor), advice.flatten())
+    }
+}
+
+/// The record with the ordering, the scope and the memory space that the machine code has.
+pub fn with_ordering(
+    atomic: Atomic,
+    ordering: &MachineOrdering,
+    space: Space,
+    processor: &Processor,
+) -> Atomic {
+    Atomic {
+        ordering: Some(ordering.order.name().into()),
+        scope: Some(ordering.scope.spelling().into()),
+        space: processor.arch.target().is_gpu().then(|| space.name().into()),
+        ..atomic
     }
 }
 
@@ -128,7 +144,8 @@ fn priced_loop(
     Ruling { site, processor, verdict, .. }: Ruling,
     atomic: Atomic,
 ) -> Atomic {
-    let cost = verdict.as_ref().map_or(0, |decision| decision.cost.time(true));
+    let Ok(decision) = verdict else { return atomic };
+    let (cost, ordering) = (decision.cost.time(true), decision.ordering(site, processor));
     let advice = found.update.ok().and_then(|(op, ty)| {
         // A raised loop has only the permissions that the user wrote.
         let keep_denormals = processor.arch.target().assumes(Promise::IgnoreDenormalMode);
@@ -139,8 +156,15 @@ fn priced_loop(
             });
         advice::advise(&raised, cost, false, processor)
     });
-    let cost_is_estimate = verdict.as_ref().is_ok_and(|it| it.cost_is_estimate(processor));
-    Atomic { cost, cost_is_estimate, ..with_advice(atomic, advice) }
+    let call = reason::call_in_loop(site, processor);
+    let cost_is_estimate = call.is_some() || decision.cost_is_estimate(processor);
+    let notes = [Some(found.reason()), ordering.note(processor), call];
+    Atomic {
+        reason: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
+        cost,
+        cost_is_estimate,
+        ..with_advice(with_ordering(atomic, &ordering, site.space, processor), advice)
+    }
 }
 
 fn with_advice(atomic: Atomic, advice: Option<Advice>) -> Atomic {

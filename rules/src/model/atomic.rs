@@ -33,6 +33,9 @@ pub struct AtomicSite {
     pub skip_unchanged: bool,
     pub backoff: bool,
     pub lowering: Lowering,
+    /// The source names the instruction, in assembly or by a target's builtin. So the backend
+    /// chooses nothing, and the ordering and scope are the instruction's own.
+    pub spelled_out: bool,
     /// The function flushes f32 denormals to zero.
     pub flushes_denormals: bool,
     /// The backend runs at `-O0`.
@@ -63,6 +66,7 @@ impl AtomicSite {
             skip_unchanged: false,
             backoff: false,
             lowering: Lowering::Auto,
+            spelled_out: false,
             flushes_denormals: false,
             unoptimized: false,
             heat: Heat::Warm,
@@ -135,11 +139,35 @@ named_enum! {
 }
 
 named_enum! {
-    /// The memory ordering, as far as the rules tell orderings apart.
+    /// The memory ordering.
     Order {
         Relaxed = "relaxed",
-        Ordered = "acquire or release",
+        Acquire = "acquire",
+        Release = "release",
+        AcqRel = "acq_rel",
         SeqCst = "seq_cst",
+    }
+}
+
+impl Scope {
+    /// As the pragma and the report spell it.
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Workgroup => "block",
+            Self::Wavefront => "warp",
+            Self::Single => "thread",
+            _ => self.name(),
+        }
+    }
+}
+
+impl Order {
+    pub fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Plain data: what is decided on, what it costs, and what passes report.
 
+mod access;
 mod atomic;
 mod combine;
 mod cost;
@@ -12,6 +13,7 @@ pub(crate) mod named;
 mod reach;
 mod source_loop;
 
+pub use self::access::{AccessOp, AccessSite};
 pub use self::atomic::{AtomicSite, Kind, Op, Order, Promise, Scope, Ty};
 pub use self::combine::{AccumulatorKind, Barrier, CombineDecision, Combined, NoTable, Obstacle};
 pub use self::cost::{Cost, Heat};

@@ -2,7 +2,8 @@
 
 use atomcc_pragma::Lowering;
 
-use super::decide::{Decision, decide};
+use super::decide::decide;
+use super::decision::Decision;
 use super::processor::Processor;
 use super::rule::Strategy;
 use crate::model::{AtomicSite, Kind, Promise};

@@ -1,26 +1,13 @@
 //! From a site to its lowering, by the rules and their costs. Everything here is pure.
 
-use std::cmp::Reverse;
-use std::iter;
-
 use atomcc_pragma::Lowering;
 
+use super::decision::Decision;
 use super::processor::Processor;
-use super::rule::{Fault, Rule, RuleKind, Strategy};
+use super::rule::{Pattern, Rule, RuleKind, Strategy};
 use crate::model::{
     AccessRequest, AtomicSite, Cost, Kind, MemoryOp, Op, Order, Promise, Scope, Ty,
 };
-
-#[derive(Clone, Debug)]
-pub struct Decision {
-    pub rule: &'static Rule,
-    /// The decision for the atomic that the rule's strategy leads to.
-    pub then: Option<Box<Decision>>,
-    /// Of the whole chain.
-    pub cost: Cost,
-    /// What LLVM's backend gets wrong about this atomic.
-    pub fault: Option<&'static Fault>,
-}
 
 /// Why an atomic cannot be compiled.
 #[derive(Clone, Debug)]
@@ -58,7 +45,7 @@ const WAITING_SAVES_ONE_IN: u16 = 2;
 /// The cheapest lowering that is right and keeps the site's restriction.
 pub fn decide(site: &AtomicSite, processor: &Processor) -> Result<Decision, Refusal> {
     check(site, processor)?;
-    cheapest(site, processor).ok_or_else(|| {
+    cheapest(site, processor).map(|best| best.with_fences(site, processor)).ok_or_else(|| {
         let free = cheapest(&AtomicSite { lowering: Lowering::Auto, ..*site }, processor);
         free.map_or(Refusal::Invalid(NO_RULE), Refusal::NotNative)
     })
@@ -67,7 +54,49 @@ pub fn decide(site: &AtomicSite, processor: &Processor) -> Result<Decision, Refu
 /// What LLVM's backend does with the atomic as it stands, faults and all.
 pub fn predict(site: &AtomicSite, processor: &Processor) -> Result<Decision, Refusal> {
     check(site, processor)?;
-    backend(site, processor, |next| predict(next, processor).ok()).ok_or(Refusal::Invalid(NO_RULE))
+    let decision =
+        if site.spelled_out { assembled(site, processor) } else { left_alone(site, processor) };
+    decision.map(|it| it.with_fences(site, processor)).ok_or(Refusal::Invalid(NO_RULE))
+}
+
+fn left_alone(site: &AtomicSite, processor: &Processor) -> Option<Decision> {
+    backend(site, processor, |next| left_alone(next, processor))
+}
+
+/// The backend has no say in an instruction that the source names, but an assembler may.
+fn assembled(site: &AtomicSite, processor: &Processor) -> Option<Decision> {
+    static AS_WRITTEN: Rule = Rule {
+        name: "AsWritten",
+        kind: RuleKind::Backend,
+        strategy: Strategy::Native,
+        complexity: 0,
+        defer: false,
+        reason: "the source names the instruction",
+        cost: Cost { throughput: 0, latency: 0, size: 0 },
+        pattern: Pattern {
+            ops: 0,
+            types: 0,
+            spaces: 0,
+            predicates: |_, _| false,
+            reads_site: false,
+        },
+    };
+    let instruction = |site: AtomicSite| {
+        let rules = matching(RuleKind::Backend, &site, processor);
+        let rules = rules.filter(|rule| Strategy::INSTRUCTIONS.contains(&rule.strategy));
+        rules.max_by_key(|rule| rule.complexity)
+    };
+    let like = processor.arch.target().assembled_like(site.ty);
+    let (rule, cost) = match like.and_then(|ty| instruction(AtomicSite { ty, ..*site })) {
+        Some(rule) => (rule, rule.cost),
+        None => {
+            // It costs as an add does, or as any instruction where the rules know of no add.
+            let add = instruction(AtomicSite::new(Op::Add, Ty::I32, site.space));
+            let mut rules = processor.arch.rules().rules.iter();
+            (&AS_WRITTEN, add.or_else(|| rules.find(|it| it.strategy == Strategy::Native))?.cost)
+        }
+    };
+    Some(Decision { rule, then: None, cost, fault: None })
 }
 
 /// The fewest further promises that rid the atomic of its retry loop. Empty if none do.
@@ -163,7 +192,8 @@ fn follow(
         Strategy::Skip => {
             Cost { throughput: throughput / WRITES_ONE_IN, latency: latency / WRITES_ONE_IN, size }
         }
-        Strategy::Backoff if then.kind() != Kind::Cas => return None,
+        Strategy::Negate | Strategy::Assembly if !then.uses(Strategy::INSTRUCTIONS) => return None,
+        Strategy::Backoff if !then.has_loop_in_ir() => return None,
         Strategy::Backoff => {
             let rest = |time| time - time / WAITING_SAVES_ONE_IN;
             Cost { throughput: rest(throughput), latency: rest(latency), size }
@@ -181,7 +211,8 @@ fn derive(strategy: Strategy, site: &AtomicSite) -> Option<AtomicSite> {
     let eager = AtomicSite { backoff: false, ..*site };
     // The backend will not see the patterns that the original's operand and result made.
     let site = AtomicSite { skip_unchanged: false, zero_operand: false, bit_test: false, ..eager };
-    let native = AtomicSite { lowering: Lowering::Native, ..site };
+    let [free, native] =
+        [Lowering::Auto, Lowering::Native].map(|lowering| AtomicSite { lowering, ..site });
     Some(match strategy {
         Strategy::Backoff => eager,
         Strategy::Skip => site,
@@ -189,86 +220,16 @@ fn derive(strategy: Strategy, site: &AtomicSite) -> Option<AtomicSite> {
             AtomicSite { ty: Ty::integer(site.ty.bits()), pointer: false, ..site }
         }
         Strategy::Widen => AtomicSite { ty: Ty::I32, misaligned: false, ..site },
-        Strategy::Negate if site.op == Op::Sub => AtomicSite { op: Op::Add, ..native },
+        Strategy::Negate if site.op == Op::Sub => AtomicSite { op: Op::Add, ..free },
         // The backend keeps a subtraction's denormals even where it would flush an addition's.
         Strategy::Negate => {
-            AtomicSite { op: Op::FAdd, keep_denormals: !site.ignore_denormal_mode, ..native }
+            AtomicSite { op: Op::FAdd, keep_denormals: !site.ignore_denormal_mode, ..free }
         }
         // Every target treats the four integer operations alike.
         Strategy::IntegerMinMax => {
             AtomicSite { op: Op::Max, ty: Ty::integer(site.ty.bits()), result_used: true, ..native }
         }
-        Strategy::Assembly => AtomicSite { order: Order::Relaxed, scope: Scope::Device, ..native },
+        Strategy::Assembly => AtomicSite { order: Order::Relaxed, scope: Scope::Device, ..free },
         _ => return None,
     })
-}
-
-impl Decision {
-    /// This decision and those that it leads to.
-    pub fn chain(&self) -> impl Iterator<Item = &Self> {
-        iter::successors(Some(self), |step| step.then.as_deref())
-    }
-
-    pub fn kind(&self) -> Kind {
-        match self.chain().last().unwrap_or(self).rule.strategy {
-            Strategy::LoadLinked | Strategy::MaskedLoadLinked => Kind::LoadLinked,
-            Strategy::Cas | Strategy::MaskedCas | Strategy::SkippingCas => Kind::Cas,
-            Strategy::Libcall => Kind::Libcall,
-            Strategy::Plain => Kind::Plain,
-            _ => Kind::Native,
-        }
-    }
-
-    pub fn uses(&self, strategies: &[Strategy]) -> bool {
-        self.chain().any(|step| strategies.contains(&step.rule.strategy))
-    }
-
-    /// Whether any part of the cost was not measured. Nor were library calls, or the shares of
-    /// updates that skip or wait.
-    pub fn cost_is_estimate(&self, processor: &Processor) -> bool {
-        !processor.arch.target().has_measured_costs()
-            || self.uses(&[Strategy::Libcall, Strategy::Backoff])
-            || self.uses(Strategy::SKIPS)
-    }
-
-    /// Whether two decisions apply the same rules.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.chain().map(|step| step.rule).eq(other.chain().map(|step| step.rule))
-    }
-
-    /// Whether some option could improve on the decision.
-    pub fn has_loop(&self) -> bool {
-        !matches!(self.kind(), Kind::Native | Kind::Plain) || self.uses(&[Strategy::IntegerMinMax])
-    }
-
-    /// Whether the backend, given the atomic as it is, would not do just what was decided. With
-    /// `in_place`, no CAS loop is left to it.
-    pub fn needs_building(&self, in_place: bool) -> bool {
-        self.chain().any(|Self { rule, .. }| match (rule.kind, rule.strategy) {
-            (RuleKind::Backend, Strategy::Cas | Strategy::MaskedCas) => in_place || !rule.defer,
-            (RuleKind::Backend, Strategy::Plain) => true,
-            (kind, _) => kind != RuleKind::Backend,
-        })
-    }
-
-    /// Whether the backend gets this atomic wrong, or one that it leads to.
-    pub fn has_fault(&self) -> bool {
-        self.chain().any(|step| step.fault.is_some())
-    }
-
-    /// The least rank wins: the cheapest, then the backend's own way, then the most complex.
-    fn rank(&self, site: &AtomicSite) -> impl Ord + use<> {
-        let weight = self.cost.weigh(site.heat, site.result_used);
-        (weight, self.rule.kind == RuleKind::Rewrite, Reverse(self.rule.complexity))
-    }
-
-    fn keeps(&self, restriction: Lowering) -> bool {
-        match (restriction, self.kind()) {
-            (Lowering::Auto, _) | (_, Kind::Plain) => true,
-            (Lowering::Native, kind) => {
-                kind == Kind::Native && !self.uses(&[Strategy::IntegerMinMax])
-            }
-            (Lowering::Cas, kind) => kind == Kind::Cas,
-        }
-    }
 }

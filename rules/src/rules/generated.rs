@@ -3,8 +3,11 @@
 #![allow(unused_parens, unused_variables, clippy::nonminimal_bool)]
 
 use super::features::FeatureTest;
-use super::rule::{Fault, HintAction, HintRule, Need, Pattern, Rule, RuleKind, RuleSet, Strategy};
-use crate::model::{Cost, MemoryOp, Op, Order, Scope, Space, Ty};
+use super::rule::{
+    AccessRule, Fault, FenceRule, HintAction, HintRule, Need, Pattern, Rule, RuleKind, RuleSet,
+    Strategy,
+};
+use crate::model::{AccessOp, Cost, Kind, MemoryOp, Op, Order, Scope, Space, Ty};
 
 pub(super) static X86: RuleSet = include!(concat!(env!("OUT_DIR"), "/X86.rs"));
 pub(super) static AARCH64: RuleSet = include!(concat!(env!("OUT_DIR"), "/AArch64.rs"));

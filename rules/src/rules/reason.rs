@@ -2,10 +2,13 @@
 
 use atomcc_pragma::Lowering;
 
-use super::decide::{Decision, LoweredBy, Refusal, Ruling, candidates, decide, suggest};
+use super::access::predict_access;
+use super::decide::{LoweredBy, Refusal, Ruling, candidates, decide, predict, suggest};
+use super::decision::Decision;
+use super::library;
 use super::processor::Processor;
 use super::rule::Strategy;
-use crate::model::{AtomicSite, Heat, Kind, Order, Promise, Space};
+use crate::model::{AccessOp, AccessSite, AtomicSite, Heat, Kind, Op, Order, Promise, Space, Ty};
 
 /// What an atomic becomes, and why.
 pub fn remark(Ruling { site, processor, verdict, lowered_by }: Ruling) -> String {
@@ -18,10 +21,10 @@ pub fn remark(Ruling { site, processor, verdict, lowered_by }: Ruling) -> String
         }
     };
     let (verb, mut notes) = match lowered_by {
-        LoweredBy::Backend => (
-            "is left to LLVM, which makes it",
-            [reasons(site, decision), Vec::from_iter(wider_access(decision))].concat(),
-        ),
+        LoweredBy::Backend if site.spelled_out => ("is", describe(site, decision, processor)),
+        LoweredBy::Backend => {
+            ("is left to LLVM, which makes it", describe(site, decision, processor))
+        }
         LoweredBy::ThisPass | LoweredBy::Link => ("became", notes(site, decision, processor)),
     };
     notes.extend(suggestion(site, decision, processor));
@@ -31,14 +34,23 @@ pub fn remark(Ruling { site, processor, verdict, lowered_by }: Ruling) -> String
 
 /// Why an atomic is lowered as it is.
 pub fn notes(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<String> {
-    let mut notes = reasons(site, decision);
-    notes.extend(wider_access(decision));
+    let mut notes = describe(site, decision, processor);
+    if site.lowering == Lowering::Native && loops_on_shared_memory(site, processor) {
+        notes.push("lowering(native) accepts it because it is native on global memory".into());
+    }
     notes.extend(why_not_skipped(site, decision, processor));
     notes.extend(why_no_backoff(site, decision, processor));
     if site.heat == Heat::Cold && differs_when_hot(site, decision, processor) {
         notes.push("this is the small form, for cold code or -Os".into());
     }
     notes
+}
+
+/// The library call in each attempt of a CAS loop on the site's cell, if there is one.
+pub fn call_in_loop(site: &AtomicSite, processor: &Processor) -> Option<String> {
+    let attempt =
+        predict_access(&AccessSite::like(AccessOp::CompareExchange, site), processor).ok()?;
+    (attempt.kind == Kind::Libcall).then(|| format!("in each attempt, {}", attempt.reason))
 }
 
 /// The error for an atomic that cannot be compiled.
@@ -56,6 +68,7 @@ pub fn why_refused(site: &AtomicSite, refusal: &Refusal, processor: &Processor) 
         Refusal::Invalid(why) => (*why).into(),
         Refusal::NotNative(best) => {
             let mut notes = reasons(site, best);
+            notes.extend(packed_alternative(site, best));
             notes.extend(suggestion(site, best, processor));
             let needs = if best.kind() == Kind::Native { Kind::Cas } else { best.kind() };
             format!("it needs {}: {}", noun(needs), notes.join("; "))
@@ -93,6 +106,44 @@ pub(super) fn reasons(site: &AtomicSite, decision: &Decision) -> Vec<String> {
     notes
 }
 
+/// The rules' reasons, and what else the code does.
+fn describe(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<String> {
+    let mut notes = reasons(site, decision);
+    notes.extend(wider_access(decision));
+    notes.extend(decision.ordering(site, processor).note(processor));
+    notes.extend(packed_alternative(site, decision));
+    notes.extend(match decision.kind() {
+        Kind::Cas => call_in_loop(site, processor),
+        Kind::Libcall => how_to_inline(site, processor),
+        _ => None,
+    });
+    notes
+}
+
+fn how_to_inline(site: &AtomicSite, processor: &Processor) -> Option<String> {
+    library::cure(&AccessSite::like(AccessOp::Update, site), processor, |changed, processor| {
+        let site = AtomicSite { misaligned: changed.misaligned, ..*site };
+        predict(&site, processor).is_ok_and(|decision| decision.kind() != Kind::Libcall)
+    })
+}
+
+/// No rule can make this change, since it touches the neighbouring value.
+fn packed_alternative(site: &AtomicSite, decision: &Decision) -> Option<String> {
+    let pair = match (site.op, site.ty) {
+        (Op::FAdd | Op::FSub, Ty::F16) => "__half2",
+        (Op::FAdd | Op::FSub, Ty::BF16) => "__nv_bfloat162",
+        _ => return None,
+    };
+    let helps = decision.uses(&[Strategy::AssemblerCas]) && site.space <= Space::Global;
+    helps.then(|| format!("on global memory, atomicAdd of a {pair} is one instruction"))
+}
+
+fn loops_on_shared_memory(site: &AtomicSite, processor: &Processor) -> bool {
+    let shared = AtomicSite { space: Space::Shared, ..*site };
+    site.space == Space::Generic
+        && matches!(decide(&shared, processor), Err(Refusal::NotNative(best)) if best.uses(&[Strategy::AssemblerCas]))
+}
+
 fn wider_access(decision: &Decision) -> Option<String> {
     decision
         .uses(&[Strategy::MaskedCas, Strategy::MaskedLoadLinked, Strategy::Widen])
@@ -110,7 +161,7 @@ fn why_not_skipped(
     }
     let why = match site {
         AtomicSite { volatile: true, .. } => "it is volatile",
-        AtomicSite { order: Order::Ordered | Order::SeqCst, .. } => "it is not relaxed",
+        _ if site.order != Order::Relaxed => "it is not relaxed",
         _ if candidates(site, processor).iter().any(skips) => "a load first would not pay",
         _ => "it is not a minimum, maximum, and or or that a load can check",
     };
@@ -124,6 +175,7 @@ fn why_no_backoff(site: &AtomicSite, decision: &Decision, processor: &Processor)
     }
     let why = match site {
         AtomicSite { mergeable: true, .. } => "the backend merges the wavefront's updates instead",
+        _ if !decision.has_loop_in_ir() => "the assembler builds the loop",
         _ if candidates(site, processor).iter().any(waits) => "a longer loop would not pay",
         _ => "the processor has no instruction that waits",
     };

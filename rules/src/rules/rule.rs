@@ -4,12 +4,14 @@ use atomcc_pragma::hint::{Hint, HintValue};
 
 use super::features::FeatureTest;
 use crate::model::named::named_enum;
-use crate::model::{AtomicSite, Cost, HintSite};
+use crate::model::{AccessSite, AtomicSite, Cost, HintSite, Kind};
 
 /// One target's rule file.
 pub struct RuleSet {
     pub rules: &'static [Rule],
     pub faults: &'static [Fault],
+    pub accesses: &'static [AccessRule],
+    pub fences: &'static [FenceRule],
     pub hints: &'static [HintRule],
     /// What the predicates ask of a processor. Bit `n` of `answers` is the answer to test `n`.
     pub feature_tests: &'static [FeatureTest],
@@ -65,6 +67,8 @@ named_enum! {
     Strategy {
         /// One hardware instruction.
         Native = "native",
+        /// One instruction of the backend's, which the assembler turns into a CAS loop.
+        AssemblerCas = "assembler-cas",
         /// An LL/SC loop, which only the backend can keep free of spills.
         LoadLinked = "llsc",
         /// The same, on the word that holds the value.
@@ -97,6 +101,8 @@ named_enum! {
 impl Strategy {
     /// Those that may leave out the write.
     pub const SKIPS: &[Self] = &[Self::Skip, Self::SkippingCas];
+    /// Those that are one instruction in the backend's output.
+    pub const INSTRUCTIONS: &[Self] = &[Self::Native, Self::AssemblerCas];
 }
 
 impl Pattern {
@@ -114,6 +120,30 @@ impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
+}
+
+/// What the backend makes of an atomic load, store, fence or compare-exchange.
+#[derive(Debug)]
+pub struct AccessRule {
+    pub name: &'static str,
+    /// `None` where it cannot be compiled.
+    pub kind: Option<Kind>,
+    pub complexity: i32,
+    pub reason: &'static str,
+    pub cost: Cost,
+    pub matches: fn(site: &AccessSite, answers: u64) -> bool,
+}
+
+/// A fence, a wait or a cache operation that an ordering adds to an atomic.
+#[derive(Debug)]
+pub struct FenceRule {
+    pub name: &'static str,
+    /// What it does, as a noun.
+    pub effect: &'static str,
+    /// Its mnemonic. Empty if it is a form of the atomic's own instruction.
+    pub instruction: &'static str,
+    pub cost: Cost,
+    pub matches: fn(site: &AccessSite, answers: u64) -> bool,
 }
 
 #[derive(Debug)]

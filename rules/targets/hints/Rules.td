@@ -17,7 +17,6 @@ def ScalarFloat : Fact<"site.scalar_float">;
 def ZeroVector : Fact<"site.zero_vector">;
 def PowerOfTwo : Fact<"site.bytes.is_power_of_two()">;
 
-class In<Space space> : Fact<"site.space == Space::" # !cast<string>(space)>;
 class BytesAtLeast<int least> : Fact<"site.bytes >= " # least>;
 class BytesMultipleOf<int unit> : Fact<"site.bytes % " # unit # " == 0">;
 class AlignedTo<int bytes> : Fact<"site.alignment >= " # bytes>;

@@ -36,8 +36,7 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
         "scope": scope(site.scope, arch),
         "ordering": match site.order {
             Order::Relaxed => "monotonic",
-            Order::Ordered => "acq_rel",
-            Order::SeqCst => "seq_cst",
+            order => order.name(),
         },
         "used": site.result_used,
         "volatile": site.volatile,

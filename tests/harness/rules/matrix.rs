@@ -44,6 +44,8 @@ impl Batches {
             .arg(tests.join("matrix").join(script))
             .arg("--ptxas")
             .arg(tests.join("../target/sdk/cuda/bin/ptxas"))
+            .arg("--nvdisasm")
+            .arg(tests.join("../target/sdk/nvdisasm/bin/nvdisasm"))
             .arg(file.path())
             .output()
             .expect("python3 runs");

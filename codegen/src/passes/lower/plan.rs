@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use atomcc_pragma::Lowering;
-use atomcc_rules::model::{AtomicSite, Event, Heat, Kind, Space};
+use atomcc_rules::model::{AtomicSite, Event, Heat, Kind};
 use atomcc_rules::rules::{
     Decision, LoweredBy, Processor, Refusal, Ruling, Strategy, decide, predict, reason,
 };
@@ -17,7 +17,7 @@ use crate::ir::metadata::Tag;
 use crate::ir::nvvm;
 use crate::ir::pointer::declared_space;
 use crate::ir::reader::{Environment, Reader};
-use crate::llvm::{self, Access, InstructionExt};
+use crate::llvm::{self, Access, InstructionExt, Value};
 
 /// Which atomics to lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,8 +101,14 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
             && let Some(environment) = self.reader.environment(call.function())
         {
             let ty = ty_of(update.operand.ty(), self.reader.module);
-            let site = AtomicSite::new(update.operation, ty, Space::Generic);
-            self.predict(call, &AtomicSite { scope: update.scope, ..site }, &environment.processor);
+            let space = self.reader.backend_space(update.pointer, &environment);
+            let site = AtomicSite {
+                scope: update.scope,
+                result_used: !Value::from(call).is_unused(),
+                spelled_out: true,
+                ..AtomicSite::new(update.operation, ty, space)
+            };
+            self.predict(call, &site, &environment.processor);
         }
     }
 
@@ -215,11 +221,13 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
         let target = environment.processor.arch.target();
         let backend_reads = |tag: Tag| !tag.is_ours() && tag.portable().spelling(target) == tag;
         match self.reader.site(update, environment, backend_reads) {
-            Ok(mut site) => {
-                if site.unoptimized {
-                    site.space = declared_space(update.pointer(), target);
-                }
-                self.predict(update.instruction(), &site, &environment.processor);
+            Ok(site) => {
+                let space = self.reader.backend_space(update.pointer(), environment);
+                self.predict(
+                    update.instruction(),
+                    &AtomicSite { space, ..site },
+                    &environment.processor,
+                );
             }
             Err(why) => self.leave_without_rules(update, &why),
         }

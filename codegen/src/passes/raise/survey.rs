@@ -9,8 +9,7 @@ use super::search::{RetryLoop, Search};
 use crate::ir::convert::ty_of;
 use crate::ir::events::{Code, Listener};
 use crate::ir::metadata::Tag;
-use crate::ir::pointer::real_space;
-use crate::ir::reader::{Environment, Machine, Reader};
+use crate::ir::reader::{Machine, Reader};
 use crate::ir::source::is_exchange;
 use crate::llvm::{self, Access, InstructionExt};
 
@@ -56,18 +55,15 @@ pub fn survey<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Liste
         let exchange = code.instruction.and_then(Access::of);
         let swapped = exchange.map_or(Ty::Huge, |exchange| ty_of(exchange.ty(), module));
         let found = SourceLoop { swapped, update };
-        let Some(Environment { processor, .. }) = &reader.environment(code.function) else {
+        let Some(environment) = &reader.environment(code.function) else {
             events.notify(code, Event::SourceLoop(found, None));
             continue;
         };
-        let (target, mut site) = (
-            processor.arch.target(),
-            AtomicSite::new(Op::Nand, Ty::integer(swapped.bits()), Space::Generic),
-        );
-        if let Some(exchange) = exchange {
-            site.space = real_space(exchange.pointer(), exchange.instruction().function(), target);
-            site.scope =
-                reader.scope(exchange.scope().unwrap_or_default(), target).unwrap_or(site.scope);
+        let processor = &environment.processor;
+        let mut site = AtomicSite::new(Op::Nand, Ty::integer(swapped.bits()), Space::Generic);
+        if let Some(Ok(it)) = code.instruction.and_then(|it| reader.access_site(it, environment)) {
+            (site.space, site.scope) = (it.space, it.scope);
+            (site.order, site.misaligned) = (it.order, it.misaligned);
         }
         let verdict = &decide(&AtomicSite { lowering: Lowering::Cas, ..site }, processor);
         let ruling = Ruling { site: &site, processor, verdict, lowered_by: LoweredBy::Backend };

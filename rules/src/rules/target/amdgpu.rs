@@ -2,7 +2,7 @@
 
 use super::facts::{Pause, PauseInstruction, Target};
 use super::memory::{MemorySpaces, check_gpu_access};
-use crate::model::{AccessRequest, Promise, Scope, Space};
+use crate::model::{AccessRequest, AccessSite, Promise, Scope, Space};
 use crate::rules::features::Features;
 
 pub struct Amdgpu;
@@ -88,6 +88,16 @@ impl Target for Amdgpu {
             "singlethread" => Scope::Single,
             _ => return None,
         })
+    }
+
+    /// No other workgroup can see LDS, and before gfx1250 a cluster is the whole device.
+    fn on_machine(&self, site: AccessSite, features: &Features) -> AccessSite {
+        let scope = match (site.space, site.scope) {
+            (Space::Shared, scope) => scope.max(Scope::Workgroup),
+            (_, Scope::Cluster) if !features.has("gfx1250-insts") => Scope::Device,
+            (_, scope) => scope,
+        };
+        AccessSite { scope, ..site }
     }
 
     fn has_promise_tags(&self) -> bool {

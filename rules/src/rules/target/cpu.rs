@@ -12,6 +12,10 @@ impl MemorySpaces for AArch64 {}
 impl MemorySpaces for RiscV {}
 
 impl Target for X86 {
+    fn inlining_flag(&self) -> Option<(&'static str, &'static [&'static str])> {
+        Some(("-mcx16", &["cx16"]))
+    }
+
     fn has_measured_costs(&self) -> bool {
         true
     }
@@ -36,6 +40,10 @@ impl Target for X86 {
 }
 
 impl Target for AArch64 {
+    fn inlining_flag(&self) -> Option<(&'static str, &'static [&'static str])> {
+        Some(("an -mcpu or -march with LSE", &["lse"]))
+    }
+
     /// `yield` takes no time on a core that has one thread.
     fn pause(&self) -> Pause {
         PauseInstruction::Intrinsic("llvm.aarch64.isb", &[15]).on_cpu()
@@ -52,6 +60,10 @@ impl Target for AArch64 {
 }
 
 impl Target for RiscV {
+    fn inlining_flag(&self) -> Option<(&'static str, &'static [&'static str])> {
+        Some(("an -march with the A extension", &["a", "zaamo", "zalrsc"]))
+    }
+
     /// The intrinsic needs Zihintpause. The instruction is an empty fence without it.
     fn pause(&self) -> Pause {
         PauseInstruction::Assembly(".option push\n.option arch, +zihintpause\npause\n.option pop")

@@ -1,8 +1,9 @@
 //! What the passes may ask about an architecture.
 
 use super::memory::MemorySpaces;
-use crate::model::{Op, Promise, Scope, Space, Ty};
+use crate::model::{AccessSite, Op, Order, Promise, Scope, Space, Ty};
 use crate::rules::features::Features;
+use crate::rules::rule::Strategy;
 
 /// How much of an ordering an atomic instruction can carry itself. Fences do the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,27 @@ pub trait Target: MemorySpaces {
 
     /// The name of the sync scope, if Clang leaves it out of the IR on this target.
     fn scope_that_clang_drops(&self, _scope: Scope) -> Option<&'static str> {
+        None
+    }
+
+    /// The ordering and the scope that are left of an update's when the backend lowers it this way.
+    fn backend_ordering(&self, site: &AccessSite, _: Strategy, _: &Features) -> (Order, Scope) {
+        (site.order, site.scope)
+    }
+
+    /// The access with the ordering and the scope that the processor has for it.
+    fn on_machine(&self, site: AccessSite, _features: &Features) -> AccessSite {
+        site
+    }
+
+    /// The type whose rule describes an instruction that the source spells out for `ty`. `None` if
+    /// no assembler rewrites what the source says.
+    fn assembled_like(&self, _ty: Ty) -> Option<Ty> {
+        None
+    }
+
+    /// The flag that gives a processor more inline atomics, and the features that it turns on.
+    fn inlining_flag(&self) -> Option<(&'static str, &'static [&'static str])> {
         None
     }
 

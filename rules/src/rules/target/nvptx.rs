@@ -2,8 +2,9 @@
 
 use super::facts::{Carries, Pause, PauseInstruction, Target};
 use super::memory::{MemorySpaces, check_gpu_access};
-use crate::model::{AccessRequest, Op, Promise, Scope, Space, Ty};
+use crate::model::{AccessOp, AccessRequest, AccessSite, Op, Order, Promise, Scope, Space, Ty};
 use crate::rules::features::Features;
+use crate::rules::rule::Strategy;
 
 pub struct Nvptx;
 
@@ -85,6 +86,47 @@ impl Target for Nvptx {
             Scope::Single => Some("block"),
             _ => None,
         }
+    }
+
+    fn backend_ordering(
+        &self,
+        site: &AccessSite,
+        strategy: Strategy,
+        features: &Features,
+    ) -> (Order, Scope) {
+        match strategy {
+            Strategy::Native | Strategy::AssemblerCas if site.ty.bits() <= 64 => {
+                (Order::Relaxed, Scope::Device)
+            }
+            // It puts no fence after the loop.
+            Strategy::Cas | Strategy::MaskedCas if features.level("sm_") < 70 => {
+                (if site.releases() { Order::Release } else { Order::Relaxed }, site.scope)
+            }
+            _ => (site.order, site.scope),
+        }
+    }
+
+    fn on_machine(&self, site: AccessSite, features: &Features) -> AccessSite {
+        let (sm, is_fence) = (features.level("sm_"), site.op == AccessOp::Fence);
+        let has_one_way_fences = sm >= 100 || (sm >= 90 && features.level("ptx") >= 87);
+        let order = match site.order {
+            _ if is_fence && sm < 70 => Order::SeqCst,
+            Order::Acquire | Order::Release if is_fence && !has_one_way_fences => Order::AcqRel,
+            order => order,
+        };
+        let scope = match site.scope {
+            // An instruction on shared memory has no scope; only its fences have.
+            _ if site.space == Space::Shared && order == Order::Relaxed => Scope::Workgroup,
+            _ if sm < 60 && order == Order::Relaxed => Scope::Device,
+            Scope::Cluster if sm < 90 => Scope::Device,
+            scope => scope.min(Scope::Workgroup),
+        };
+        AccessSite { order, scope, ..site }
+    }
+
+    /// ptxas treats a packed or vector add as it does that of an f32.
+    fn assembled_like(&self, ty: Ty) -> Option<Ty> {
+        Some(if ty >= Ty::V2F16 { Ty::F32 } else { ty })
     }
 
     fn can_lower_at_link(&self) -> bool {
