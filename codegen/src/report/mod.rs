@@ -4,5 +4,6 @@
 mod describe;
 pub mod listener;
 mod locate;
+mod orderings;
 pub mod record;
 pub mod recorder;

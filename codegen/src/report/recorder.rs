@@ -14,9 +14,9 @@ use atomcc_rules::rules::Ruling;
 use inkwell::module::Module;
 use inkwell::values::{AsValueRef, InstructionValue};
 
-use super::describe;
 use super::locate::UserLine;
 use super::record::{self, Atomic, Compile, Ir, Lowering, Origin, Setting};
+use super::{describe, orderings};
 use crate::ir::metadata::Tags;
 use crate::ir::reader::Machine;
 use crate::ir::source::ORIGINS;
@@ -116,6 +116,8 @@ impl Recorder {
             Compile { version: record::VERSION, target: target.into(), ..self.compile.take() };
         share_totals(&mut compile.atomics);
         join_findings(&mut compile.atomics);
+        orderings::keep_strongest(&mut compile.atomics);
+        orderings::keep_strongest(&mut compile.accesses);
         let atomics = compile.atomics.iter_mut().map(|atomic| &mut atomic.place);
         for place in atomics.chain(compile.hints.iter_mut().map(|hint| &mut hint.place)) {
             place.target = target.into();

@@ -7,7 +7,7 @@ target triple = "nvptx64-nvidia-cuda"
 
 @tile = addrspace(3) global [64 x float] undef
 
-; CHECK: 'walk': atomic fadd f32 on shared memory became a native instruction
+; CHECK: 'walk': atomic fadd f32 on shared memory became a CAS loop: {{.*}}ptxas makes a loop of the atom
 ; PTX-LABEL: walk(
 ; PTX:       atom.relaxed.cta.shared.add.f32
 define void @walk(i1 %again) {
