@@ -7,7 +7,7 @@ use std::{env, fs, mem};
 
 use super::super::unit::{joined, starts_with_any};
 use super::command::{Command, read_words};
-use super::program::Program;
+use super::program::{Program, locate};
 
 /// Clang includes this header of cuRAND in every CUDA file. A toolkit need not have it.
 pub const OPTIONAL_HEADER: &str = "curand_mtgp32_kernel.h";
@@ -121,7 +121,9 @@ pub fn translate(command: &mut Command, program: &mut Program) -> Vec<OsString> 
         }
     }
 
-    let (extension, is_wrapper) = (command.extension(), program.file_name() != "nvcc");
+    let (extension, name) = (command.extension(), program.file_name());
+    // These give nvcc C++ files as CUDA.
+    let is_wrapper = name.contains("wrapper") || name.contains("hipcc");
     let is_cuda = match done.language.as_deref() {
         Some(language) => language == "cu",
         None => extension == "cu" || (is_wrapper && extension != "c"),
@@ -228,10 +230,13 @@ fn items(list: &str) -> Vec<String> {
     items.into_iter().chain([item]).filter(|item| !item.is_empty()).collect()
 }
 
-/// The toolkit around nvcc, or else the one that `CUDA_HOME` names. Failing both, Clang looks.
+/// The toolkit around the entry's nvcc, at `CUDA_HOME`, or around the nvcc that a wrapper would
+/// find on `PATH`. Failing those, Clang looks.
 fn toolkit(program: &Program) -> Option<PathBuf> {
     let own = program.folders().take(2).map(Path::to_path_buf);
-    let roots = own.chain(env::var_os("CUDA_HOME").map(PathBuf::from));
+    let on_path = locate("nvcc".as_ref(), "".as_ref());
+    let around = on_path.iter().filter_map(|nvcc| nvcc.ancestors().nth(2)).map(Path::to_path_buf);
+    let roots = own.chain(env::var_os("CUDA_HOME").map(PathBuf::from)).chain(around);
     let mut folders = roots.flat_map(|root| {
         let targets = fs::read_dir(root.join("targets")).into_iter().flatten().flatten();
         [root].into_iter().chain(targets.map(|target| target.path()))

@@ -99,7 +99,7 @@ impl Program {
 }
 
 /// Follows `PATH` and links, but not a link to a launcher that stands in for the compiler.
-fn locate(program: &Path, folder: &Path) -> Option<PathBuf> {
+pub fn locate(program: &Path, folder: &Path) -> Option<PathBuf> {
     let candidates = match program.components().count() {
         1 => env::split_paths(&env::var_os("PATH")?).map(|it| it.join(program)).collect(),
         _ => vec![folder.join(program)],
