@@ -110,6 +110,18 @@ impl Compiler {
         outcomes.into_iter().map(|slot| slot.into_inner().unwrap_or_default()).collect()
     }
 
+    /// Writes a C++ module's interface, if it compiles.
+    pub fn precompile(&self, unit: &Unit, output: &Path) {
+        self.refusals.work_around(unit, |unit| {
+            let scratch = Scratch::new()?;
+            let jobs = self.planner.plan(unit, scratch.path())?;
+            let job = jobs.first().context("Clang does not take it for a source file")?;
+            let mut command = without_goal(&SIDE_FILES.remove_from(&without_cmake_pch(job)));
+            command.args(["-emit-module-interface", "-o"]).arg(output);
+            run(&mut command, &unit.folder, scratch.path()).map(drop)
+        });
+    }
+
     fn compile(&self, unit: &Unit, compiles: &mut Vec<Compile>) -> Result<()> {
         let scratch = Scratch::new()?;
         let run = |command: &mut Command| run(command, &unit.folder, scratch.path());
@@ -133,12 +145,10 @@ impl Compiler {
             {
                 run(Command::new(&words[0]).args(&words[1..]))?;
             }
-            let mut words = POSTPONING.remove_from(&words);
-            words.retain(|word| !ACTIONS.iter().any(|action| word == action));
             // Names make IR easier to read.
             words.retain(|word| !self.lists_ir || word != "-discard-value-names");
-            let mut command = Command::new(&words[0]);
-            command.args(&words[1..]).arg("-emit-llvm-only");
+            let mut command = without_goal(&words);
+            command.arg("-emit-llvm-only");
             command.arg("-plugin-arg-atomcc").arg(joined("report=", &report));
             if self.lists_ir {
                 command.args(["-plugin-arg-atomcc", "report-ir"]);
@@ -151,6 +161,15 @@ impl Compiler {
         }
         Ok(())
     }
+}
+
+/// A compiler job that is yet to be told what to make, and where.
+fn without_goal(job: &[OsString]) -> Command {
+    let mut words = POSTPONING.remove_from(job);
+    words.retain(|word| !ACTIONS.iter().any(|action| word == action));
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    command
 }
 
 /// CMake names a precompiled header and then its source. The first may not be built, or not by us.

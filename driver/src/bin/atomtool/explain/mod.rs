@@ -3,6 +3,7 @@
 mod comparison;
 mod compile;
 mod database;
+mod modules;
 mod outline;
 mod plan;
 mod refusal;
@@ -64,14 +65,13 @@ impl Explain {
         let here = env::current_dir().context("cannot find the current folder")?;
         let gate = self.gate.open(Tool::Explain)?;
         let compiler = Compiler::find(self.format == Format::Html)?;
-        let Project { mut units, omissions, stand_ins: _kept_for_the_compiles } =
-            match &self.project {
-                Some(path) => Project::read(path)?,
-                None => {
-                    let units = self.files.iter().map(|file| Unit::of_file(&here, file)).collect();
-                    Project { units, ..Project::default() }
-                }
-            };
+        let Project { mut units, omissions, stand_ins: _stand_ins } = match &self.project {
+            Some(path) => Project::read(path)?,
+            None => {
+                let units = self.files.iter().map(|file| Unit::of_file(&here, file)).collect();
+                Project { units, ..Project::default() }
+            }
+        };
         for unit in &mut units {
             unit.add_arguments(&self.arguments, self.project.is_none());
         }
@@ -82,6 +82,7 @@ impl Explain {
                 .collect();
         }
 
+        let _modules = modules::precompile(&compiler, &mut units)?;
         let outcomes = compiler.compile_all(&units);
         let report = Report::gather(&here, units.iter().zip(outcomes), omissions);
         let outline = outline::of(&report);

@@ -15,6 +15,8 @@ pub struct Unit {
     pub arguments: Vec<OsString>,
     /// The flags that were written for another compiler, and are set aside if Clang refuses them.
     pub foreign: Vec<OsString>,
+    /// Its build would tell it where its C++ modules are, and has not.
+    pub lacks_module_map: bool,
     /// The column of a comparison that it is for.
     pub processor: Option<String>,
 }
@@ -36,6 +38,7 @@ impl Unit {
             // A name that starts with a hyphen is no option.
             arguments: vec![Path::new(".").join(file).into()],
             foreign: Vec::new(),
+            lacks_module_map: false,
             processor: None,
         }
     }

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use self::command::Command;
 use self::program::{Family, Program};
-use self::unbuilt::BuildTree;
+use self::unbuilt::{BuildTree, drop_unusable_module_map};
 use super::unit::{Unit, Unwanted, joined, starts_with_any};
 use crate::interrupt::Scratch;
 
@@ -51,7 +51,7 @@ pub struct Skipped {
 const MISUNDERSTOOD: Unwanted = Unwanted {
     flags: &["-fmodules", "-fmodules-ts"],
     pairs: &["-aux-info", "-dumpbase", "-dumpbase-ext", "-specs", "-wrapper"],
-    prefixes: &["-Wa,", "-fauto-profile", "-fmodule-mapper=", "-fplugin", "-fprofile-use"],
+    prefixes: &["-Wa,", "-fauto-profile", "-fplugin", "-fprofile-use"],
 };
 
 impl Skipped {
@@ -89,7 +89,8 @@ impl Project {
         if !matches!(program.family, Family::Atomcc | Family::Clang) {
             self.omissions.other_compilers.insert(program.file_name());
         }
-        let mut set_aside = tree.drop_missing_module_map(&mut command);
+        let lacks_module_map = drop_unusable_module_map(&mut command);
+        let mut set_aside = Vec::new();
         command.expand_response_files();
         match program.family {
             Family::Nvcc => {
@@ -109,7 +110,8 @@ impl Project {
 
         let Command { folder, file, arguments, .. } = command;
         let (foreign, compiler) = (Vec::new(), program.name.clone());
-        let mut unit = Unit { folder, file, compiler, arguments, foreign, processor: None };
+        let mut unit =
+            Unit { folder, file, compiler, arguments, foreign, lacks_module_map, processor: None };
         if program.family != Family::Atomcc {
             let flags = unit.arguments.iter().filter(|word| starts_with_any(word, &["-"]));
             unit.foreign = flags.cloned().collect();

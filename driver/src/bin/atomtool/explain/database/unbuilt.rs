@@ -47,18 +47,6 @@ impl BuildTree {
         self.root.as_ref().is_some_and(|root| source.starts_with(root)) && !source.exists()
     }
 
-    /// CMake gives every C++20 file a map of the modules that it imports, though most import none.
-    /// Gives the flags that were set aside.
-    pub fn drop_missing_module_map(&self, command: &mut Command) -> Vec<OsString> {
-        let is_missing = |word: &OsString| {
-            let name = word.as_bytes().strip_prefix(b"@").filter(|it| it.ends_with(b".modmap"));
-            name.is_some_and(|name| !command.resolve(OsStr::from_bytes(name)).exists())
-        };
-        let Some(index) = command.arguments.iter().position(is_missing) else { return Vec::new() };
-        command.arguments.remove(index);
-        vec!["@*.modmap".into()]
-    }
-
     pub fn stand_in_for_outputs(&self, command: &mut Command) {
         self.include_sources_of_headers(command);
         if !command.folder.is_dir() {
@@ -85,6 +73,18 @@ impl BuildTree {
             command.arguments.splice(at..at + 2, ["-include".into(), source.into()]);
         }
     }
+}
+
+/// CMake gives each C++20 file a map of the modules that it imports. Takes out one that is not
+/// written yet, or leads to GCC's modules, and says whether there was one.
+pub fn drop_unusable_module_map(command: &mut Command) -> bool {
+    let is_unusable = |word: &OsString| {
+        let name = word.as_bytes().strip_prefix(b"@").filter(|it| it.ends_with(b".modmap"));
+        name.is_some_and(|name| !command.resolve(OsStr::from_bytes(name)).exists())
+            || starts_with_any(word, &["-fmodule-mapper="])
+    };
+    let index = command.arguments.iter().position(is_unusable);
+    index.map(|index| command.arguments.remove(index)).is_some()
 }
 
 /// Makes the command one that runs in the nearest folder that exists.
