@@ -1,5 +1,6 @@
 //! `atomtool`: inspects and lowers atomics outside a compile.
 
+mod audit;
 mod check;
 mod explain;
 mod input;
@@ -28,6 +29,8 @@ struct Arguments {
 enum Command {
     /// Say what each atomic and cache hint became, why, and what would change that
     Explain(explain::Explain),
+    /// List the atomics and CAS loops in machine code from any compiler
+    Audit(audit::Audit),
     /// Check a module's atomic metadata, accesses, scopes and casts
     Verify(ir::Verify),
     /// Verify a module, lower every atomicrmw, and print the IR
@@ -48,6 +51,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Explain(command) => command.run(),
+        Command::Audit(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Lower(command) => command.run(),
         Command::Rules(command) => command.run(),
