@@ -69,6 +69,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "raise",        stage: Source,     alone: &[],               run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
     Pass { name: "survey",       stage: At(Start),  alone: &[],               run: survey_loops },
+    Pass { name: "backoff",      stage: At(Start),  alone: &[],               run: back_off },
     Pass { name: "verify",       stage: At(Start),  alone: &[VERIFY],         run: verify_module },
     Pass { name: "keep-options", stage: At(Start),  alone: &[],               run: preserve_options },
     Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
@@ -211,6 +212,10 @@ fn survey_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> b
         raise::survey(run.module, &run.machine, events);
     }
     false
+}
+
+fn back_off<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    raise::back_off(run.module, &run.machine, events)
 }
 
 /// If an optimiser follows, accesses are not verified here: code that it removes need not be valid.

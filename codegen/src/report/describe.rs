@@ -1,7 +1,8 @@
 //! Turns events into remarks and records. The caller adds their places in the source.
 
 use atomcc_rules::model::{
-    AtomicSite, Event, Kind, Miscompile, Miscompiled, NotReached, Promise, SourceLoop, Space, Ty,
+    AtomicSite, Event, Kind, Miscompile, Miscompiled, NoWait, NotReached, Promise, SourceLoop,
+    Space, Ty,
 };
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
 use atomcc_rules::rules::{LoweredBy, MachineOrdering, Processor, Ruling, reason};
@@ -32,6 +33,7 @@ pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
         Event::SourceLoop(found, _) => {
             ("source-loop", format!("this CAS loop stays a loop: {}", found.reason()))
         }
+        Event::Backoff(outcome) => ("backoff", NoWait::remark(outcome)),
         Event::Combine(decision) => (
             if decision.outcome.is_ok() { "combined" } else { "not-combined" },
             decision.to_string(),
@@ -98,7 +100,9 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
             rests_on: vec![advice::COMBINE.into()],
             ..new(decision.op.name(), decision.ty, Lowering::Combined, decision.reason())
         },
-        Event::Diagnostic(..) | Event::OutOfReach(_) | Event::Hint(_) => return None,
+        Event::Diagnostic(..) | Event::OutOfReach(_) | Event::Hint(_) | Event::Backoff(_) => {
+            return None;
+        }
     })
 }
 

@@ -6,7 +6,7 @@ use super::diagnostic::Severity;
 use super::hint::HintDecision;
 use super::miscompile::Miscompiled;
 use super::reach::NotReached;
-use super::source_loop::SourceLoop;
+use super::source_loop::{NoWait, SourceLoop};
 
 /// `Ruling` is the rules' question and answer for one atomic, which the next layer defines.
 pub enum Event<'a, Ruling> {
@@ -16,6 +16,8 @@ pub enum Event<'a, Ruling> {
     OutOfReach(NotReached),
     /// A CAS loop of the source is still a loop. The ruling is for a like loop of our own.
     SourceLoop(SourceLoop, Option<Ruling>),
+    /// Such a loop got the wait that `backoff` asks for, or did not.
+    Backoff(Result<(), NoWait>),
     /// `combine` gathered an update, or declined to.
     Combine(&'a CombineDecision),
     /// An update is lowered, or left to LLVM.

@@ -23,4 +23,4 @@ pub use self::hint::{HintDecision, HintSite};
 pub use self::memory::{AccessRequest, MemoryOp, Space};
 pub use self::miscompile::{Miscompile, Miscompiled};
 pub use self::reach::NotReached;
-pub use self::source_loop::{NotRaised, SourceLoop};
+pub use self::source_loop::{NoWait, NotRaised, SourceLoop};

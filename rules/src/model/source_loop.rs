@@ -93,3 +93,26 @@ impl SourceLoop {
         }
     }
 }
+
+/// Why `backoff` adds no wait to a CAS loop of the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoWait {
+    LibraryCall,
+    Volatile,
+    OtherAddress,
+    NoPause,
+}
+
+impl NoWait {
+    /// The remark for a loop under `backoff`.
+    pub fn remark(outcome: Result<(), Self>) -> String {
+        let why = match outcome {
+            Ok(()) => return "backoff makes this CAS loop wait after each failed attempt".into(),
+            Err(Self::LibraryCall) => "its compare-and-exchange is a library call",
+            Err(Self::Volatile) => "its cell is volatile, and would be read again after the wait",
+            Err(Self::OtherAddress) => "its next attempt may be on another address",
+            Err(Self::NoPause) => "atomcc knows no way to wait on this processor",
+        };
+        format!("backoff is not applied to this CAS loop: {why}")
+    }
+}

@@ -116,7 +116,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
         // Only now is it plain which locals escape, and how many bytes a copy has.
         let nest = LoopInfo::of(function);
         let bodies = nest.loops().iter().filter(|body| headers.contains(&body.header()));
-        drop_volatile(function, &Vec::from_iter(bodies.flat_map(|body| nest.directly_in(body))));
+        bodies.for_each(|body| drop_volatile(&nest, body));
         exposed.simplify();
         llvm::run_function_passes(function, c"lcssa");
         exposed

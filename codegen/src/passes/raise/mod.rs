@@ -5,7 +5,7 @@
 //! function, in SSA form; [`walk`] follows each way through one attempt; [`plan`] judges what
 //! that showed; [`rewrite`] acts on it. [`search`] takes each loop of a function as far as its plan.
 //! All of it is first tried on a scratch copy, so a function with nothing to raise stays as Clang
-//! wrote it.
+//! wrote it. Under `backoff`, [`waiting`] later adds a wait to the loops that stay.
 
 mod attempt;
 mod exit_edge;
@@ -23,6 +23,7 @@ mod speculation;
 mod survey;
 mod term;
 mod values;
+mod waiting;
 mod walk;
 
 use std::collections::{BTreeSet, HashSet};
@@ -34,6 +35,7 @@ use inkwell::values::InstructionValue;
 
 use self::search::{RetryLoop, Search};
 pub use self::survey::survey;
+pub use self::waiting::back_off;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tag};
@@ -92,6 +94,9 @@ pub fn run<'ctx>(
         let site = &sites[number];
         let wants_native =
             site.options.is_some_and(|options| options.lowering == Some(Lowering::Native));
+        if !reasons[number].is_empty() && site.options.is_some_and(|it| it.backoff == Some(true)) {
+            waiting::ask(exchange);
+        }
         for &reason in &reasons[number] {
             record(exchange, site, reason);
             // Clang writes one `cmpxchg` for each ordering when that is not a constant.

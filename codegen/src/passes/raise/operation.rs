@@ -30,7 +30,7 @@ impl<'ctx> LoopOperation<'ctx> {
         } else if let Some(wide) = operand_of(Opcode::LLVMTrunc, new) {
             // No high bit of these operations' operands reaches a low bit of the result.
             let is_old = |v| is_old_by(Opcode::LLVMSExt, v) || is_old_by(Opcode::LLVMZExt, v);
-            Self { ty, ..Self::read(source(wide), is_old)? }
+            Self { ty, ..Self::read(wide, is_old)? }
         } else {
             Self::read(new, |value| source(value) == old)?
         };

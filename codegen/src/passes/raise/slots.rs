@@ -1,11 +1,13 @@
 //! A function's stack slots: which escape, and which are volatile to no purpose.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use inkwell::values::{FunctionValue, InstructionValue};
+use inkwell::values::InstructionValue;
 
 use super::values::is_marker;
-use crate::llvm::{self, Access, Effects, InstructionExt, MemIntrinsic, Opcode, Value};
+use crate::llvm::{
+    self, Access, Effects, InstructionExt, Loop, LoopInfo, MemIntrinsic, Opcode, Value,
+};
 
 /// Which of a function's stack slots escape. Every loop may use a slot, so its uses are walked once;
 /// raising a loop lets none escape.
@@ -30,18 +32,24 @@ pub fn slot_of(mut pointer: Value<'_>) -> Option<Value<'_>> {
     pointer.is_alloca().then_some(pointer)
 }
 
-/// Makes ordinary variables of the volatile locals that `code` uses. People write those to keep the
+/// Makes ordinary variables of the volatile locals that a loop uses. People write those to keep the
 /// compiler from reading the cell twice. Nothing can watch one that does not escape, but for a
 /// `longjmp`, after which it must hold its latest value.
-pub fn drop_volatile<'ctx>(function: FunctionValue<'ctx>, code: &[InstructionValue<'ctx>]) {
+/// One that another loop uses stays as it is, since it may count out a delay.
+pub fn drop_volatile<'ctx>(nest: &LoopInfo<'ctx>, body: &Loop<'ctx>) {
+    let code = nest.directly_in(body);
     let is_volatile = |instruction: &InstructionValue| Effects::of(*instruction).volatile;
     let operands =
         code.iter().copied().filter(is_volatile).flat_map(|at| Value::from(at).operands());
-    let slots: Vec<_> = operands.filter_map(slot_of).collect();
-    if slots.is_empty() || llvm::instructions(function).any(|at| Effects::of(at).returns_twice) {
+    let slots: HashSet<_> = operands.filter_map(slot_of).collect();
+    if slots.is_empty()
+        || llvm::instructions(code[0].function()).any(|at| Effects::of(at).returns_twice)
+    {
         return;
     }
-    for instruction in slots.into_iter().filter_map(accesses).flatten().filter(is_volatile) {
+    let is_near = |&at: &_| nest.around(at).is_none_or(|own| own.has_block(body.header()));
+    let locals = slots.into_iter().filter_map(accesses).filter(|all| all.iter().all(is_near));
+    for instruction in locals.flatten().filter(is_volatile) {
         match Access::of(instruction) {
             Some(access) => access.set_volatile(false),
             // A copy of a whole union. Its other side may be a device's memory.

@@ -3,8 +3,8 @@
 
 #include "integers.h"
 
-#include <cstdio>
-#include <cstdlib>
+#include <stdio.h>
+#include <stdlib.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -15,13 +15,17 @@ template <class T> const Loop<T> loops[] = {
     NAMED(WRITES, add), NAMED(WRITES, subtract), NAMED(WRITES, clear), NAMED(WRITES, set),
     NAMED(WRITES, toggle), NAMED(WRITES, add_volatile), NAMED(WRITES, add_until_done),
     NAMED(WRITES, set_until_done), NAMED(WRITES, choose_least), NAMED(WRITES, choose_greatest),
-    NAMED(WRITES, library_greatest), NAMED(WRITES, builtin_least),
-    NAMED(KEEPS_LEAST, least), NAMED(KEEPS_GREATEST, greatest_of_atomic),
-    NAMED(KEEPS_LEAST, least_did_i_win), NAMED(KEEPS_GREATEST, greatest_by_functor),
+    NAMED(WRITES, builtin_least),
+    NAMED(KEEPS_LEAST, least),
+    NAMED(KEEPS_LEAST, least_did_i_win),
     NAMED(KEEPS_LEAST, least_then_act), NAMED(KEEPS_GREATEST, greatest_with_break),
     NAMED(KEEPS_LEAST, least_tested_first), NAMED(KEEPS_LEAST, least_if_changed),
     NAMED(KEEPS_GREATEST, greatest_until_done), NAMED(KEEPS_LEAST, least_after_acquire),
     NAMED(WRITES, least_of_constant), NAMED(WRITES, least_ties),
+#if __has_include(<atomic>)
+    NAMED(WRITES, library_greatest), NAMED(KEEPS_GREATEST, greatest_of_atomic),
+    NAMED(KEEPS_GREATEST, greatest_by_functor),
+#endif
 #ifdef NEAR_MISSES
     NAMED(NEAR_MISS, not_reversed), NAMED(NEAR_MISS, not_bounded), NAMED(NEAR_MISS, not_other_value),
     NAMED(NEAR_MISS, not_if_unequal), NAMED(NEAR_MISS, not_two_tests),
@@ -63,7 +67,7 @@ enum { CELLS = 1 << 14, BETWEEN_MEETINGS = 1 << 10 };
 template <class T> struct Contender {
   const Loop<T> &loop;
   T *cells, operand;
-  std::atomic<int> &arrivals;
+  _Atomic(int) &arrivals;
   long results[CELLS];
 
   static void *run(void *argument) {
@@ -84,8 +88,8 @@ template <class T> void with_threads(const Loop<T> &loop) {
   T end = start;
   const long first = loop.run(&end, operand), second = loop.run(&end, operand);
   static T cells[CELLS];
-  std::fill_n(cells, CELLS, start);
-  std::atomic<int> arrivals{0};
+  for (T &cell : cells) cell = start;
+  _Atomic(int) arrivals = 0;
   Contender<T> one{loop, cells, operand, arrivals}, other{loop, cells, operand, arrivals};
   pthread_t thread;
   pthread_create(&thread, nullptr, Contender<T>::run, &other);
@@ -93,7 +97,8 @@ template <class T> void with_threads(const Loop<T> &loop) {
   pthread_join(thread, nullptr);
   for (int i = 0; i < CELLS; i++) {
     require(cells[i] == end, loop.name, "an update was lost");
-    require(std::minmax(one.results[i], other.results[i]) == std::minmax(first, second), loop.name,
+    const long a = one.results[i], b = other.results[i];
+    require((a == first && b == second) || (a == second && b == first), loop.name,
             "the results are not those of one update after the other");
   }
 }

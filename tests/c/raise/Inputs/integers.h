@@ -1,8 +1,10 @@
 // Integer CAS loops. Each updates *p with v, and returns what its caller could learn.
 
+// The cross compilers come without a C++ library.
+#if __has_include(<atomic>)
 #include <algorithm>
 #include <atomic>
-#include <cstring>
+#endif
 
 #define PRAGMA(words) _Pragma(#words)
 #define ANNOTATE(options) PRAGMA(clang atomic options)
@@ -66,7 +68,6 @@ LOOP(choose_greatest)
   do { next = old; if (v >= next) next = v; } while (!SWAP(old, next));
   return next == old ? 1 : next;
 }
-LOOP(library_greatest) T old = LOAD; while (!SWAP(old, std::max(old, v))) {} return old; }
 LOOP(builtin_least)
   T old = LOAD, next;
   do next = __builtin_elementwise_min(v, old); while (!SWAP(old, next));
@@ -76,25 +77,11 @@ LOOP(builtin_least)
 // These write only if the operand wins, or for `ties` if it is equal too.
 
 LOOP(least) T old = LOAD; while (v < old && !SWAP(old, v)) {} return old; }
-LOOP(greatest_of_atomic)
-  auto &cell = reinterpret_cast<std::atomic<T> &>(*p);
-  T old = cell;
-  while (old < v && !cell.compare_exchange_weak(old, v)) {}
-  return old;
-}
 LOOP(least_did_i_win)
   T old;
   bool won = false;
   do old = *p; while (old > v && !(won = swap_by_value(p, old, v)));
   return won;
-}
-LOOP(greatest_by_functor)
-  auto less = [](const T &a, const T &b) { return a < b; };
-  auto *cell = reinterpret_cast<std::atomic<T> *>(p);
-  T old;
-  bool won = false;
-  do old = cell->load(); while (less(old, v) && !(won = atomic_compare_exchange_weak(cell, &old, v)));
-  return wide(old) * 2 + won;
 }
 LOOP(least_then_act)
   long result = -1;
@@ -145,6 +132,24 @@ LOOP(least_ties)
     if (SWAP(old, v)) return 1;
   return 0;
 }
+
+#if __has_include(<atomic>)
+LOOP(library_greatest) T old = LOAD; while (!SWAP(old, std::max(old, v))) {} return old; }
+LOOP(greatest_of_atomic)
+  auto &cell = reinterpret_cast<std::atomic<T> &>(*p);
+  T old = cell;
+  while (old < v && !cell.compare_exchange_weak(old, v)) {}
+  return old;
+}
+LOOP(greatest_by_functor)
+  auto less = [](const T &a, const T &b) { return a < b; };
+  auto *cell = reinterpret_cast<std::atomic<T> *>(p);
+  T old;
+  bool won = false;
+  do old = cell->load(); while (less(old, v) && !(won = atomic_compare_exchange_weak(cell, &old, v)));
+  return wide(old) * 2 + won;
+}
+#endif
 
 // Each of these is a step away from a loop above, and is no atomicrmw.
 
