@@ -25,7 +25,7 @@ struct Trips {
 
 struct Effects {
   bool Reads, Writes, Returns, ReturnsTwice, NoSync, NoFree;
-  bool Convergent, Volatile, OnlyErrno, WritesOnlyErrno;
+  bool Convergent, Volatile, OnlyErrno, WritesOnlyErrno, Unwinds;
 };
 
 enum class Overlap : uint32_t { No, Maybe, Certain };

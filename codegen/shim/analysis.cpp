@@ -177,7 +177,8 @@ void atomcc_effects(LLVMValueRef Of, Effects *Out) {
           Call && Call->getMemoryEffects().onlyAccessesErrnoMem(),
           Call && Call->getMemoryEffects()
                       .getWithoutLoc(IRMemLocation::ErrnoMem)
-                      .onlyReadsMemory()};
+                      .onlyReadsMemory(),
+          Call && !Call->doesNotThrow() && !I->getFunction()->doesNotThrow()};
 }
 
 } // extern "C"

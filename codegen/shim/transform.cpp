@@ -4,12 +4,70 @@
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/IR/EHPersonalities.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
+// A block that only resumes, or null where exceptions do not use landing pads.
+static BasicBlock *addCleanup(Function &F) {
+  Module &M = *F.getParent();
+  IRBuilder<> Builder(F.getContext());
+  if (M.getTargetTriple().isOSWindows() || M.getTargetTriple().isWasm())
+    return nullptr;
+  // Functions with different personalities are not inlined into each other.
+  for (const Function &Other : M)
+    if (!F.hasPersonalityFn() && Other.hasPersonalityFn())
+      F.setPersonalityFn(Other.getPersonalityFn());
+  if (!F.hasPersonalityFn()) {
+    FunctionCallee Personality = M.getOrInsertFunction(
+        getEHPersonalityName(getDefaultEHPersonality(M.getTargetTriple())),
+        FunctionType::get(Builder.getInt32Ty(), /*isVarArg=*/true));
+    F.setPersonalityFn(cast<Constant>(Personality.getCallee()));
+  }
+  Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "unwind", &F));
+  if (DISubprogram *Scope = F.getSubprogram())
+    Builder.SetCurrentDebugLocation(
+        DILocation::get(F.getContext(), 0, 0, Scope));
+  LandingPadInst *Pad = Builder.CreateLandingPad(
+      StructType::get(Builder.getPtrTy(), Builder.getInt32Ty()), 0);
+  Pad->setCleanup(true);
+  Builder.CreateResume(Pad);
+  return Pad->getParent();
+}
+
 extern "C" {
+
+bool atomcc_expose_unwinding(LLVMValueRef *Calls, size_t Count) {
+  BasicBlock *Cleanup = nullptr;
+  bool Changed = false;
+  for (Value *V : ArrayRef(unwrap(Calls), Count)) {
+    if (auto *Invoke = dyn_cast<InvokeInst>(V)) {
+      // Without this, an exception that no clause matches passes the pad by.
+      if (LandingPadInst *Pad = Invoke->getLandingPadInst()) {
+        Changed |= !Pad->isCleanup();
+        Pad->setCleanup(true);
+      }
+      continue;
+    }
+    auto *Call = dyn_cast<CallInst>(V);
+    if (!Call || isa<IntrinsicInst>(Call) ||
+        (!Cleanup && !(Cleanup = addCleanup(*Call->getFunction()))))
+      continue;
+    SmallVector<std::pair<unsigned, MDNode *>> Attached;
+    Call->getAllMetadata(Attached);
+    BasicBlock *Block = Call->getParent();
+    changeToInvokeAndSplitBasicBlock(Call, Cleanup);
+    for (auto [Kind, Node] : Attached)
+      Block->getTerminator()->setMetadata(Kind, Node);
+    Changed = true;
+  }
+  return Changed;
+}
 
 LLVMBasicBlockRef atomcc_split_edges(LLVMBasicBlockRef To,
                                      LLVMBasicBlockRef *From, size_t Count,

@@ -149,7 +149,7 @@ struct Variable {
 struct Definition {
   Text File;
   Loc Begin, BodyEnd;
-  bool IsInlineOrTemplate, InSystemHeader;
+  bool IsInlineOrTemplate, InSystemHeader, TakesLocalType;
 };
 
 /// The names that are visible at the start of a block.

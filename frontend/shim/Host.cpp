@@ -96,13 +96,44 @@ Loc atomcc_clang_find(CompilerInstance *CI, Text File, uint32_t Line,
       &Entry->getFileEntry(), Line, std::max(Column, 1u)));
 }
 
+static bool takesLocalType(const DeclContext *Context, unsigned Depth = 0);
+
+static bool isLocalType(const TemplateArgument &Argument, unsigned Depth) {
+  if (Argument.getKind() == TemplateArgument::Pack)
+    return llvm::any_of(Argument.pack_elements(), [&](const auto &Element) {
+      return isLocalType(Element, Depth);
+    });
+  if (Argument.getKind() != TemplateArgument::Type)
+    return false;
+  const CXXRecordDecl *Class =
+      Argument.getAsType().getNonReferenceType()->getAsCXXRecordDecl();
+  return Class && (Class->isLocalClass() || takesLocalType(Class, Depth + 1));
+}
+
+static bool takesLocalType(const DeclContext *Context, unsigned Depth) {
+  // A type's name may be exponentially longer than its definition.
+  constexpr unsigned MaxDepth = 4;
+  for (; Context && Depth <= MaxDepth; Context = Context->getParent()) {
+    const TemplateArgumentList *Arguments = nullptr;
+    if (const auto *F = dyn_cast<FunctionDecl>(Context))
+      Arguments = F->getTemplateSpecializationArgs();
+    else if (const auto *C = dyn_cast<ClassTemplateSpecializationDecl>(Context))
+      Arguments = &C->getTemplateArgs();
+    if (Arguments && llvm::any_of(Arguments->asArray(), [&](const auto &Each) {
+          return isLocalType(Each, Depth);
+        }))
+      return true;
+  }
+  return false;
+}
+
 bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
                              Definition *Out) {
   const Decl *Named = CodeGen->GetDeclForMangledName(Symbol);
   if (const auto *Closure = dyn_cast_or_null<BlockDecl>(Named)) {
     const Stmt *Body = Closure->getBody();
     *Out = {StringRef(""), raw(Body->getBeginLoc()), raw(Body->getEndLoc()),
-            false, false};
+            false, false, false};
     return true;
   }
   const auto *F = dyn_cast_or_null<FunctionDecl>(Named);
@@ -114,7 +145,7 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
   *Out = {StringRef(Place.isValid() ? Place.getFilename() : ""),
           raw(F->getBody()->getBeginLoc()), raw(End),
           F->isInlined() || F->isTemplateInstantiation(),
-          Sources.isInSystemHeader(End)};
+          Sources.isInSystemHeader(End), takesLocalType(F)};
   return true;
 }
 

@@ -43,6 +43,10 @@ impl FrontEnd for Answers<'_> {
         self.functions.kind(name)
     }
 
+    fn takes_local_type(&self, name: &str) -> bool {
+        self.generator.definition(name).is_some_and(|function| function.takes_local_type)
+    }
+
     fn site_around(&self, name: &str) -> Option<u32> {
         self.around.get(name).copied()
     }

@@ -82,7 +82,7 @@ fn intended(written: &str, key: &Key) -> Option<&'static str> {
         "false" | "no" | "disable" | "disabled" | "0" | "of" => "off".to_owned(),
         other => other.to_owned(),
     };
-    nearest(&word, key.values).filter(|best| *best == word || key.values.len() > 2)
+    nearest(&word, key.values).filter(|&best| best == word || !matches!(best, "on" | "off"))
 }
 
 #[cfg(test)]
@@ -115,6 +115,8 @@ mod tests {
         check("skip_unchanegd ( on )", &["did you mean 'skip_unchanged'?"], "skip_unchanged(on)");
         check("fast ( on )", &["expected 'no_remote_memory', "], "");
         check("lowering ( cass )", &["'auto', 'native' or 'cas'"], "lowering(cas)");
+        check("combine ( reducton )", &["'on', 'reduction' or 'off'"], "combine(reduction)");
+        check("ordering ( relax )", &["'relaxed' or 'written'"], "ordering(relaxed)");
         check("skip_unchanged ( false )", &["invalid value 'false'"], "skip_unchanged(off)");
         check("skip_unchanged ( )", &["missing value"], "skip_unchanged(on)");
         check("skip_unchanged", &["missing '('"], "skip_unchanged(on)");
@@ -125,6 +127,7 @@ mod tests {
 
     #[test]
     fn an_unclear_switch_gets_no_fix() {
+        check("combine ( o )", &["'on', 'reduction' or 'off'"], "combine(o)");
         check("skip_unchanged ( o )", &["'on' or 'off'"], "skip_unchanged(o)");
     }
 

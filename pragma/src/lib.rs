@@ -4,6 +4,7 @@
 
 pub mod atomic;
 pub mod cache_hint;
+mod combine;
 mod cursor;
 mod finding;
 pub mod flags;
@@ -14,8 +15,9 @@ pub mod placement;
 mod scope;
 pub mod wording;
 
+pub use combine::{Combine, Cover};
 pub use finding::{Finding, Fix, Severity};
-pub use options::{AtomicOptions, Combine, LowerMode, Lowering, Reach};
+pub use options::{AtomicOptions, LowerMode, Lowering, Ordering, Reach};
 pub use scope::{InForce, ScopeStack};
 
 /// Names the file in which the jobs of one command list their warnings, and the environment

@@ -35,7 +35,7 @@ pub enum Coverage {
 pub fn is_candidate(around: InForce, body: Option<AtomicOptions>) -> bool {
     let around = around.passed_on().unwrap_or_default();
     let inside = around.overridden_by(body.unwrap_or_default());
-    [around.combine, inside.combine].contains(&Some(Combine::On))
+    [around.combine, inside.combine].into_iter().flatten().any(Combine::wants_loop)
 }
 
 impl LoopFacts {
@@ -69,7 +69,7 @@ mod tests {
     #[test]
     fn only_the_outermost_loop_under_combine_is_a_candidate() {
         let pragma = |value| Some(AtomicOptions { combine: Some(value), ..Default::default() });
-        let (on, off) = (pragma(Combine::On), pragma(Combine::Off));
+        let (on, off) = (pragma(Combine::On(Default::default())), pragma(Combine::Off));
         let mut stack = ScopeStack::new(&Flags::default());
         let answers = |stack: &ScopeStack<()>| {
             [None, on, off].map(|body| is_candidate(stack.in_force(), body))

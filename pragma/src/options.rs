@@ -1,5 +1,7 @@
 //! What a block or a command line can ask of its atomics.
 
+use crate::Combine;
+
 /// A set of atomic options. `None` means that nobody wrote the option.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AtomicOptions {
@@ -9,6 +11,7 @@ pub struct AtomicOptions {
     pub skip_unchanged: Option<bool>,
     pub backoff: Option<bool>,
     pub combine: Option<Combine>,
+    pub ordering: Option<Ordering>,
     pub lowering: Option<Lowering>,
     /// About the functions that a block calls.
     pub reach: Option<Reach>,
@@ -27,9 +30,10 @@ impl AtomicOptions {
             skip_unchanged: inner.skip_unchanged.or(self.skip_unchanged),
             backoff: inner.backoff.or(self.backoff),
             combine: match (self.combine, inner.combine) {
-                (Some(Combine::InLoop(_)), Some(Combine::On)) => self.combine,
+                (Some(outer), Some(inner)) => Some(outer.overridden_by(inner)),
                 (outer, inner) => inner.or(outer),
             },
+            ordering: inner.ordering.or(self.ordering),
             lowering: inner.lowering.or(self.lowering),
             reach: inner.reach.or(self.reach),
             inherit: inner.inherit.or(self.inherit),
@@ -91,6 +95,27 @@ impl AtomicOptions {
             lowering: self.lowering.filter(|&asked| asked == Lowering::Auto),
             ..self.for_atomics()
         }
+    }
+
+    /// Whether a setting promises that nothing relies on the atomics' orderings.
+    pub fn weakens_ordering(self) -> bool {
+        self != self.with_written_ordering()
+    }
+
+    /// The same without those settings.
+    #[must_use]
+    pub fn with_written_ordering(self) -> Self {
+        Self {
+            combine: self.combine.filter(|combine| !combine.is_reduction()),
+            ordering: self.ordering.filter(|&ordering| ordering == Ordering::Written),
+            ..self
+        }
+    }
+
+    /// The same with `change` made to `combine`, if that is set.
+    #[must_use]
+    pub fn map_combine(self, change: impl FnOnce(Combine) -> Combine) -> Self {
+        Self { combine: self.combine.map(change), ..self }
     }
 
     pub fn is_empty(self) -> bool {
@@ -178,9 +203,15 @@ const KEYS: &[Key] = &[
     },
     Key {
         name: "combine",
-        values: SWITCH,
+        values: Combine::WORDS,
+        store: |options, value| options.combine = Combine::named(value),
+    },
+    Key {
+        name: "ordering",
+        values: &["relaxed", "written"],
         store: |options, value| {
-            options.combine = Some(if value == "on" { Combine::On } else { Combine::Off });
+            options.ordering =
+                Some(if value == "relaxed" { Ordering::Relaxed } else { Ordering::Written });
         },
     },
     Key {
@@ -207,7 +238,7 @@ const KEYS: &[Key] = &[
 ];
 
 /// The options that are about one block or function, and so not for `-fatomic=`.
-pub(crate) const PRAGMA_ONLY: &[&str] = &["combine", "reach", "inherit"];
+pub(crate) const PRAGMA_ONLY: &[&str] = &["combine", "ordering", "reach", "inherit"];
 
 impl Key {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -228,20 +259,12 @@ impl Key {
     }
 }
 
-/// The value of the `combine` option.
+/// The value of the `ordering` option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Combine {
-    Off,
-    /// On, but in no loop that it covers.
-    On,
-    /// On, with the number of the outermost loop around this point that it covers.
-    InLoop(u32),
-}
-
-impl Combine {
-    pub fn source_loop(self) -> Option<u32> {
-        if let Self::InLoop(number) = self { Some(number) } else { None }
-    }
+pub enum Ordering {
+    Written,
+    /// Nothing relies on updates and compare-exchanges to order other memory.
+    Relaxed,
 }
 
 /// The value of the `reach` option, which both pragmas have.

@@ -1,7 +1,7 @@
 //! Which options are in force as a walk enters and leaves blocks.
 
 use crate::flags::Flags;
-use crate::{AtomicOptions, Combine, Lowering};
+use crate::{AtomicOptions, Combine, Cover, Lowering};
 
 /// The blocks around a point in the source, over the command line. `Block` names one that starts
 /// with a pragma of either kind, or has Clang's attribute.
@@ -62,6 +62,15 @@ impl InForce {
         Self { attributes: self.attributes.overridden_by(turned_off), ..self }
     }
 
+    /// The same point, given that it is in a coroutine, which is resumed from anywhere.
+    #[must_use]
+    pub fn in_coroutine(mut self) -> Self {
+        if let Some(combine) = self.combine() {
+            *combine = combine.covering(Cover { callers: false, ..combine.cover() });
+        }
+        self
+    }
+
     /// The same point in a function whose caller passed `passed`.
     #[must_use]
     pub fn under_caller(self, mut passed: AtomicOptions) -> Self {
@@ -109,9 +118,10 @@ impl<Block: Copy> ScopeStack<Block> {
     /// Enters a lambda or a local class, which a pragma reaches and an attribute alone does not.
     pub fn enter_nested_function(&mut self) {
         let mut outer = self.in_force();
-        // It may be called from anywhere, so the loops around its text mean nothing.
-        if let Some(combine @ Combine::InLoop(_)) = outer.combine() {
-            *combine = Combine::On;
+        // It may be called from anywhere, so the loops around its text mean nothing. Those that call it
+        // may.
+        if let Some(combine) = outer.combine() {
+            *combine = combine.covering(Cover { source_loop: None, callers: true });
         }
         self.frames.push((if outer.pragmas.is_some() { outer } else { self.command_line }, None));
     }
@@ -119,10 +129,8 @@ impl<Block: Copy> ScopeStack<Block> {
     /// Says that the innermost frame is a loop, or a loop's body. If `combine` is on there and covers
     /// no outer loop, it covers this one.
     pub fn cover_loop(&mut self, number: u32) {
-        if let Some(combine @ Combine::On) =
-            self.frames.last_mut().and_then(|(in_force, _)| in_force.combine())
-        {
-            *combine = Combine::InLoop(number);
+        if let Some(combine) = self.frames.last_mut().and_then(|(in_force, _)| in_force.combine()) {
+            *combine = combine.in_loop(|| Some(number));
         }
     }
 

@@ -1,6 +1,6 @@
 //! The metadata that carries atomic options on an `atomicrmw`.
 
-use atomcc_pragma::{AtomicOptions, Combine, Lowering};
+use atomcc_pragma::{AtomicOptions, Combine, Cover, Lowering, Ordering};
 use atomcc_rules::model::{Location, Op, Promise, Scope};
 use atomcc_rules::rules::Target;
 use inkwell::context::ContextRef;
@@ -22,8 +22,10 @@ pub enum Tag {
     SkipUnchanged,
     Backoff,
     Lowering,
-    /// Until the `combine` pass: the source loop that the update may be gathered over, if any.
+    /// Until the `combine` pass: the promise, and the loops that the update may be gathered over.
     Combine,
+    /// The atomic was written with a stronger ordering, which `ordering(relaxed)` took away.
+    Relaxed,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
     /// See [`super::early_exit`].
@@ -36,7 +38,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -47,6 +49,7 @@ impl Tag {
         Self::Backoff,
         Self::Lowering,
         Self::Combine,
+        Self::Relaxed,
         Self::SourceLoop,
         Self::EarlyExit,
         Self::AmdgpuNoRemoteMemory,
@@ -70,6 +73,7 @@ impl Tag {
             Self::Backoff => "atomcc.backoff",
             Self::Lowering => "atomcc.lowering",
             Self::Combine => "atomcc.combine",
+            Self::Relaxed => "atomcc.relaxed",
             Self::SourceLoop => "atomcc.source.loop",
             Self::EarlyExit => "atomcc.early.exit",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
@@ -170,6 +174,7 @@ impl Tags {
                 Tag::SkipUnchanged => options.skip_unchanged = Some(true),
                 Tag::Backoff => options.backoff = Some(true),
                 Tag::Combine => options.combine = parse_combine(node),
+                Tag::Relaxed => options.ordering = Some(Ordering::Relaxed),
                 Tag::Lowering => options.lowering = parse_lowering(node),
                 _ => {}
             }
@@ -215,11 +220,20 @@ pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
     if let Some(combine) = options.combine {
         set_combine(atomic, combine);
     }
+    apply_ordering(atomic, options);
     match options.lowering {
         None => {}
         Some(Lowering::Auto) => Tag::Lowering.set(atomic, None),
         Some(Lowering::Native) => set_lowering(atomic, "native"),
         Some(Lowering::Cas) => set_lowering(atomic, "cas"),
+    }
+}
+
+/// Makes an `atomicrmw` or a `cmpxchg` relaxed, if the options say so.
+pub fn apply_ordering(atomic: InstructionValue, options: &AtomicOptions) {
+    if options.ordering == Some(Ordering::Relaxed) && Access::of(atomic).is_some_and(Access::relax)
+    {
+        Tag::Relaxed.switch(atomic, true);
     }
 }
 
@@ -255,17 +269,31 @@ pub fn restore_scope(atomic: InstructionValue, scope: Scope) {
     }
 }
 
-pub fn set_combine(atomic: InstructionValue, combine: Combine) {
-    let number = combine.source_loop().map(|id| Metadata::integer(atomic.context(), id));
-    Tag::Combine.set(atomic, (combine != Combine::Off).then_some(number.as_slice()));
+const REDUCTION: &str = "reduction";
+const CALLERS: &str = "callers";
+
+fn set_combine(atomic: InstructionValue, combine: Combine) {
+    let (context, Cover { source_loop, callers }) = (atomic.context(), combine.cover());
+    let word = |is_set: bool, word| is_set.then(|| Metadata::string(context, word));
+    let number = source_loop.map(|id| Metadata::integer(context, id));
+    let operands = [word(combine.is_reduction(), REDUCTION), word(callers, CALLERS), number];
+    let operands: Vec<_> = operands.into_iter().flatten().collect();
+    Tag::Combine.set(atomic, (combine != Combine::Off).then_some(&operands));
 }
 
+/// Reads `!{[!"reduction" [, !"callers"]] [, i32 loop]}`.
 pub fn parse_combine(node: Metadata) -> Option<Combine> {
-    match node.operands()?[..] {
-        [] => Some(Combine::On),
-        [number] => Some(Combine::InLoop(number.as_integer()?.try_into().ok()?)),
-        _ => None,
-    }
+    let mut operands = node.operands()?.into_iter().peekable();
+    let mut has = |word| operands.next_if(|it| it.as_string().as_deref() == Some(word)).is_some();
+    let is_reduction = has(REDUCTION);
+    let callers = is_reduction && has(CALLERS);
+    let source_loop = match operands.collect::<Vec<_>>()[..] {
+        [] => None,
+        [number] => Some(number.as_integer()?.try_into().ok()?),
+        _ => return None,
+    };
+    let cover = Cover { source_loop, callers };
+    Some(if is_reduction { Combine::Reduction(cover) } else { Combine::On(cover) })
 }
 
 fn set_lowering(atomic: InstructionValue, value: &str) {

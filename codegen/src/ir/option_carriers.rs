@@ -9,7 +9,7 @@
 
 use std::collections::HashSet;
 
-use atomcc_pragma::{Combine, Lowering};
+use atomcc_pragma::Lowering;
 use atomcc_rules::model::Location;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
@@ -104,7 +104,11 @@ fn options_of(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, Strin
             .filter(|_| apart)
             .map(|Location { file, line, column }| format!("{file}:{line}:{column}")),
         Tag::Lowering | Tag::EarlyExit => node.operands()?.first()?.as_string(),
-        Tag::Combine => options.combine?.source_loop().map(|id| id.to_string()).or(Some("".into())),
+        Tag::Combine => {
+            let spell =
+                |it: Metadata| it.as_string().or_else(|| Some(it.as_integer()?.to_string()));
+            Some(node.operands()?.into_iter().filter_map(spell).collect::<Vec<_>>().join(","))
+        }
         _ => Some(String::new()),
     };
     tags.on(atomic).filter_map(|(tag, node)| Some((tag.name(), value(tag, node)?))).collect()
@@ -127,8 +131,12 @@ fn restore_one<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
             tag.set(atomic, Some(&[Metadata::string(atomic.context(), value)]))
         }
         Some(Tag::Combine) => {
-            let source_loop = value.parse();
-            metadata::set_combine(atomic, source_loop.map_or(Combine::On, Combine::InLoop));
+            let operand = |word: &str| match word.parse() {
+                Ok(number) => Metadata::integer(atomic.context(), number),
+                Err(_) => Metadata::string(atomic.context(), word),
+            };
+            let operands: Vec<_> = value.split_terminator(',').map(operand).collect();
+            Tag::Combine.set(atomic, Some(&operands));
         }
         Some(tag) => tag.set(atomic, Some(&[])),
         None if name == PINNED => update.set_volatile(false),

@@ -18,6 +18,8 @@ pub trait FrontEnd {
     fn site(&self, number: u32) -> &SourceSite;
     /// What the function with this name in the IR is.
     fn function_kind(&self, name: &str) -> FunctionKind;
+    /// Whether the function is an instance of a template for a lambda's type or a local class.
+    fn takes_local_type(&self, name: &str) -> bool;
     /// The site that stands for the function's unmarked code, if a block with a restriction lies in
     /// the function or around it. It has the restrictions of all those blocks.
     fn site_around(&self, name: &str) -> Option<u32>;

@@ -157,6 +157,25 @@ impl<'ctx> Access<'ctx> {
         unsafe { LLVMSetOrdering(self.raw(), ordering) }
     }
 
+    /// Makes an `atomicrmw` or a `cmpxchg` relaxed. Returns whether it was anything stronger.
+    pub fn relax(self) -> bool {
+        let relaxed = Ordering::LLVMAtomicOrderingMonotonic;
+        let mut was_ordered = self.ordering() != relaxed;
+        match self.kind {
+            AccessKind::Load | AccessKind::Store => return false,
+            AccessKind::Update => self.set_ordering(relaxed),
+            AccessKind::CompareExchange => {
+                was_ordered |= self.ordering_on_failure() != relaxed;
+                // SAFETY: it is a cmpxchg.
+                unsafe {
+                    LLVMSetCmpXchgSuccessOrdering(self.raw(), relaxed);
+                    LLVMSetCmpXchgFailureOrdering(self.raw(), relaxed);
+                }
+            }
+        }
+        was_ordered
+    }
+
     /// The sync scope of an atomic access.
     pub fn scope(self) -> Option<u32> {
         self.instruction.sync_scope()

@@ -104,6 +104,8 @@ pub struct Effects {
     pub only_errno: bool,
     /// It is a call that writes no memory but `errno`.
     pub writes_only_errno: bool,
+    /// It is a call that may throw, in a function that may too.
+    pub unwinds: bool,
 }
 
 /// Whether two instructions touch the same bytes.

@@ -1,5 +1,7 @@
 //! Calls, whether they can unwind or not.
 
+use std::collections::HashSet;
+
 use inkwell::attributes::Attribute;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
 use llvm_sys::LLVMAttributeFunctionIndex;
@@ -112,6 +114,27 @@ pub fn called_function(instruction: InstructionValue<'_>) -> Option<FunctionValu
     callee.aliasee().unwrap_or(callee).as_function()
 }
 
+/// The instructions that call a function directly.
+pub fn calls_of(function: FunctionValue<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
+    let users = Value::from(function).users().filter_map(Value::as_instruction);
+    users.filter(move |&call| called_function(call) == Some(function))
+}
+
+/// The functions, and those that lead to one by the direct calls that `follows` picks.
+pub fn with_callers<'ctx>(
+    functions: impl IntoIterator<Item = FunctionValue<'ctx>>,
+    follows: impl Fn(InstructionValue<'ctx>) -> bool,
+) -> HashSet<FunctionValue<'ctx>> {
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(functions));
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            let calls = calls_of(function).filter(|&call| follows(call));
+            pending.extend(calls.map(InstructionExt::function));
+        }
+    }
+    found
+}
+
 /// Whether an instruction calls a function whose name starts with one of `prefixes`.
 pub fn calls_any(instruction: InstructionValue, prefixes: &[&str]) -> bool {
     called_function(instruction).is_some_and(|callee| {
@@ -157,6 +180,21 @@ fn attributes(call: InstructionValue, index: u32, name: &str) -> impl Iterator<I
             (!callee.is_null()).then(|| LLVMGetEnumAttributeAtIndex(callee, index, kind));
         let found = [LLVMGetCallSiteEnumAttribute(raw, index, kind)].into_iter().chain(declared);
         found.filter(|raw| !raw.is_null()).map(|raw| LLVMGetEnumAttributeValue(raw))
+    }
+}
+
+/// Keeps the optimiser from merging a call with one on another path.
+pub fn forbid_merging(call: InstructionValue) {
+    assert!(is_call(call));
+    let attribute =
+        call.context().create_enum_attribute(Attribute::get_named_enum_kind_id("nomerge"), 0);
+    // SAFETY: it is a call, and the attribute is of its context.
+    unsafe {
+        LLVMAddCallSiteAttribute(
+            call.as_value_ref(),
+            LLVMAttributeFunctionIndex,
+            attribute.as_mut_ptr(),
+        )
     }
 }
 

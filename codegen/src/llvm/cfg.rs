@@ -1,5 +1,6 @@
 //! The control-flow graph: edges and phis.
 
+use std::collections::HashSet;
 use std::ffi::{CStr, c_char};
 
 use inkwell::basic_block::BasicBlock;
@@ -36,6 +37,22 @@ pub fn successors(instruction: InstructionValue<'_>) -> Vec<BasicBlock<'_>> {
             .filter_map(|index| BasicBlock::new(LLVMGetSuccessor(raw, index)))
             .collect()
     }
+}
+
+/// The instructions that control can reach from `starts`, short of any at which it `stops`.
+pub fn reachable<'ctx>(
+    starts: impl IntoIterator<Item = InstructionValue<'ctx>>,
+    stops: impl Fn(InstructionValue<'ctx>) -> bool,
+) -> HashSet<InstructionValue<'ctx>> {
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(starts));
+    while let Some(at) = pending.pop() {
+        if !stops(at) && found.insert(at) {
+            pending.extend(at.get_next_instruction());
+            pending
+                .extend(successors(at).into_iter().filter_map(BasicBlock::get_first_instruction));
+        }
+    }
+    found
 }
 
 /// What a conditional `br` or a `switch` tests: its first operand.

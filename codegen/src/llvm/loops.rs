@@ -10,8 +10,10 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 
 use super::cfg::predecessors;
+use super::debug_info::position;
 use super::ffi::{VisitValue, collect_values};
-use super::instruction::block_instructions;
+use super::instruction::{InstructionExt, block_instructions};
+use super::metadata::Metadata;
 use super::value::Value;
 
 unsafe extern "C" {
@@ -89,6 +91,16 @@ impl<'ctx> Loop<'ctx> {
         let mut branches =
             super::predecessors(self.header()).filter_map(BasicBlock::get_terminator);
         branches.any(|branch| self.defines(branch.into()) && branch.get_metadata(kind).is_some())
+    }
+
+    /// File, line and column of the loop's statement or, failing that, of the branch that repeats it.
+    pub fn position(&self) -> Option<(String, u32, u32)> {
+        let kind = self.header().get_context().get_kind_id("llvm.loop");
+        let latches = predecessors(self.header()).filter(|&block| self.has_block(block));
+        let branches: Vec<_> = latches.filter_map(BasicBlock::get_terminator).collect();
+        let properties = branches.iter().filter_map(|branch| branch.attachment(kind)?.operands());
+        let others = branches.iter().copied().chain(self.instructions()).filter_map(position);
+        properties.flatten().chain(others).find_map(Metadata::as_position)
     }
 
     pub fn blocks(&self) -> &[BasicBlock<'ctx>] {

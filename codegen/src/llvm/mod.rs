@@ -27,6 +27,7 @@ mod target;
 mod transform;
 mod trial;
 mod types;
+mod unwind;
 mod value;
 pub mod version;
 
@@ -44,11 +45,11 @@ pub use self::builder::control_flow::{Odds, Variable};
 pub use self::builder::position::Builder;
 pub use self::call::{
     Call, MemIntrinsic, address_operands, argument_alignment, call_has, called_function, calls_any,
-    is_call, is_must_tail, is_pure_assembly, make_volatile,
+    calls_of, forbid_merging, is_call, is_must_tail, is_pure_assembly, make_volatile, with_callers,
 };
 pub use self::cfg::{
-    first_non_phi, is_jump, phi_inputs, phis, predecessors, split_edges, successor_for, successors,
-    tested_value,
+    first_non_phi, is_jump, phi_inputs, phis, predecessors, reachable, split_edges, successor_for,
+    successors, tested_value,
 };
 pub use self::debug_info::{Frame, SourceFunction, frames, position, source_function};
 pub use self::diagnostic::{
@@ -77,4 +78,5 @@ pub use self::transform::{
 };
 pub use self::trial::{copy_module, run_module_passes};
 pub use self::types::{Shape, Type};
+pub use self::unwind::expose_unwinding;
 pub use self::value::{PointerOrigin, Value};

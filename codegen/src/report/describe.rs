@@ -97,7 +97,9 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
         Event::Combine(decision) => Atomic {
             cost: decision.outcome.as_ref().ok()?.accumulator.cost(),
             cost_is_estimate: true,
-            rests_on: vec![advice::COMBINE.into()],
+            rests_on: vec![
+                if decision.is_reduction { advice::REDUCTION } else { advice::COMBINE }.into(),
+            ],
             ..new(decision.op.name(), decision.ty, Lowering::Combined, decision.reason())
         },
         Event::Diagnostic(..) | Event::OutOfReach(_) | Event::Hint(_) | Event::Backoff(_) => {

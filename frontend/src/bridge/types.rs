@@ -168,6 +168,8 @@ pub struct Definition<'a> {
     pub body_end: Loc,
     pub is_inline_or_template: bool,
     pub in_system_header: bool,
+    /// It is an instance of a template for a lambda's type or a local class, or lies in one.
+    pub takes_local_type: bool,
 }
 
 impl Loc {

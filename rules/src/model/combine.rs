@@ -3,12 +3,15 @@
 use std::fmt;
 
 use super::atomic::{Op, Ty};
+use super::diagnostic::Location;
 
 /// The answer for one update. It prints as the remark.
 #[derive(Clone, Debug)]
 pub struct CombineDecision {
     pub op: Op,
     pub ty: Ty,
+    /// It is under `combine(reduction)`, and not `combine(on)`.
+    pub is_reduction: bool,
     pub outcome: Result<Combined, Obstacle>,
 }
 
@@ -17,6 +20,8 @@ pub struct Combined {
     pub accumulator: AccumulatorKind,
     /// The most frequent thing in the loop that pending updates are applied before.
     pub interrupted_by: Option<Barrier>,
+    /// Where the loop that it is gathered over is written.
+    pub over: Option<Location>,
 }
 
 /// Where updates are gathered.
@@ -45,6 +50,10 @@ pub enum Barrier {
     PlainAccess,
     /// A local variable, which the update may be to, comes or goes.
     Lifetime,
+    /// OpenMP's or a GPU's threads meet, or one of OpenMP's regions starts or ends.
+    Team,
+    /// An update whose result is used, and which may be on the same cell.
+    UsedUpdate,
 }
 
 /// Why an update is not combined.
@@ -70,6 +79,12 @@ pub enum Obstacle {
     Uncovered,
     #[error("the optimiser has left no loop around it")]
     NoLoopLeft,
+    #[error(
+        "no loop that calls its lambda is in sight: a call through a pointer, or code outside the block, comes first"
+    )]
+    NoCallingLoop,
+    #[error("its function is not inlined in the loop that calls it")]
+    NotInlined,
     #[error("the loop has no way out")]
     Endless,
     #[error("the loop may wait for another thread")]
@@ -111,13 +126,55 @@ impl AccumulatorKind {
 impl CombineDecision {
     /// How the update is gathered, or what stopped that.
     pub fn reason(&self) -> String {
-        match &self.outcome {
-            Ok(Combined { accumulator, interrupted_by: None }) => accumulator.to_string(),
-            Ok(Combined { accumulator, interrupted_by: Some(barrier) }) => {
-                format!("{accumulator}, and before {barrier}")
+        let Combined { accumulator, interrupted_by, over } = match &self.outcome {
+            Ok(combined) => combined,
+            Err(obstacle) => {
+                let cure = obstacle.cure(self.is_reduction);
+                return cure.map_or(obstacle.to_string(), |cure| format!("{obstacle}; {cure}"));
             }
-            Err(obstacle) => obstacle.to_string(),
+        };
+        let mut text = accumulator.to_string();
+        text.extend(interrupted_by.iter().map(|barrier| format!(", and before {barrier}")));
+        if let Some(Location { file, line, .. }) =
+            over.as_ref().filter(|_| *accumulator != AccumulatorKind::Warp)
+        {
+            let name = file.rsplit('/').next().unwrap_or(file).escape_debug();
+            text += &format!("; the loop is at {name}:{line}");
         }
+        text
+    }
+}
+
+impl Obstacle {
+    /// What the user can write instead.
+    fn cure(&self, is_reduction: bool) -> Option<&'static str> {
+        use Barrier::{PlainAccess, Team, UsedUpdate};
+        Some(match (self, is_reduction) {
+            (Self::NotRelaxed, _) => {
+                "write 'combine(reduction)', or add 'ordering(relaxed)', if nothing relies on its ordering"
+            }
+            (Self::Uncovered, false) => {
+                "put the pragma around the loop, with 'reach(calls)' if this is a helper, or with 'combine(reduction)' if a library's loop calls this lambda"
+            }
+            (Self::Uncovered, true) => {
+                "put the pragma around the loop or the library's call, with 'reach(calls)' if this is a helper"
+            }
+            (Self::NoLoopLeft, _) => "put the pragma around an outer loop",
+            (Self::NoCallingLoop, _) => "give the lambda a range to loop over",
+            (Self::NotInlined, false) => "'combine(reduction)' inlines it",
+            (Self::NotInlined, true) => {
+                "it is recursive, too large, or compiled with other attributes"
+            }
+            (Self::Endless, _) => "put the updates in an inner loop",
+            (Self::Interrupted(UsedUpdate), _) => {
+                "mark the pointers 'restrict', or use separate variables"
+            }
+            (Self::Interrupted(PlainAccess | Team), _) => return None,
+            (Self::Interrupted(_) | Self::MayWait, false) => {
+                "write 'combine(reduction)' if nothing looks at the updated locations while the loop runs"
+            }
+            _ => return None,
+        })
     }
 }
 
@@ -159,6 +216,8 @@ impl fmt::Display for Barrier {
                 );
             }
             Self::OtherAtomic => "another kind of atomic that may overlap it",
+            Self::Team => "a barrier, or a call of OpenMP's runtime",
+            Self::UsedUpdate => "an update whose result is used, which may be on the same cell",
             Self::PlainAccess => "a plain access to the same object",
             Self::Lifetime => "the start or end of a local variable that it may point to",
         })

@@ -29,6 +29,16 @@ pub const COMBINE: Assumption = Assumption {
     meaning: "the loop reaches these locations through these updates only, and sums may be reordered",
 };
 
+pub const REDUCTION: Assumption = Assumption {
+    option: "combine(reduction)",
+    meaning: "while the loop runs, these locations stay alive and are only updated, nothing relies on that for ordering, and sums may be reordered",
+};
+
+pub const RELAXED: Assumption = Assumption {
+    option: "ordering(relaxed)",
+    meaning: "nothing relies on this atomic to order other memory",
+};
+
 const SKIP_UNCHANGED: Assumption = Assumption {
     option: "skip_unchanged(on)",
     meaning: "no fence relies on a write that leaves the value as it is",

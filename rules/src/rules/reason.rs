@@ -161,7 +161,9 @@ fn why_not_skipped(
     }
     let why = match site {
         AtomicSite { volatile: true, .. } => "it is volatile",
-        _ if site.order != Order::Relaxed => "it is not relaxed",
+        _ if site.order != Order::Relaxed => {
+            "it is not relaxed; add 'ordering(relaxed)' if nothing relies on its ordering"
+        }
         _ if candidates(site, processor).iter().any(skips) => "a load first would not pay",
         _ => "it is not a minimum, maximum, and or or that a load can check",
     };

@@ -35,6 +35,7 @@ pub fn to_wrapper<'ctx>(
         object: beyond_ambient(object),
         referent: beyond_ambient(referent),
         is_elsewhere,
+        is_users_choice: scope.may_weaken_ordering(site) && scope.is_users_choice(argument),
     }
 }
 
@@ -60,6 +61,6 @@ pub fn to_helper<'ctx>(
     InheritedByArgument {
         object: pass(handed.object, named.object),
         referent: pass(handed.referent, named.referent),
-        is_elsewhere: false,
+        ..Default::default()
     }
 }

@@ -13,6 +13,9 @@ use crate::ir::metadata::Tags;
 use crate::ir::source::{FrontEnd, FunctionKind};
 use crate::llvm::{self, Call, InstructionExt, Opcode, Type, Value};
 
+/// What stands between a function's name and the number of its copy.
+pub const COPY_INFIX: &str = ".atomcc.";
+
 /// For each function that leads to some kind of atomic, one such atomic; and the same for each type
 /// of function that a call through a pointer may have.
 #[derive(Default)]
@@ -64,6 +67,14 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
         }
     }
 
+    pub fn leads_to_atomic(&self, function: FunctionValue<'ctx>) -> bool {
+        let mut all = self.witnesses.borrow_mut();
+        all.entry(None)
+            .or_insert_with(|| self.find_witnesses(None))
+            .functions
+            .contains_key(&function)
+    }
+
     /// The site for a function's unmarked code. An outlined function has that of the one it came from.
     pub fn site_around(&self, function: FunctionValue<'ctx>) -> Option<u32> {
         self.with_parents(function)
@@ -79,6 +90,14 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
     /// Whether the function is a wrapper, or was outlined from one.
     pub fn is_in_wrapper(&self, function: FunctionValue<'ctx>) -> bool {
         self.with_parents(function).any(|function| self.kind(function) == FunctionKind::Wrapper)
+    }
+
+    /// Whether the function is a wrapper or a template that was handed a lambda, or was outlined from one.
+    pub fn is_library(&self, function: FunctionValue<'ctx>) -> bool {
+        self.is_in_wrapper(function)
+            || self
+                .with_parents(function)
+                .any(|it| self.front_end.takes_local_type(&source_name(it)))
     }
 
     /// The function, then the one that it was outlined from, and so on.
@@ -98,7 +117,7 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
         *self.kinds.borrow_mut().entry(function).or_insert_with(|| {
             // A copy would jump to the original's labels, if a static table has their addresses.
             let jumps = |inst| Value::from(inst).opcode() == Some(Opcode::LLVMIndirectBr);
-            let kind = self.front_end.function_kind(&function.get_name().to_string_lossy());
+            let kind = self.front_end.function_kind(&source_name(function));
             // A wrapper is inline, so its assembly is written to stand twice.
             let has_label = |inst| kind == FunctionKind::Helper && defines_symbol(inst);
             // The linker may take another body for a weak function.
@@ -171,6 +190,11 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
         }
         found
     }
+}
+
+/// The name of a function or, if it is a copy, of its original.
+fn source_name(function: FunctionValue) -> String {
+    llvm::name_of(function).split(COPY_INFIX).next().unwrap_or_default().into()
 }
 
 /// Whether the instruction is assembly with a label that a second copy would define again.

@@ -3,7 +3,7 @@
 //! A restriction goes along the chain itself, so it needs no proof of where a pointer came from.
 //! A promise or a hint goes with an argument, and reaches only what provably is that argument.
 
-use atomcc_pragma::{AtomicOptions, Combine, InForce};
+use atomcc_pragma::{AtomicOptions, InForce};
 
 /// Options on their way from a block to an atomic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +11,8 @@ pub struct Passed {
     pub options: AtomicOptions,
     /// The site of the outermost call, which is the user's.
     pub call: u32,
+    /// They have come through a wrapper with a CAS loop, which may be one that waits.
+    pub through_retry: bool,
 }
 
 /// A hinted name on its way to an access.
@@ -35,6 +37,8 @@ pub struct InheritedByArgument {
     pub referent: Inherited,
     /// It provably points to a wrapper's own global or local variable.
     pub is_elsewhere: bool,
+    /// If it is an ordering, the user chose it and no wrapper did.
+    pub is_users_choice: bool,
 }
 
 /// Two calls with equal contexts can share a copy of their callee.
@@ -53,7 +57,9 @@ impl Passed {
             (Some((_, own)), Some(outer)) => {
                 Some(outer.with(own.under_caller(outer.options).passed_on()?))
             }
-            (Some((call, own)), None) => Some(Self { options: own.passed_on()?, call }),
+            (Some((call, own)), None) => {
+                Some(Self { options: own.passed_on()?, call, through_retry: false })
+            }
             (None, outer) => outer,
         }
     }
@@ -73,10 +79,8 @@ impl Passed {
 
     /// The same inside a loop, which `combine` covers unless it covers an outer one.
     pub fn in_loop(self, number: impl FnOnce() -> Option<u32>) -> Self {
-        let wants_loop = self.options.combine == Some(Combine::On) && self.options.reaches_calls();
-        let combine =
-            wants_loop.then(number).flatten().map(Combine::InLoop).or(self.options.combine);
-        self.with(AtomicOptions { combine, ..self.options })
+        let number = || self.options.reaches_calls().then(number).flatten();
+        self.with(self.options.map_combine(|combine| combine.in_loop(number)))
     }
 }
 
@@ -98,7 +102,11 @@ impl Context {
 
     /// Any of the options that come with the call.
     pub fn passed(&self) -> Option<Passed> {
-        self.ambient.or_else(|| self.memory().find_map(|inherited| inherited.options))
+        self.all_passed().next()
+    }
+
+    pub fn all_passed(&self) -> impl Iterator<Item = Passed> {
+        self.ambient.into_iter().chain(self.memory().filter_map(|inherited| inherited.options))
     }
 
     /// The restrictions alone, of which there are few enough sets to copy a function for each.
@@ -112,9 +120,7 @@ impl Context {
 
     /// Whether reducing it would lose a promise or a hint.
     pub fn has_more_than_restrictions(&self) -> bool {
-        let mut passed =
-            self.ambient.into_iter().chain(self.memory().filter_map(|inherited| inherited.options));
-        self.has_names() || passed.any(|passed| !passed.options.promises().is_empty())
+        self.has_names() || self.all_passed().any(|passed| !passed.options.promises().is_empty())
     }
 
     fn memory(&self) -> impl Iterator<Item = Inherited> {

@@ -7,8 +7,10 @@ use atomcc_pragma::{AtomicOptions, InForce};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::calls::COPY_INFIX;
 use super::context::{Passed, PassedName};
 use super::hint;
+use super::lambdas::Covers;
 use super::plan::{Edit, FunctionPlan};
 use super::usage::SiteUsage;
 use crate::ir::events::Listener;
@@ -35,6 +37,7 @@ pub fn apply<'ctx>(
     plans: &[FunctionPlan<'ctx>],
     command_line: Option<AtomicOptions>,
     usage: &mut SiteUsage,
+    covers: &mut Covers<'ctx>,
     events: &dyn Listener<'ctx>,
 ) -> Vec<MarkedExchange<'ctx>> {
     let mut editor = Editor { module, front_end, events, command_line, usage, exchanges: vec![] };
@@ -54,7 +57,10 @@ pub fn apply<'ctx>(
                         instruction = editor.tag(instruction, site, passed, is_hinted)
                     }
                     Edit::Hint { operand, name } => editor.hint(instruction, operand, name),
-                    Edit::EnterLoop(number) => loop_mark::insert(module, instruction, number),
+                    Edit::EnterLoop(number) => {
+                        loop_mark::insert(module, instruction, loop_mark::Mark::Loop(number))
+                    }
+                    Edit::Cover(cover) => _ = covers.insert(instruction, cover),
                     Edit::Redirect { .. } => {}
                 }
             }
@@ -81,7 +87,7 @@ fn make_copies<'ctx>(plans: &[FunctionPlan<'ctx>]) -> Vec<Option<FunctionValue<'
         for (_, plan) in redirects(index) {
             functions[plan].get_or_insert_with(|| {
                 let wrapper = plans[plan].function;
-                let name = format!("{}.atomcc.{plan}", wrapper.get_name().to_string_lossy());
+                let name = format!("{}{COPY_INFIX}{plan}", wrapper.get_name().to_string_lossy());
                 let copy = llvm::private_copy(wrapper, &name);
                 needed.push(plan);
                 copied.extend([wrapper, copy]);
@@ -173,6 +179,10 @@ impl<'ctx> Editor<'_, 'ctx> {
         match Access::of(atomic).map(Access::kind) {
             Some(AccessKind::Update) => site.tag(atomic),
             _ if is_exchange(atomic) => {
+                // In a wrapper's loop, this waits until `raise` has shown the loop to be an update.
+                if !passed.is_some_and(|by| by.through_retry) {
+                    metadata::apply_ordering(atomic, &options.unwrap_or_default());
+                }
                 self.exchanges.push(MarkedExchange { instruction: atomic, site });
             }
             _ => {}

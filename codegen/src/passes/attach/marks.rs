@@ -68,7 +68,7 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
         marked.emitted.insert(site);
         marked.functions.insert(call.function());
         if front_end.site(site).kind == SiteKind::Loop {
-            loop_mark::insert(module, call, site);
+            loop_mark::insert(module, call, loop_mark::Mark::Loop(site));
         }
         if !matches!(mark, Mark::End) {
             continue;

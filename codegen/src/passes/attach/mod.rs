@@ -1,7 +1,8 @@
 //! Turns the front end's marks into metadata, before any pass has seen the IR.
 //!
 //! [`marks`] finds each site's instructions, [`plan`] follows options and hints from there into the
-//! functions that are called, and [`edit`] changes the IR.
+//! functions that are called, and [`edit`] changes the IR. [`lambdas`] then marks the loops that call
+//! a lambda under `combine(reduction)`.
 
 mod arguments;
 mod atomics;
@@ -9,11 +10,13 @@ mod calls;
 mod context;
 mod edit;
 mod hint;
+mod lambdas;
 mod marks;
 mod missed;
 mod plan;
 mod provenance;
 mod scope;
+mod synchronisation;
 mod usage;
 mod worklist;
 
@@ -44,7 +47,10 @@ pub fn run<'ctx>(
     let marked = marks::take(module, front_end).unwrap_or_default();
     let (plans, mut usage) =
         plan::plan(module, &CallGraph::new(module, front_end, &marked), &marked, events);
-    let exchanges = edit::apply(module, front_end, &plans, command_line, &mut usage, events);
+    let mut covers = Default::default();
+    let exchanges =
+        edit::apply(module, front_end, &plans, command_line, &mut usage, &mut covers, events);
+    lambdas::mark_callers(module, &CallGraph::new(module, front_end, &Default::default()), &covers);
     (SiteUsage { emitted: marked.emitted, ..usage }, exchanges)
 }
 

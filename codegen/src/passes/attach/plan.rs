@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use atomcc_pragma::cache_hint::Direction;
-use atomcc_pragma::{AtomicOptions, Combine, InForce, Lowering};
+use atomcc_pragma::{Cover, InForce, Lowering};
 use atomcc_rules::model::NotReached;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -17,6 +17,7 @@ use super::marks::Marked;
 use super::missed::Missed;
 use super::provenance::Wrappers;
 use super::scope::FunctionScope;
+use super::synchronisation::Purposes;
 use super::usage::SiteUsage;
 use super::worklist::Worklist;
 use crate::ir::events::Listener;
@@ -41,6 +42,8 @@ pub enum Edit {
     Redirect { operand: usize, plan: usize },
     /// The instruction leads into a loop that a caller's `combine` covers.
     EnterLoop(u32),
+    /// The instruction is an atomic or leads to one, and the user's `reduction` is in force there.
+    Cover(Cover),
 }
 
 struct CallPlanner<'a, 'ctx> {
@@ -82,10 +85,11 @@ pub fn plan<'ctx>(
     let mut planner = CallPlanner { calls, marked, worklist, usage, missed, differing, callers };
     let (wrappers, mut plans) =
         ([false, true].map(|helpers| Wrappers::new(calls, helpers)), vec![]);
+    let purposes = Purposes::new(module, calls);
     while let Some(task) = planner.worklist.tasks.get(plans.len()).cloned() {
         events.enter(task.function);
         let edits = planner.edits(
-            &FunctionScope::new(&task, calls, marked, &wrappers),
+            &FunctionScope::new(&task, calls, marked, &wrappers, &purposes),
             plans.len(),
             task.origin,
         );
@@ -135,7 +139,8 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             } else {
                 Call::of(instruction).map(|call| self.call(&visit, call)).unwrap_or_default()
             };
-            edits.extend(own.into_iter().map(|edit| (position, edit)));
+            let cover = self.cover(&visit, is_atomic).map(Edit::Cover);
+            edits.extend(own.into_iter().chain(cover).map(|edit| (position, edit)));
         }
         let entries = scope.loop_entries();
         if !entries.is_empty() {
@@ -147,12 +152,26 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
         edits
     }
 
+    fn cover(&self, visit: &Visit<'_, 'ctx>, is_atomic: bool) -> Option<Cover> {
+        let Visit { scope, instruction, site, .. } = *visit;
+        if !is_atomic && !llvm::is_call(instruction) {
+            return None;
+        }
+        let outer =
+            scope.ambient(instruction).filter(|_| !self.calls.is_in_wrapper(scope.function));
+        let combine = Passed::from_site(site, outer)?.options.combine?;
+        let leads_to_atomic =
+            || llvm::called_function(instruction).is_some_and(|f| self.calls.leads_to_atomic(f));
+        (combine.is_reduction() && (is_atomic || leads_to_atomic())).then(|| combine.cover())
+    }
+
     /// The site of an atomic or a call, with what is in force there.
     fn site(&mut self, visit: &Visit<'_, 'ctx>) -> Option<(u32, InForce)> {
         let number = visit.scope.site(visit.instruction)?;
         let site = self.calls.front_end.site(number);
         let is_wrapper = self.calls.kind(visit.scope.function) == FunctionKind::Wrapper;
         let in_force = if is_wrapper { site.in_force.in_wrapper() } else { site.in_force };
+        let in_force = if visit.scope.is_coroutine() { in_force.in_coroutine() } else { in_force };
         if site.kind != SiteKind::Unmarked {
             return Some((number, in_force));
         }
@@ -268,12 +287,8 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
     fn outlined_regions(&mut self, visit: &Visit<'_, 'ctx>, outer: Option<Passed>) -> Vec<Edit> {
         let Some(outer) = outer else { return vec![] };
         // A task may run after the loop that made it.
-        let combine = outer
-            .options
-            .combine
-            .map(|combine| if combine == Combine::Off { combine } else { Combine::On });
-        let context =
-            Context::new(Some(outer.with(AtomicOptions { combine, ..outer.options })), vec![]);
+        let options = outer.options.map_combine(|combine| combine.covering(Cover::default()));
+        let context = Context::new(Some(outer.with(options)), vec![]);
         let calls = self.calls;
         let is_region = |&function: &FunctionValue<'ctx>| {
             calls.can_copy(function) && calls.kind(function) == FunctionKind::Outlined

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::iter;
 
+use atomcc_pragma::{Combine, Cover, InForce};
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::atomics;
@@ -11,9 +12,10 @@ use super::calls::CallGraph;
 use super::context::{Context, Inherited, InheritedByArgument, Passed, PassedName};
 use super::marks::Marked;
 use super::provenance::{Root, Tracer, Wrappers, certain_base};
+use super::synchronisation::{self, Purpose, Purposes};
 use super::worklist::Task;
 use crate::ir::source::{Holder, SiteKind};
-use crate::llvm::{self, Call, InstructionExt, LoopInfo, Opcode, PointerOrigin, Value};
+use crate::llvm::{self, Access, Call, InstructionExt, LoopInfo, Opcode, PointerOrigin, Value};
 
 /// The numbers of loops that only the IR shows start here, past those of any site.
 const FIRST_LOOP: u32 = 1 << 30;
@@ -25,6 +27,7 @@ pub struct FunctionScope<'a, 'ctx> {
     marked: &'a Marked<'ctx>,
     /// It follows pointers through wrappers, and the second through any function.
     wrappers: &'a [Wrappers<'a, 'ctx>; 2],
+    purposes: &'a Purposes<'a, 'ctx>,
     parameters: Vec<Value<'ctx>>,
     around: OnceCell<Option<u32>>,
     loops: OnceCell<LoopInfo<'ctx>>,
@@ -38,6 +41,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         calls: &'a CallGraph<'a, 'ctx>,
         marked: &'a Marked<'ctx>,
         wrappers: &'a [Wrappers<'a, 'ctx>; 2],
+        purposes: &'a Purposes<'a, 'ctx>,
     ) -> Self {
         let (function, (around, loops, covered)) = (task.function, Default::default());
         Self {
@@ -46,6 +50,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
             calls,
             marked,
             wrappers,
+            purposes,
             parameters: llvm::parameters(function),
             around,
             loops,
@@ -67,16 +72,28 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
 
     /// What goes along the chain of calls, at an instruction.
     pub fn ambient(&self, at: InstructionValue<'ctx>) -> Option<Passed> {
-        self.context.ambient.map(|passed| passed.in_loop(|| self.loop_around(at)))
+        let passed = self.context.ambient?;
+        let covering = |cover| passed.with(passed.options.map_combine(|it| it.covering(cover)));
+        let wants_loop =
+            passed.options.combine.is_some_and(|it| it.is_reduction() && it.wants_loop());
+        Some(match () {
+            _ if self.is_coroutine() => covering(Cover::default()),
+            // What a library calls back is a functor, and the library's loop is not the user's.
+            _ if wants_loop && self.calls.is_in_wrapper(self.function) => {
+                covering(Cover { source_loop: None, callers: true })
+            }
+            _ => passed.in_loop(|| self.loop_around(at)),
+        })
+    }
+
+    /// A coroutine is resumed in a function of its own, which has no marks.
+    pub fn is_coroutine(&self) -> bool {
+        llvm::has_attribute(self.function, "presplitcoroutine")
     }
 
     /// What comes with an operand from the caller.
     pub fn handed(&self, at: InstructionValue<'ctx>, pointer: Value<'ctx>) -> InheritedByArgument {
-        let argument = |value| {
-            self.context
-                .arguments
-                .get(self.parameters.iter().position(|&parameter| parameter == value)?)
-        };
+        let argument = |value| self.argument(value);
         let from_caller = |root| match root {
             Root::Object(value) => argument(value).map(|argument| argument.object),
             Root::Referent(value) => argument(value).map(|argument| argument.referent),
@@ -106,10 +123,25 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         for (inherited, is_elsewhere) in
             [(&mut handed.object, handed.is_elsewhere), (&mut handed.referent, false)]
         {
-            let own = inherited.options.map(|passed| passed.in_loop(|| self.loop_around(at)));
+            let own = inherited.options.map(|passed| self.in_wrapper(at, passed));
             inherited.options = own.or(otherwise.filter(|_| !is_elsewhere));
         }
         handed
+    }
+
+    /// Whether a call from here may pass on a promise about orderings.
+    pub fn may_weaken_ordering(&self, site: Option<(u32, InForce)>) -> bool {
+        let own = site.and_then(|(_, in_force)| in_force.passed_on());
+        let mut all = own.into_iter().chain(self.context.all_passed().map(|by| by.options));
+        all.any(|options| options.weakens_ordering())
+    }
+
+    /// Whether a value is an integer that the user wrote, rather than a wrapper.
+    pub fn is_users_choice(&self, value: Value<'ctx>) -> bool {
+        let parameter = || certain_base(value).and_then(|base| self.argument(base));
+        value.ty().shape() == llvm::Shape::Integer
+            && (!self.calls.is_in_wrapper(self.function)
+                || parameter().is_some_and(|argument| argument.is_users_choice))
     }
 
     /// The hinted name, if any, that `instruction` has `pointer` from.
@@ -152,11 +184,43 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         covered.iter().flat_map(entries).collect()
     }
 
+    fn argument(&self, parameter: Value<'ctx>) -> Option<&InheritedByArgument> {
+        self.context.arguments.get(self.parameters.iter().position(|&known| known == parameter)?)
+    }
+
+    /// What an instruction of a wrapper gets of the options that came with its operand.
+    fn in_wrapper(&self, at: InstructionValue<'ctx>, mut passed: Passed) -> Passed {
+        if passed.options.weakens_ordering() {
+            let is_librarys_ordering = synchronisation::has_chosen_ordering(at)
+                && !synchronisation::ordering_parameter(at)
+                    .is_some_and(|it| self.is_users_choice(it));
+            let purpose = self.purposes.of(self.function);
+            passed.through_retry |= purpose == Purpose::Retry;
+            let is_beside_retry = passed.through_retry && Access::update(at).is_some();
+            if is_librarys_ordering || is_beside_retry || purpose == Purpose::Synchronise {
+                passed.options = passed.options.with_written_ordering();
+            }
+        }
+        let in_loop = |combine: Combine| match combine {
+            _ if self.is_coroutine() => combine.covering(Cover::default()),
+            _ if !combine.wants_loop()
+                || combine.cover().callers
+                || !passed.options.reaches_calls() =>
+            {
+                combine
+            }
+            // The loop is the library's, so its calls and atomics may be what a thread waits for.
+            _ => self.loop_around(at).map_or(combine, |number| {
+                Combine::On(Cover { source_loop: Some(number), callers: false })
+            }),
+        };
+        passed.with(passed.options.map_combine(in_loop))
+    }
+
     /// The number of the outermost loop statement around an instruction. Functions may share a number: a mark
     /// only ever keeps an update from being gathered further.
     fn loop_around(&self, at: InstructionValue<'ctx>) -> Option<u32> {
-        // A coroutine is resumed in a function of its own, which has no marks.
-        if llvm::has_attribute(self.function, "presplitcoroutine") {
+        if self.is_coroutine() {
             return None;
         }
         let loops = self.loops.get_or_init(|| LoopInfo::of(self.function));
@@ -209,6 +273,6 @@ fn trace<'ctx>(
     InheritedByArgument {
         object: common(tracer.roots(pointer)),
         referent: common(tracer.referents(pointer)),
-        is_elsewhere: false,
+        ..Default::default()
     }
 }

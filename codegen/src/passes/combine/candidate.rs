@@ -1,22 +1,23 @@
 //! The updates that can be gathered, and their arithmetic.
 
+use atomcc_pragma::{Combine, Cover};
 use atomcc_rules::model::{AtomicSite, Obstacle, Op, Order, Ty};
 use atomcc_rules::rules::decide;
 use inkwell::values::InstructionValue;
 
 use crate::emit::warp::Warp;
 use crate::ir::hint_carriers::HintCarriers;
-use crate::ir::metadata::{Tag, parse_combine};
+use crate::ir::metadata::{Tag, Tags, parse_combine};
 use crate::ir::reader::{Environment, Reader};
 use crate::llvm::{Access, Builder, InstructionExt, Metadata, Opcode, Value, function_attribute};
 
-/// A relaxed update under `combine`, with an unused result and an operation that can be reordered.
+/// An update under `combine`, with an unused result and an operation that can be reordered.
 #[derive(Clone, Debug)]
 pub struct Candidate<'ctx> {
     pub access: Access<'ctx>,
     pub site: AtomicSite,
-    /// The number of the outermost source loop that it may be gathered over.
-    pub source_loop: u32,
+    /// What is promised of it, and for which loops.
+    pub combine: Combine,
     /// The cycles that it takes as an atomic.
     pub cost: u16,
     /// What an atomic that stands for it must have too.
@@ -31,25 +32,24 @@ impl<'ctx> Candidate<'ctx> {
     ) -> Result<Self, Obstacle> {
         let site = reader.site(access, environment, |_| true).map_err(|_| Obstacle::NoRule)?;
         let mut tags: Vec<_> = reader.tags.on(access.instruction()).collect();
-        let combine = tags.iter().find(|(tag, _)| *tag == Tag::Combine);
-        let source_loop = combine.and_then(|&(_, node)| parse_combine(node)?.source_loop());
-        tags.retain(|(tag, _)| !matches!(tag, Tag::Combine | Tag::Location));
+        let combine = combine_of(access.instruction(), &reader.tags).ok_or(Obstacle::Uncovered)?;
+        tags.retain(|(tag, _)| !matches!(tag, Tag::Combine | Tag::Location | Tag::Relaxed));
 
         let is_scalar = site.ty <= Ty::F128 && site.ty.bits() <= 64;
         let obstacles = [
-            (site.order != Order::Relaxed, Obstacle::NotRelaxed),
+            (site.order != Order::Relaxed && !combine.is_reduction(), Obstacle::NotRelaxed),
             (site.volatile, Obstacle::Volatile),
             (site.result_used, Obstacle::ResultUsed),
             (family(site.op).is_none(), Obstacle::Operation),
             (site.misaligned || !is_scalar, Obstacle::Type),
             (site.op.is_float() && environment.has("strictfp"), Obstacle::StrictFloat),
+            (combine.cover() == Cover::default(), Obstacle::Uncovered),
         ];
         if let Some((_, obstacle)) = obstacles.into_iter().find(|(holds, _)| *holds) {
             return Err(obstacle);
         }
         let direct = decide(&site, &environment.processor).map_err(|_| Obstacle::NoRule)?;
-        let source_loop = source_loop.ok_or(Obstacle::Uncovered)?;
-        Ok(Self { access, site, source_loop, cost: direct.cost.time(false), tags })
+        Ok(Self { access, site, combine, cost: direct.cost.time(false), tags })
     }
 
     pub fn instruction(&self) -> InstructionValue<'ctx> {
@@ -133,6 +133,10 @@ impl<'ctx> Candidate<'ctx> {
             _ => value,
         }
     }
+}
+
+pub fn combine_of(update: InstructionValue, tags: &Tags) -> Option<Combine> {
+    parse_combine(tags.on(update).find(|(tag, _)| *tag == Tag::Combine)?.1)
 }
 
 /// Copies an instruction, less the metadata that holds only where and when the original runs.

@@ -1,11 +1,14 @@
 //! What each instruction means for an update that is pending when it runs.
 
+use std::collections::{HashMap, HashSet};
+
 use atomcc_rules::model::Barrier;
-use inkwell::values::InstructionValue;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
 
 use crate::ir::loop_mark;
 use crate::llvm::{
-    self, Access, AccessKind, Effects, InstructionExt, MemIntrinsic, Opcode, Ordering, Value,
+    self, Access, AccessKind, Effects, InstructionExt, MemIntrinsic, Opcode, Ordering, Type, Value,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,17 +19,54 @@ pub enum Hazard {
     MayAlias(Barrier),
     /// An ordinary access, which by the promise of `combine` touches other bytes.
     Plain { writes: bool },
-    /// The way into a source loop.
-    Entry,
+    /// It asks OpenMP's runtime for more iterations, which waits for nobody and flushes nothing.
+    NextChunk,
+    /// One of [`loop_mark`]'s.
+    Mark,
     /// The start of a `restrict` scope.
     Scope,
     /// Control may come back here with the registers of another time.
     Irregular,
 }
 
-/// Intrinsics that claim to write only so that they stay in their place.
-const HINTS: &[&str] =
-    &["llvm.assume", "llvm.sideeffect", "llvm.pseudoprobe", "llvm.prefetch.", "llvm.fake.use"];
+/// Intrinsics that become no code, and claim effects only so that they stay in their place.
+const HINTS: &[&str] = &[
+    "llvm.allow.",
+    "llvm.annotation.",
+    "llvm.assume",
+    "llvm.codeview.annotation",
+    "llvm.donothing",
+    "llvm.fake.use",
+    "llvm.invariant.",
+    "llvm.is.constant.",
+    "llvm.launder.invariant.group",
+    "llvm.objectsize.",
+    "llvm.prefetch.",
+    "llvm.pseudoprobe",
+    "llvm.ptr.annotation",
+    "llvm.sideeffect",
+    "llvm.var.annotation",
+];
+
+/// The calls of OpenMP's runtime, less `__kmpc_`, that concern one thread and end no worksharing loop.
+const OPENMP_SOLO: &[&str] = &[
+    "atomic_",
+    "critical",
+    "dispatch_fini",
+    "dispatch_next",
+    "doacross_post",
+    "doacross_wait",
+    "end_critical",
+    "end_masked",
+    "end_master",
+    "end_ordered",
+    "flush",
+    "global_thread_num",
+    "masked",
+    "master",
+    "ordered",
+    "threadprivate_cached",
+];
 
 impl Hazard {
     /// `None` for an instruction that makes no difference.
@@ -39,6 +79,7 @@ impl Hazard {
             return Some(Self::of_access(access));
         }
         match Value::from(instruction).opcode()? {
+            _ if Self::is_team_barrier(instruction) => Some(Self::Barrier(Barrier::Team)),
             Opcode::LLVMFence => Some(Self::Barrier(Barrier::Fence)),
             Opcode::LLVMCall => Self::of_call(instruction, effects),
             Opcode::LLVMVAArg => Some(Self::Plain { writes: true }),
@@ -48,6 +89,22 @@ impl Hazard {
             _ if effects.returns_twice => Some(Self::Irregular),
             _ if llvm::is_call(instruction) => Some(Self::Barrier(call(instruction))),
             _ => None,
+        }
+    }
+
+    /// Whether a team of threads may meet here, or leave a region of OpenMP's.
+    pub fn is_team_barrier(instruction: InstructionValue) -> bool {
+        let name = llvm::called_function(instruction).map(llvm::name_of).unwrap_or_default();
+        let has_body = |callee: FunctionValue| callee.get_first_basic_block().is_some();
+        match name.strip_prefix("__kmpc_") {
+            Some(rest) => !OPENMP_SOLO.iter().any(|solo| rest.starts_with(solo)),
+            None if name.starts_with("llvm.") => name.contains(".bar.") || name.contains("barrier"),
+            // On a GPU, code that cannot be seen may hold one.
+            None => {
+                llvm::is_call(instruction)
+                    && !llvm::called_function(instruction).is_some_and(has_body)
+                    && Effects::of(instruction).convergent
+            }
         }
     }
 
@@ -70,8 +127,9 @@ impl Hazard {
         let name = instruction.callee().unwrap_or_default();
         let is_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
         Some(match effects {
-            _ if loop_mark::is_mark(instruction) => Self::Entry,
+            _ if loop_mark::is_mark(instruction) => Self::Mark,
             _ if is_any(HINTS) => return None,
+            _ if is_any(&["__kmpc_dispatch_next_"]) => Self::NextChunk,
             _ if MemIntrinsic::of(instruction).is_some() => Self::Plain { writes: true },
             _ if is_any(&["llvm.experimental.noalias.scope.decl"]) => Self::Scope,
             _ if is_any(&["llvm.lifetime."]) => Self::MayAlias(Barrier::Lifetime),
@@ -92,4 +150,37 @@ impl Hazard {
 
 fn call(instruction: InstructionValue) -> Barrier {
     Barrier::Call(llvm::called_function(instruction).map(|f| f.get_name().to_string_lossy().into()))
+}
+
+/// The functions that lead to something which even `reduction` applies its updates before.
+pub struct Callees<'ctx> {
+    pub with_team_barrier: HashSet<FunctionValue<'ctx>>,
+    /// By the type of an update whose result is used.
+    pub with_used_update: HashMap<Type<'ctx>, HashSet<FunctionValue<'ctx>>>,
+}
+
+impl<'ctx> Callees<'ctx> {
+    pub fn of(module: &Module<'ctx>) -> Self {
+        let (mut barriers, mut updates) = (vec![], HashMap::<_, Vec<_>>::new());
+        for inst in llvm::module_instructions(module) {
+            if let Some(update) = used_update(inst) {
+                updates.entry(update.ty()).or_default().push(inst.function());
+            } else if Hazard::is_team_barrier(inst) {
+                barriers.push(inst.function());
+            }
+        }
+        let spread = |functions| llvm::with_callers(functions, |_| true);
+        Self {
+            with_team_barrier: spread(barriers),
+            with_used_update: updates.into_iter().map(|(ty, all)| (ty, spread(all))).collect(),
+        }
+    }
+}
+
+/// The instruction, if it is an update whose result is used or a compare-and-exchange.
+pub fn used_update(instruction: InstructionValue<'_>) -> Option<Access<'_>> {
+    Access::of(instruction).filter(|access| match access.kind() {
+        AccessKind::Update => !Value::from(instruction).is_unused(),
+        kind => kind == AccessKind::CompareExchange,
+    })
 }

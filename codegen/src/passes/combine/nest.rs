@@ -1,27 +1,29 @@
-//! A function's loops, and what stands in the way of keeping an update pending in one.
+//! A function's loops, and the hazards in each.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::iter;
 
-use atomcc_rules::model::{Barrier, Obstacle};
+use atomcc_rules::model::{Barrier, Location, Obstacle};
 use inkwell::basic_block::BasicBlock;
+use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::candidate::Candidate;
-use super::hazard::Hazard;
-use crate::ir::loop_mark;
+use super::hazard::{Callees, Hazard};
+use super::owner;
+use crate::ir::loop_mark::{self, Mark};
 use crate::llvm::{
-    self, Access, Analyses, BlockProfile, Loop, LoopInfo, Opcode, Overlap, PointerOrigin, Runs,
+    self, Access, Analyses, BlockProfile, InstructionExt, Loop, LoopInfo, Opcode, Overlap, Runs,
     Trips, Value,
 };
-
-/// The most instructions that an address may take to compute again.
-const ADDRESS_STEPS: usize = 16;
 
 /// The index of a loop in its function.
 pub type LoopId = usize;
 
 pub struct Nest<'a, 'ctx> {
+    pub module: &'a Module<'ctx>,
+    pub callees: &'a Callees<'ctx>,
     loops: LoopInfo<'ctx>,
     pub trips: Vec<Trips>,
     analyses: Analyses<'ctx>,
@@ -30,10 +32,13 @@ pub struct Nest<'a, 'ctx> {
     hazards: Vec<Vec<(InstructionValue<'ctx>, Hazard)>>,
     profiles: HashMap<BasicBlock<'ctx>, BlockProfile>,
     updates: HashMap<InstructionValue<'ctx>, &'a Candidate<'ctx>>,
+    users_code: OnceCell<HashSet<InstructionValue<'ctx>>>,
 }
 
 impl<'a, 'ctx> Nest<'a, 'ctx> {
     pub fn of(
+        module: &'a Module<'ctx>,
+        callees: &'a Callees<'ctx>,
         function: FunctionValue<'ctx>,
         updates: impl Iterator<Item = &'a Candidate<'ctx>>,
     ) -> Self {
@@ -51,6 +56,9 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
             trips: loops.loops().iter().map(|body| analyses.trips(body.header())).collect(),
             profiles: iter::zip(blocks.clone(), llvm::block_profiles(&blocks)).collect(),
             updates: updates.map(|update| (update.instruction(), update)).collect(),
+            users_code: OnceCell::new(),
+            module,
+            callees,
             analyses,
             loops,
         }
@@ -79,12 +87,40 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         self.hazards[id].len()
     }
 
-    /// Whether the loop holds the update and lies within one run of its source loop.
+    /// Whether the loop holds the update, and lies within what its promise covers.
     pub fn covers(&self, id: LoopId, update: &Candidate<'ctx>) -> bool {
-        let enters = |(inst, hazard): &(_, Hazard)| {
-            *hazard == Hazard::Entry && loop_mark::may_enter(*inst, update.source_loop)
-        };
-        self.holds(id, update.instruction()) && !self.hazards[id].iter().any(enters)
+        self.holds(id, update.instruction())
+            && Mark::bounding(update.combine.cover()).any(|mark| self.lacks(id, mark))
+    }
+
+    /// Whether the loop lies within one run of the update's source loop, and so is the user's own.
+    pub fn is_in_source_loop(&self, id: LoopId, update: &Candidate<'ctx>) -> bool {
+        update.combine.cover().source_loop.is_some_and(|number| self.lacks(id, Mark::Loop(number)))
+    }
+
+    /// Whether an instruction in a library's loop runs as part of the lambda that it calls.
+    pub fn is_users(&self, instruction: InstructionValue<'ctx>) -> bool {
+        self.users_code
+            .get_or_init(|| owner::users_code(instruction.function()))
+            .contains(&instruction)
+    }
+
+    pub fn hazards(&self, id: LoopId) -> &[(InstructionValue<'ctx>, Hazard)] {
+        &self.hazards[id]
+    }
+
+    pub fn update(&self, instruction: InstructionValue<'ctx>) -> Option<&'a Candidate<'ctx>> {
+        self.updates.get(&instruction).copied()
+    }
+
+    pub fn overlap(&self, access: Access, other: InstructionValue, runs: Runs) -> Overlap {
+        self.analyses.overlap(access, other, runs)
+    }
+
+    /// Where the loop is written, if its debug locations say.
+    pub fn location(&self, id: LoopId) -> Option<Location> {
+        let (file, line, column) = self.get(id).position()?;
+        Some(Location { file, line, column })
     }
 
     /// The blocks outside the loop that it leads to, each once.
@@ -108,144 +144,60 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         let hazards = &self.hazards[id];
         let is_irregular = self.irreducible
             || self.get(id).preheader.is_none()
-            || hazards.iter().any(|(_, hazard)| *hazard == Hazard::Irregular);
-        let is_open_ended =
-            |id: LoopId| !self.trips[id].ends || self.exit_edges(id).nth(1).is_some();
-        let may_be_awaited = |(read, hazard): &(_, Hazard)| {
-            *hazard == Hazard::Barrier(Barrier::AtomicRead)
-                && self.within(id, *read).any(is_open_ended)
-        };
+            || hazards.iter().any(|(_, hazard)| *hazard == Hazard::Irregular)
+            || self.exit_edges(id).any(is_funclet);
         match () {
-            _ if self.exit_edges(id).next().is_none() => Err(Obstacle::Endless),
+            _ if self.normal_exits(id).next().is_none() => Err(Obstacle::Endless),
             _ if is_irregular => Err(Obstacle::Irregular),
-            _ if hazards.iter().any(may_be_awaited) => Err(Obstacle::MayWait),
             _ => Ok(()),
         }
     }
 
-    /// The headers of the loop and of those in it that may go on making atomics for ever.
-    pub fn unbounded_headers(&self, id: LoopId) -> Vec<BasicBlock<'ctx>> {
-        let has_atomics = |id: LoopId| {
-            self.hazards[id]
-                .iter()
-                .any(|(_, hazard)| matches!(hazard, Hazard::MayAlias(_) | Hazard::Barrier(_)))
+    /// Whether something other than a counter can end the loop.
+    pub fn is_open_ended(&self, id: LoopId) -> bool {
+        !self.trips[id].ends || self.normal_exits(id).nth(1).is_some()
+    }
+
+    /// The headers of the loop and of those in it that may go on for ever, while another thread
+    /// waits for the update. Under `reduction` none does, but a loop that polls is spared a hang.
+    pub fn unbounded_headers(&self, id: LoopId, update: &Candidate) -> Vec<BasicBlock<'ctx>> {
+        let matters = |(_, hazard): &(_, Hazard)| match hazard {
+            Hazard::Barrier(Barrier::AtomicRead | Barrier::Volatile) => true,
+            Hazard::MayAlias(_) | Hazard::Barrier(_) => !update.combine.is_reduction(),
+            _ => false,
         };
         (id..self.trips.len())
             .take_while(|&inner| self.encloses(id, inner))
-            .filter(|&inner| !self.trips[inner].ends && has_atomics(inner))
+            .filter(|&inner| !self.trips[inner].ends && self.hazards[inner].iter().any(matters))
             .map(|inner| self.get(inner).header())
             .collect()
     }
 
-    /// The instructions in the loop before which the update must be applied.
-    pub fn barriers(
-        &self,
-        id: LoopId,
-        update: &Candidate<'ctx>,
-    ) -> Vec<(InstructionValue<'ctx>, Barrier)> {
-        let runs = self.any_trips(id);
-        let may_overlap = |inst| self.analyses.overlap(update.access, inst, runs) != Overlap::No;
-        let commutes = |inst| self.updates.get(&inst).is_some_and(|rmw| rmw.commutes_with(update));
-        let barrier = |(inst, hazard): &(InstructionValue<'ctx>, Hazard)| match hazard {
-            Hazard::Barrier(why) => Some((*inst, why.clone())),
-            Hazard::MayAlias(why) if !commutes(*inst) && may_overlap(*inst) => {
-                Some((*inst, why.clone()))
-            }
-            Hazard::Plain { .. } if self.breaks_promise(*inst, update) && may_overlap(*inst) => {
-                Some((*inst, Barrier::PlainAccess))
-            }
-            _ => None,
-        };
-        self.hazards[id].iter().filter_map(barrier).collect()
-    }
-
-    /// The instructions in the loop that compute the update's address, operands first, if they give
-    /// one address from each barrier to the next. LLVM leaves loads there, since for all it knows
-    /// the update changes what they read.
-    pub fn invariant_address(
-        &self,
-        id: LoopId,
-        update: &Candidate<'ctx>,
-    ) -> Option<Vec<InstructionValue<'ctx>>> {
-        let mut steps = Vec::new();
-        let is_barrier = |hazard: &Hazard| matches!(hazard, Hazard::Barrier(_));
-        let has_barriers = self.hazards[id].iter().any(|(_, hazard)| is_barrier(hazard));
-        // A barrier between a load and the update may change what a second load would read.
-        let is_fresh = |load: &InstructionValue<'ctx>| {
-            iter::successors(Some(update.instruction()), |inst| inst.get_previous_instruction())
-                .take_while(|&inst| !Hazard::of(inst).as_ref().is_some_and(is_barrier))
-                .any(|inst| inst == *load)
-        };
-        let is_invariant = self.is_invariant(id, update.access.pointer(), &mut steps, 0);
-        let mut loads = steps.iter().filter(|&&step| Access::of(step).is_some());
-        (is_invariant && (!has_barriers || loads.all(is_fresh))).then_some(steps)
-    }
-
-    fn is_invariant(
-        &self,
-        id: LoopId,
-        value: Value<'ctx>,
-        steps: &mut Vec<InstructionValue<'ctx>>,
-        depth: usize,
-    ) -> bool {
-        use Opcode::*;
-        let is_new = |&inst: &_| self.holds(id, inst) && !steps.contains(&inst);
-        let Some(step) = value.as_instruction().filter(is_new) else { return true };
-        let invariant = depth + steps.len() < ADDRESS_STEPS
-            && matches!(
-                value.opcode(),
-                Some(LLVMLoad | LLVMGetElementPtr | LLVMAddrSpaceCast)
-                    | Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMLShr | LLVMAShr)
-                    | Some(LLVMAnd | LLVMOr | LLVMTrunc | LLVMZExt | LLVMSExt)
-            )
-            && value.operands().all(|operand| self.is_invariant(id, operand, steps, depth + 1))
-            && Access::of(step).is_none_or(|load| self.keeps_its_value(id, load));
-        steps.push(step);
-        invariant
-    }
-
-    fn keeps_its_value(&self, id: LoopId, load: Access<'ctx>) -> bool {
-        let runs = self.any_trips(id);
-        let is_promised = |inst| {
-            self.updates.get(&inst).is_some_and(|update| {
-                self.covers(id, update) && !self.breaks_promise(load.instruction(), update)
-            })
-        };
-        let may_change = |(inst, hazard): &(_, Hazard)| {
-            matches!(hazard, Hazard::Plain { writes: true } | Hazard::MayAlias(_))
-                && self.analyses.overlap(load, *inst, runs) != Overlap::No
-                && !is_promised(*inst)
-        };
-        Hazard::of(load.instruction()) == Some(Hazard::Plain { writes: false })
-            && !self.hazards[id].iter().any(may_change)
-    }
-
-    /// Whether an ordinary access looks like one to what the update changes. Next to the update that
-    /// takes proof, since data and counters often share a struct. Further out the same object is
-    /// enough: a loop over rounds commonly reads or resets the last round's results.
-    fn breaks_promise(&self, access: InstructionValue<'ctx>, update: &Candidate<'ctx>) -> bool {
-        let own_loop = self.around(update.instruction()).next();
-        if own_loop.is_some_and(|id| self.holds(id, access)) {
-            return self.analyses.overlap(update.access, access, Runs::SameTrip)
-                == Overlap::Certain;
-        }
-        let mut addresses = Value::from(access).operands();
-        addresses.any(|address| is_same_object(address, update.access.pointer()))
-    }
-
-    fn any_trips(&self, id: LoopId) -> Runs {
+    pub fn any_trips(&self, id: LoopId) -> Runs {
         Runs::AnyTrips {
             scopes: self.hazards[id].iter().all(|(_, hazard)| *hazard != Hazard::Scope),
         }
     }
 
-    fn holds(&self, id: LoopId, instruction: InstructionValue<'ctx>) -> bool {
+    pub fn holds(&self, id: LoopId, instruction: InstructionValue<'ctx>) -> bool {
         self.get(id).defines(instruction.into())
     }
 
     /// The loops around an instruction, out to `id`.
-    fn within(&self, id: LoopId, inst: InstructionValue<'ctx>) -> impl Iterator<Item = LoopId> {
+    pub fn within(&self, id: LoopId, inst: InstructionValue<'ctx>) -> impl Iterator<Item = LoopId> {
         self.around(inst).take_while(move |&inner| inner >= id)
+    }
+
+    fn lacks(&self, id: LoopId, mark: Mark) -> bool {
+        let is_it = |(inst, hazard): &(_, Hazard)| {
+            *hazard == Hazard::Mark && loop_mark::may_be(*inst, mark)
+        };
+        !self.hazards[id].iter().any(is_it)
+    }
+
+    /// The edges out of the loop that no exception takes.
+    fn normal_exits(&self, id: LoopId) -> impl Iterator<Item = BasicBlock<'ctx>> {
+        self.exit_edges(id).filter(|&exit| !is_landing_pad(exit))
     }
 
     fn outward(&self, from: Option<LoopId>) -> impl Iterator<Item = LoopId> {
@@ -258,20 +210,12 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
     }
 }
 
-/// Whether two pointers are offsets from one, or from pointers that are loaded from one place.
-fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
-    let base = |pointer: Value<'ctx>| {
-        let steps = iter::successors(Some(pointer), |step| match step.origin() {
-            PointerOrigin::Derived(sources) if sources.len() == 1 => sources.first().copied(),
-            _ => None,
-        });
-        steps.take(ADDRESS_STEPS).last().unwrap_or(pointer)
-    };
-    match (base(one), base(other)) {
-        (one, other) if one == other => true,
-        (one, other) => matches!(
-            (one.origin(), other.origin()),
-            (PointerOrigin::LoadedFrom(one), PointerOrigin::LoadedFrom(other)) if one == other
-        ),
-    }
+pub fn is_landing_pad(block: BasicBlock) -> bool {
+    Value::from(llvm::first_non_phi(block)).opcode() == Some(Opcode::LLVMLandingPad)
+}
+
+/// No code can go at the start of one.
+fn is_funclet(block: BasicBlock) -> bool {
+    let opcode = Value::from(llvm::first_non_phi(block)).opcode();
+    matches!(opcode, Some(Opcode::LLVMCatchSwitch | Opcode::LLVMCleanupPad))
 }

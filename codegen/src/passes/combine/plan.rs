@@ -7,14 +7,19 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
 use super::accumulator::{Group, TOO_FEW_TRIPS};
+use super::address;
+use super::barriers::Pending;
 use super::candidate::Candidate;
-use super::nest::{LoopId, Nest};
+use super::nest::{LoopId, Nest, is_landing_pad};
 use crate::ir::convert::block_heat;
 use crate::ir::reader::Environment;
-use crate::llvm::{self, Opcode, Value};
+use crate::llvm;
 
 /// The most places in and around one loop that may apply a group's pending updates.
 const MAX_FLUSHES: usize = 48;
+
+/// The same for the exits that only an exception takes.
+const MAX_LANDING_PADS: usize = 100;
 
 /// The most alias queries for one function, which bounds the time of a quadratic analysis.
 const MAX_QUERIES: usize = 200_000;
@@ -51,16 +56,18 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         }
         let choices = loops.into_iter().map(|id| self.consider(id, update));
         let rank = |choice: &Choice| (choice.group.kind.cost(), choice.applied);
+        let is_lambdas = update.combine.cover().source_loop.is_none();
+        let no_loop = if is_lambdas { Obstacle::NoCallingLoop } else { Obstacle::NoLoopLeft };
         // If every loop refuses, the innermost says why.
         let best = choices.reduce(|best, outer| match (&best, &outer) {
             (Ok(best), Ok(next)) if rank(next) < rank(best) => outer,
             (Err(_), Ok(_)) => outer,
             _ => best,
         });
-        let Choice { group, interrupted_by, .. } = best.unwrap_or(Err(Obstacle::NoLoopLeft))?;
-        let kind = group.kind;
+        let Choice { group, interrupted_by, .. } = best.unwrap_or(Err(no_loop))?;
+        let (kind, over) = (group.kind, self.nest.location(group.id));
         self.join(group);
-        Ok(Combined { accumulator: kind, interrupted_by })
+        Ok(Combined { accumulator: kind, interrupted_by, over })
     }
 
     /// Ends the analysis, so that the function may change.
@@ -75,7 +82,9 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
     ) -> Result<Choice<'a, 'ctx>, Obstacle> {
         let nest = &self.nest;
         nest.check(id)?;
-        let address = nest.invariant_address(id, update);
+        let pending = Pending::new(nest, id, update);
+        pending.check()?;
+        let address = address::invariant(&pending);
         let kind = match address {
             Some(_) if self.can_use_warp(update) && !self.assembler_merges(update) => {
                 AccumulatorKind::RegisterAndWarp
@@ -85,8 +94,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         };
 
         // A warp's update is never pending.
-        let barriers =
-            if kind == AccumulatorKind::Warp { vec![] } else { nest.barriers(id, update) };
+        let barriers = if kind == AccumulatorKind::Warp { vec![] } else { pending.barriers() };
         let frequency = |inst| nest.profile(inst).frequency;
         let interruptions: f64 = barriers.iter().map(|(inst, _)| frequency(*inst)).sum();
         let worst = barriers.iter().rev().max_by(|a, b| frequency(a.0).total_cmp(&frequency(b.0)));
@@ -98,20 +106,22 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         }
 
         let mut flushes: Vec<_> = barriers.into_iter().map(|(inst, _)| inst).collect();
-        flushes.extend(nest.exits(id).into_iter().filter_map(start_of));
-        if flushes.len() > MAX_FLUSHES {
+        let exits = nest.exits(id);
+        let pads = exits.iter().filter(|&&exit| is_landing_pad(exit)).count();
+        if flushes.len() + exits.len() - pads > MAX_FLUSHES || pads > MAX_LANDING_PADS {
             return Err(Obstacle::TooLarge);
         }
+        flushes.extend(exits.into_iter().map(start_of));
         let start = nest.get(id).preheader.and_then(BasicBlock::get_terminator);
         let start = start.ok_or(Obstacle::Irregular)?;
-        let headers = nest.unbounded_headers(id).into_iter().map(start_of).collect::<Option<_>>();
+        let headers = nest.unbounded_headers(id, update).into_iter().map(start_of).collect();
         let group = Group {
             updates: vec![update],
             kind,
             address: address.unwrap_or_default(),
             start,
             flushes,
-            periodic_flushes: headers.ok_or(Obstacle::Irregular)?,
+            periodic_flushes: headers,
             latches: nest.latch_after(update.instruction()).into_iter().collect(),
             id,
         };
@@ -177,14 +187,8 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
     }
 }
 
-/// The first instruction that code can go before. `None` for an exception's handler: only a call
-/// leads there, and nothing is pending during a call that may throw.
-fn start_of(block: BasicBlock<'_>) -> Option<InstructionValue<'_>> {
-    use Opcode::*;
-    Some(llvm::first_non_phi(block)).filter(|&first| {
-        !matches!(
-            Value::from(first).opcode(),
-            Some(LLVMLandingPad | LLVMCatchSwitch | LLVMCleanupPad)
-        )
-    })
+/// The first instruction that code can go before.
+fn start_of(block: BasicBlock<'_>) -> InstructionValue<'_> {
+    let first = llvm::first_non_phi(block);
+    first.get_next_instruction().filter(|_| is_landing_pad(block)).unwrap_or(first)
 }

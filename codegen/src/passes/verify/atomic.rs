@@ -99,7 +99,7 @@ fn misplacement(tag: Tag, access: Option<Access>) -> Option<&'static str> {
         (Tag::SourceLoop, None | Some(AccessKind::CompareExchange)) => None,
         (Tag::SourceLoop, _) => Some("is only valid on cmpxchg"),
         (Tag::Location, _) | (_, Some(AccessKind::Update)) => None,
-        (Tag::AmdgpuNoRemoteMemory | Tag::AmdgpuNoFineGrainedMemory, kind) => (kind
+        (Tag::Relaxed | Tag::AmdgpuNoRemoteMemory | Tag::AmdgpuNoFineGrainedMemory, kind) => (kind
             != Some(AccessKind::CompareExchange))
         .then_some("is only valid on atomicrmw and cmpxchg"),
         _ => Some("is only valid on atomicrmw"),
@@ -118,7 +118,7 @@ fn malformation(tag: Tag, node: Metadata) -> Option<&'static str> {
             let is_text = |list: Vec<Metadata>| list.len() == 1 && list[0].as_string().is_some();
             (!node.operands().is_some_and(is_text)).then_some("must be !{!\"reason\"}")
         }
-        Tag::Combine => parse_combine(node).is_none().then_some("must be !{} or !{i32 loop}"),
+        Tag::Combine => parse_combine(node).is_none().then_some("must be !{} or !{i32 loop}, either of which may start with !\"reduction\" and then !\"callers\""),
         Tag::Location => {
             parse_location(node).is_none().then_some("must be !{!\"file\", i32 line, i32 column}")
         }

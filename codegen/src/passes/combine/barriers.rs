@@ -1,0 +1,164 @@
+//! Which of a loop's hazards must find an update applied, by what the user has promised.
+//!
+//! Under `combine(on)` that is whatever could tell. Under `combine(reduction)` the user's own code
+//! has promised not to look, so there only a team's barrier and a few safeguards remain.
+
+use atomcc_rules::model::{Barrier, Obstacle};
+use inkwell::values::InstructionValue;
+
+use super::candidate::Candidate;
+use super::hazard::{Hazard, used_update};
+use super::nest::{LoopId, Nest};
+use super::object::{base, is_same_array, is_same_object};
+use crate::llvm::{
+    self, Access, AccessKind, Effects, MemIntrinsic, Opcode, Overlap, PointerOrigin, Runs, Value,
+};
+
+const ALLOCATORS: &[&str] = &["malloc", "calloc", "realloc", "aligned_alloc", "_Znw", "_Zna"];
+
+/// One update, pending throughout one loop.
+pub struct Pending<'a, 'ctx> {
+    pub nest: &'a Nest<'a, 'ctx>,
+    pub id: LoopId,
+    pub update: &'a Candidate<'ctx>,
+    trust: Trust,
+}
+
+/// The part of a loop that the promise of `reduction` speaks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trust {
+    Nothing,
+    /// The loop is a library's, and the promise is for the lambda that it calls.
+    UsersCode,
+    Everything,
+}
+
+impl<'a, 'ctx> Pending<'a, 'ctx> {
+    pub fn new(nest: &'a Nest<'a, 'ctx>, id: LoopId, update: &'a Candidate<'ctx>) -> Self {
+        let trust = match () {
+            _ if !update.combine.is_reduction() || is_short_lived(nest, id, update) => {
+                Trust::Nothing
+            }
+            _ if nest.is_in_source_loop(id, update) => Trust::Everything,
+            _ => Trust::UsersCode,
+        };
+        Self { nest, id, update, trust }
+    }
+
+    /// Refuses a loop that may be waiting for a thread which needs the update.
+    pub fn check(&self) -> Result<(), Obstacle> {
+        let may_be_awaited = |&(read, ref hazard): &(_, Hazard)| {
+            *hazard == Hazard::Barrier(Barrier::AtomicRead)
+                && !self.trusts(read, hazard)
+                && self.nest.within(self.id, read).any(|id| self.nest.is_open_ended(id))
+        };
+        if self.nest.hazards(self.id).iter().any(may_be_awaited) {
+            return Err(Obstacle::MayWait);
+        }
+        Ok(())
+    }
+
+    /// The instructions in the loop before which the update must be applied.
+    pub fn barriers(&self) -> Vec<(InstructionValue<'ctx>, Barrier)> {
+        let barrier = |&(inst, ref hazard): &(_, Hazard)| {
+            let is_trusted = self.trusts(inst, hazard);
+            Some((
+                inst,
+                if is_trusted { self.safeguard(inst) } else { self.barrier(inst, hazard) }?,
+            ))
+        };
+        self.nest.hazards(self.id).iter().filter_map(barrier).collect()
+    }
+
+    /// Whether the user has promised that the instruction needs no pending update.
+    pub fn trusts(&self, inst: InstructionValue<'ctx>, hazard: &Hazard) -> bool {
+        let is_promised = match self.trust {
+            Trust::Nothing => false,
+            Trust::UsersCode => self.nest.is_users(inst),
+            Trust::Everything => true,
+        };
+        let may_be_local = || {
+            let origin = base(self.update.access.pointer()).origin();
+            matches!(origin, PointerOrigin::Stack | PointerOrigin::Derived(_))
+        };
+        is_promised
+            && match hazard {
+                Hazard::Barrier(Barrier::Team) => false,
+                Hazard::MayAlias(Barrier::Lifetime) => !may_be_local(),
+                // An exception would take no exit.
+                _ => {
+                    Value::from(inst).opcode() == Some(Opcode::LLVMInvoke)
+                        || !Effects::of(inst).unwinds
+                }
+            }
+    }
+
+    /// Whether an ordinary access looks like one to what the update changes. Next to the update that
+    /// takes proof, since data and counters often share a struct. Further out it takes less: a loop
+    /// over rounds commonly reads or resets the last round's results.
+    pub fn breaks_promise(&self, access: InstructionValue<'ctx>) -> bool {
+        let own_loop = self.nest.around(self.update.instruction()).next();
+        if own_loop.is_some_and(|id| self.nest.holds(id, access)) {
+            return self.certainly_overlaps(access);
+        }
+        let is_precise = self.trust != Trust::Nothing && MemIntrinsic::of(access).is_none();
+        let is_same = if is_precise { is_same_array } else { is_same_object };
+        Value::from(access).operands().any(|address| is_same(address, self.update.access.pointer()))
+    }
+
+    fn barrier(&self, inst: InstructionValue<'ctx>, hazard: &Hazard) -> Option<Barrier> {
+        let commutes = || self.nest.update(inst).is_some_and(|rmw| rmw.commutes_with(self.update));
+        match hazard {
+            Hazard::Barrier(why) => Some(why.clone()),
+            Hazard::MayAlias(why) if !commutes() && self.may_overlap(inst) => Some(why.clone()),
+            Hazard::Plain { .. } if self.breaks_promise(inst) && self.may_overlap(inst) => {
+                Some(Barrier::PlainAccess)
+            }
+            _ => None,
+        }
+    }
+
+    /// What trusted code still finds applied: a promise is easily broken by oversight.
+    fn safeguard(&self, inst: InstructionValue<'ctx>) -> Option<Barrier> {
+        let own = self.update.access.ty();
+        if let Some(other) = used_update(inst) {
+            // An exchange has the type of the bits, whatever they stand for.
+            let swaps = other.kind() == AccessKind::CompareExchange || other.operation() == "xchg";
+            let may_be_same = other.ty() == own
+                || swaps && other.ty().bits(self.nest.module) == own.bits(self.nest.module);
+            return (may_be_same && self.may_overlap(inst) || self.certainly_overlaps(inst))
+                .then_some(Barrier::UsedUpdate);
+        }
+        if Access::update(inst).is_some() {
+            let commutes = self.nest.update(inst).is_some_and(|rmw| rmw.commutes_with(self.update));
+            return (!commutes && self.certainly_overlaps(inst)).then_some(Barrier::OtherAtomic);
+        }
+        if Access::of(inst).is_some() || MemIntrinsic::of(inst).is_some() {
+            return (self.breaks_promise(inst) && self.may_overlap(inst))
+                .then_some(Barrier::PlainAccess);
+        }
+        let (callee, callees) = (llvm::called_function(inst)?, self.nest.callees);
+        if callees.with_team_barrier.contains(&callee) {
+            return Some(Barrier::Team);
+        }
+        let has_update = callees.with_used_update.get(&own)?.contains(&callee);
+        (has_update && self.may_overlap(inst)).then_some(Barrier::UsedUpdate)
+    }
+
+    fn may_overlap(&self, inst: InstructionValue<'ctx>) -> bool {
+        self.nest.overlap(self.update.access, inst, self.nest.any_trips(self.id)) != Overlap::No
+    }
+
+    fn certainly_overlaps(&self, inst: InstructionValue<'ctx>) -> bool {
+        self.nest.overlap(self.update.access, inst, Runs::SameTrip) == Overlap::Certain
+    }
+}
+
+/// Whether the loop itself makes the updated object, which then cannot outlive it as promised.
+fn is_short_lived<'ctx>(nest: &Nest<'_, 'ctx>, id: LoopId, update: &Candidate<'ctx>) -> bool {
+    let object = base(update.access.pointer());
+    nest.hazards(id).iter().any(|&(inst, ref hazard)| match hazard {
+        Hazard::MayAlias(Barrier::Lifetime) => Value::from(inst).operands().any(|it| it == object),
+        _ => Value::from(inst) == object && llvm::calls_any(inst, ALLOCATORS),
+    })
+}
