@@ -21,17 +21,19 @@ impl<'ctx> Emitter<'_, 'ctx> {
     ) -> Value<'ctx> {
         let (builder, strongest) = (self.builder, reading_part(update.at.ordering));
         let ordering = match (early_exit, decision.kind()) {
+            (_, Kind::Plain) => return build(update),
             // An option may have relaxed the update since it was raised.
             (EarlyExit::Load(written), _) if written as u32 <= strongest as u32 => written,
             // This load stands for the source's failed exchange.
             (EarlyExit::Load(_), _) | (_, Kind::Cas) => strongest,
             _ => return build(update),
         };
-        if decision.kind() == Kind::Plain {
-            return build(update);
-        }
         let update = Rmw { operand: builder.freeze(update.operand), ..update };
         let seen = self.read(self.with_known_scope(update), ordering);
+        if decision.kind() == Kind::Cas {
+            let update = Rmw { waits: decision.uses(&[Strategy::Backoff]), ..update };
+            return self.swap_until_beaten(self.with_known_scope(update), early_exit, seen);
+        }
         let is_beaten = is_beaten(builder, update.op, early_exit, seen, update.operand);
         let (tested, done) = (builder.block(), builder.split(c"atomic.done"));
         let write = builder.new_block_before(done, c"atomic.write");
@@ -39,18 +41,13 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
         builder.move_to_end(write);
         builder.move_before(builder.jump(done));
-        let old = if decision.kind() == Kind::Cas {
-            let update = Rmw { waits: decision.uses(&[Strategy::Backoff]), ..update };
-            self.fenced(update, |update| self.swap_until_beaten(update, early_exit, seen))
-        } else {
-            build(update)
-        };
-        let written = builder.block();
+        let written = (build(update), builder.block());
         builder.move_to_start(done);
-        builder.phi(seen.ty(), &[(seen, tested), (old, written)])
+        builder.phi(seen.ty(), &[(seen, tested), written])
     }
 
-    /// The loop as people write it, from a guess that the operand beats.
+    /// The loop as people write it. Its exchange keeps the whole ordering: a fence around the loop
+    /// would cost the early exit too.
     fn swap_until_beaten(
         &self,
         update: Rmw<'ctx>,
@@ -58,38 +55,42 @@ impl<'ctx> Emitter<'_, 'ctx> {
         guess: Value<'ctx>,
     ) -> Value<'ctx> {
         let (builder, on_failure) = (self.builder, reading_part(update.at.ordering));
-        let (before, done) = (builder.block(), builder.split(c"atomic.swapped"));
-        let [head, failed] =
-            [c"atomic.loop", c"atomic.failed"].map(|name| builder.new_block_before(done, name));
+        let (before, done) = (builder.block(), builder.split(c"atomic.done"));
+        let [head, write] =
+            [c"atomic.loop", c"atomic.write"].map(|name| builder.new_block_before(done, name));
         builder.jump(head);
 
         builder.move_to_end(head);
         let expected = builder.phi(guess.ty(), &[(guess, before)]);
         let first_wait = builder.integer_type(32).constant(self.pause.first);
         let length = update.waits.then(|| builder.phi(first_wait.ty(), &[(first_wait, before)]));
+        let is_beaten = is_beaten(builder, update.op, early_exit, expected, update.operand);
+        builder.branch(is_beaten, done, write);
+
+        builder.move_to_end(write);
         // InstCombine makes another operation of one whose operand is its type's least or greatest.
         let new = match update.op {
             Op::Min | Op::Max | Op::UMin | Op::UMax => update.operand,
             op => apply(builder, op, expected, update.operand),
         };
         let swap = builder.compare_exchange(update.at, expected, new);
-        Access::of(swap).inspect(|swap| swap.set_ordering_on_failure(on_failure));
+        Access::of(swap).inspect(|swap| swap.make_weak(on_failure));
         let outcome = self.inherit(update, swap);
-        let found = builder.field(outcome, 0);
-        self.expect(builder.branch(builder.field(outcome, 1), done, failed), true);
-
-        builder.move_to_end(failed);
-        let mut next = found;
+        let (mut next, swapped) = (builder.field(outcome, 0), builder.field(outcome, 1));
         if let Some(length) = length {
+            let waiting = builder.new_block_before(done, c"atomic.wait");
+            self.expect(builder.branch(swapped, done, waiting), true);
+            builder.move_to_end(waiting);
             let longer = wait(builder, self.pause, length, done);
             builder.add_incoming(length, longer, builder.block());
             next = self.read(update, on_failure);
+            builder.jump(head);
+        } else {
+            builder.branch(swapped, done, head);
         }
-        builder.branch(is_beaten(builder, update.op, early_exit, next, update.operand), done, head);
-        let retried = builder.block();
-        builder.add_incoming(expected, next, retried);
+        builder.add_incoming(expected, next, builder.block());
         builder.move_to_start(done);
-        builder.phi(guess.ty(), &[(found, head), (next, retried)])
+        expected
     }
 
     fn read(&self, update: Rmw<'ctx>, ordering: Ordering) -> Value<'ctx> {

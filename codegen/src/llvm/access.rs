@@ -206,10 +206,14 @@ impl<'ctx> Access<'ctx> {
         unsafe { LLVMGetCmpXchgFailureOrdering(self.instruction().as_value_ref()) }
     }
 
-    pub fn set_ordering_on_failure(self, ordering: Ordering) {
+    /// Lets a `cmpxchg` fail for no reason, and gives its failures an ordering.
+    pub fn make_weak(self, on_failure: Ordering) {
         assert_eq!(self.kind(), AccessKind::CompareExchange);
         // SAFETY: it is a cmpxchg.
-        unsafe { LLVMSetCmpXchgFailureOrdering(self.raw(), ordering) }
+        unsafe {
+            LLVMSetWeak(self.raw(), true.into());
+            LLVMSetCmpXchgFailureOrdering(self.raw(), on_failure);
+        }
     }
 
     pub fn mem_operand(self) -> MemOperand<'ctx> {

@@ -14,19 +14,21 @@
 // LTO-NOT: atomicrmw min
 
 // CHECK-LABEL: plain_load:
-// X86:         movl (%rdi), %eax
-// X86-NOT:     {{cmov|mov.* \(}}
+// X86:         movl (%rdi), %e
+// X86:         [[LOOP:.LBB0_[0-9]]]:
+// X86-NOT:     {{cmov|\(%rdi}}
+// X86:         j{{le|ge}}
+// X86-NOT:     {{cmov|\(%rdi}}
 // X86:         lock cmpxchgl %esi, (%rdi)
-// X86-NOT:     {{cmov|mov.* \(}}
-// X86:         cmpl
+// X86-NEXT:    jne [[LOOP]]
 // LSE:         ldr
 // LSE-NEXT:    cmp
 // LSE-NEXT:    b.le
 // LSE:         ldsminal
 // LSE-NOT:     cas
-// AMD:         v_cmp_{{.*}}_i32
-// AMD:         cmpswap
+// AMD:         Loop Header
 // AMD:         v_cmp_{{lt|le|gt|ge}}_i32
+// AMD:         cmpswap
 _Bool plain_load(int *p, int v) {
 #pragma clang atomic skip_unchanged(on)
   int old;
