@@ -1,8 +1,8 @@
 //! Runs the compiles, as far as their last decision.
 //!
 //! Clang plans each command line (`-###`). Of its jobs only the compiler proper runs, once for each
-//! side and architecture, and with no output but the plugin's report. So nothing needs an assembler
-//! or a linker, and nothing is written outside a temporary folder.
+//! side and architecture, and its backend only for the HTML page. So nothing needs a linker, and
+//! nothing is written outside a temporary folder.
 
 use std::ffi::OsString;
 use std::fs;
@@ -17,15 +17,19 @@ use anyhow::{Context, Result, ensure};
 use atomcc_codegen::record::Compile;
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::plan::{Planner, run};
+use super::machine::{self, MachineCode};
+use super::plan::{Job, Planner, run};
 use super::refusal::Refusals;
 use super::unit::{Unit, Unwanted, joined, value_of};
 use crate::interrupt::Scratch;
 
+/// A compile's decisions, and its code if that was asked for.
+type Compiled = (Compile, Option<MachineCode>);
+
 /// What a unit's compiles decided, and what stopped them.
 #[derive(Default)]
 pub struct Outcome {
-    pub compiles: Vec<Compile>,
+    pub compiles: Vec<Compiled>,
     pub failure: Option<String>,
     /// Another compiler's flags that Clang refused.
     pub set_aside: Vec<OsString>,
@@ -34,7 +38,7 @@ pub struct Outcome {
 pub struct Compiler {
     planner: Planner,
     refusals: Refusals,
-    lists_ir: bool,
+    lists_code: bool,
 }
 
 /// What a compiler job makes.
@@ -53,6 +57,7 @@ const SIDE_FILES: Unwanted = Unwanted {
         "-module-dependency-dir",
         "-opt-record-file",
         "-serialize-diagnostic-file",
+        "-split-dwarf-file",
         "-split-dwarf-output",
         "-stack-usage-file",
     ],
@@ -81,8 +86,8 @@ const POSTPONING: Unwanted = Unwanted {
 };
 
 impl Compiler {
-    pub fn find(lists_ir: bool) -> Result<Self> {
-        Ok(Self { planner: Planner::find()?, refusals: Refusals::default(), lists_ir })
+    pub fn find(lists_code: bool) -> Result<Self> {
+        Ok(Self { planner: Planner::find()?, refusals: Refusals::default(), lists_code })
     }
 
     /// On every core, with a progress bar on a terminal.
@@ -122,13 +127,12 @@ impl Compiler {
         });
     }
 
-    fn compile(&self, unit: &Unit, compiles: &mut Vec<Compile>) -> Result<()> {
+    fn compile(&self, unit: &Unit, compiles: &mut Vec<Compiled>) -> Result<()> {
         let scratch = Scratch::new()?;
         let run = |command: &mut Command| run(command, &unit.folder, scratch.path());
         let jobs = self.planner.plan(unit, scratch.path())?;
         ensure!(!jobs.is_empty(), "Clang does not take it for a source file");
 
-        let report = scratch.path().join("report");
         let outputs: Vec<_> = jobs.iter().filter_map(|job| value_of(job, "-o")).collect();
         let reads_source = |job: &&Vec<OsString>| {
             job.get(1).is_some_and(|word| word == "-cc1")
@@ -145,21 +149,36 @@ impl Compiler {
             {
                 run(Command::new(&words[0]).args(&words[1..]))?;
             }
-            // Names make IR easier to read.
-            words.retain(|word| !self.lists_ir || word != "-discard-value-names");
-            let mut command = without_goal(&words);
-            command.arg("-emit-llvm-only");
-            command.arg("-plugin-arg-atomcc").arg(joined("report=", &report));
-            if self.lists_ir {
-                command.args(["-plugin-arg-atomcc", "report-ir"]);
-            }
-            run(&mut command)?;
-            let written = fs::read(&report).context("the plugin wrote no report")?;
-            compiles
-                .push(serde_json::from_slice(&written).context("cannot read the plugin's report")?);
-            fs::remove_file(&report)?;
+            compiles.push(self.run_job(words, unit, scratch.path())?);
         }
         Ok(())
+    }
+
+    fn run_job(&self, mut job: Job, unit: &Unit, scratch: &Path) -> Result<Compiled> {
+        let (report, object) = (scratch.join("report"), scratch.join("object"));
+        job.extend(["-plugin-arg-atomcc".into(), joined("report=", &report)]);
+        if self.lists_code {
+            // Names make IR easier to read.
+            job.retain(|word| word != "-discard-value-names");
+            job.extend(["-plugin-arg-atomcc".into(), "report-ir".into()]);
+        }
+        let decide = |goal: &[&str]| -> Result<Compile> {
+            fs::write(&report, "")?;
+            run(without_goal(&job).args(goal).arg("-o").arg(&object), &unit.folder, scratch)?;
+            let written = fs::read(&report)?;
+            ensure!(!written.is_empty(), "the plugin wrote no report");
+            serde_json::from_slice(&written).context("cannot read the plugin's report")
+        };
+        let code = match self.lists_code.then(|| decide(machine::goal(&job))) {
+            None => None,
+            Some(Ok(compile)) => {
+                let has_atomics = !compile.atomics.is_empty() || !compile.accesses.is_empty();
+                return Ok((compile, has_atomics.then(|| MachineCode::read(&object))));
+            }
+            // If only the backend fails, there are decisions to show.
+            Some(Err(error)) => Some(MachineCode::missing(format!("{error:#}"))),
+        };
+        Ok((decide(&["-emit-llvm-only"])?, code))
     }
 }
 

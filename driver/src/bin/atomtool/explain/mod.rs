@@ -3,6 +3,7 @@
 mod comparison;
 mod compile;
 mod database;
+mod machine;
 mod modules;
 mod outline;
 mod plan;

@@ -10,7 +10,8 @@ use super::wording::{self, headline, hint_headline, unread_headline};
 use crate::reporting::{Cost, Entry, Kind, Listing, Outline, Tool, count};
 
 pub fn of(report: &Report) -> Outline {
-    let atomics = report.atomics.iter().chain(&report.accesses).map(atomic);
+    let atomics =
+        report.atomics.iter().chain(&report.accesses).zip(&report.machine_code).map(atomic);
     let others = report.unread.iter().map(unread).chain(report.hints.iter().map(hint));
     Outline {
         tool: Tool::Explain,
@@ -49,7 +50,7 @@ pub fn kind_of(atomic: &Atomic) -> Option<Kind> {
     Kind::of_lowering(atomic.applied_as.unwrap_or(atomic.lowering).name())
 }
 
-fn atomic(atomic: &Atomic) -> Entry {
+fn atomic((atomic, machine_code): (&Atomic, &Option<Listing>)) -> Entry {
     Entry {
         place: atomic.place.clone(),
         op: atomic.op.clone(),
@@ -66,7 +67,7 @@ fn atomic(atomic: &Atomic) -> Entry {
             weight: atomic.weight(),
         }),
         suggestion: atomic.suggestion.clone(),
-        listings: atomic.ir.iter().flat_map(listings).collect(),
+        listings: atomic.ir.iter().flat_map(listings).chain(machine_code.clone()).collect(),
         record: json!(atomic),
     }
 }

@@ -10,7 +10,7 @@ use super::compile::Outcome;
 use super::database::{Omissions, Skipped};
 use super::unit::Unit;
 use super::wording::headline;
-use crate::reporting::Failure;
+use crate::reporting::{Failure, Listing};
 
 /// As it is written in JSON. Each list of entries is in the order of the source.
 #[derive(Default, Serialize)]
@@ -20,6 +20,9 @@ pub struct Report {
     pub targets: Vec<String>,
     pub atomics: Vec<Atomic>,
     pub accesses: Vec<Atomic>,
+    /// For each atomic and then each access, if it was asked for.
+    #[serde(skip)]
+    pub machine_code: Vec<Option<Listing>>,
     pub unread: Vec<Unread>,
     pub hints: Vec<Hint>,
     pub failures: Vec<Failure>,
@@ -58,7 +61,7 @@ impl Report {
                 }
                 report.failures.push(Failure { file: names.of(unit, &unit.file), message });
             }
-            for mut compile in outcome.compiles {
+            for (mut compile, code) in outcome.compiles {
                 let target = unit.processor.clone().unwrap_or(compile.target);
                 let others = compile.unread.iter_mut().map(|it| &mut it.place);
                 for place in others.chain(compile.hints.iter_mut().map(|it| &mut it.place)) {
@@ -70,13 +73,15 @@ impl Report {
                     [(&mut atomics, compile.atomics), (&mut accesses, compile.accesses)]
                 {
                     for mut atomic in own {
+                        let listing = code.as_ref().map(|code| code.listing(&atomic));
                         names.settle(unit, &target, &mut atomic.place);
                         let files = atomic.options.iter_mut().filter_map(|it| it.file.as_mut());
                         files.for_each(|file| *file = names.of(unit, file.as_ref()));
                         // Of the copies of one atomic with one outcome, the hottest stands for all.
-                        let kept = all.entry(identity(&atomic)).or_insert_with(|| atomic.clone());
-                        if atomic.weight() > kept.weight() {
-                            *kept = atomic;
+                        let key = identity(&atomic);
+                        let kept: Option<&(Atomic, _)> = all.get(&key);
+                        if kept.is_none_or(|(kept, _)| atomic.weight() > kept.weight()) {
+                            all.insert(key, (atomic, listing));
                         }
                     }
                 }
@@ -85,8 +90,10 @@ impl Report {
                 }
             }
         }
-        report.atomics = atomics.into_values().collect();
-        report.accesses = accesses.into_values().collect();
+        let of_accesses: Vec<_>;
+        (report.atomics, report.machine_code) = atomics.into_values().unzip();
+        (report.accesses, of_accesses) = accesses.into_values().unzip();
+        report.machine_code.extend(of_accesses);
         let ungenerated = report.skipped.iter().filter(|it| it.reason == Skipped::NOT_GENERATED);
         unread.extend(ungenerated.map(|it| Unread {
             place: Place { file: it.file.clone(), ..Place::default() },

@@ -95,8 +95,9 @@ function showPage(number) {
 
 function showSource(entry) {
   const all = entry?.line ? files.get(entry.file) : undefined;
+  byId("files").hidden = !all;
   if (!all) {
-    return byId("files").replaceChildren();
+    return;
   }
   const start = Math.max(all.findIndex(([number]) => number === entry.line) - SOURCE_LINES / 2, 0);
   const atLine = group(shown.filter((it) => it.file === entry.file), (it) => it.line);
@@ -113,7 +114,7 @@ function showSource(entry) {
     return line;
   });
   const source = element("div", { className: "source scroll" }, lines);
-  byId("files").replaceChildren(element("section", { className: "card" }, element("h2", {}, entry.file), source));
+  byId("files").replaceChildren(element("h2", {}, entry.file), source);
   const marked = source.querySelector(".marked");
   source.scrollTop = marked.offsetTop - (source.clientHeight - marked.offsetHeight) / 2;
 }
@@ -125,8 +126,9 @@ function select(entry) {
     showPage(Math.floor(rows.findIndex((row) => row.includes(entry)) / PAGE));
   }
   cells.get(entry)?.setAttribute("aria-current", true);
-  showSource(entry);
   byId("detail").replaceChildren(...(entry ? describe(entry) : ["Nothing to show."]));
+  byId("listings").replaceChildren(...(entry?.listings ?? []).map(listing));
+  showSource(entry);
 }
 
 function filter() {
@@ -144,26 +146,25 @@ function filter() {
 }
 
 function describe(entry) {
-  const section = (title, ...body) => element("section", {}, element("h3", {}, title), body);
-  const paragraph = (text) => text && element("p", {}, text);
-  const code = (text, className = "") =>
-    text && element("pre", { className }, text.split("\n").map((it) => element("div", {}, it)));
   const callee = (it) => element("li", {},
     element("code", {}, it.function), " ", element("small", { title: it.file }, position(it).split("/").pop()),
     it.text && element("code", { className: "quoted" }, it.text));
-
-  const notes = [...group(entry.notes, ([title]) => title)].flatMap(([title, texts]) =>
-    [element("dt", {}, title), element("dd", {}, texts.map(([, text]) => paragraph(text)))]);
-  const listings = entry.listings.map((it) => section(it.title, code(it.code), paragraph(it.remark)));
+  const paragraph = ([, text]) =>
+    element("p", {}, text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part)));
+  const note = (title, ...body) => [element("dt", {}, title), element("dd", { className: title }, body)];
+  const notes = [...group(entry.notes, ([title]) => title)].map(([title, those]) => note(title, those.map(paragraph)));
   return [
     element("h2", {}, entry.headline),
     element("small", {}, position(entry), entry.function && ` in ${entry.function}`),
     ...entry.findings.map((it) => element("p", { className: "finding" }, element("strong", {}, it.name), " ", it.message)),
-    element("dl", {}, notes),
-    entry.suggestion && code(`#pragma clang atomic ${entry.suggestion}`, "advice"),
-    entry.chain.length > 0 && section("Through", element("ol", {}, entry.chain.map(callee))),
-    element("div", { className: "listings" }, listings),
-  ].filter(Boolean);
+    element("dl", {}, notes, entry.chain.length > 0 && note("through", element("ol", {}, entry.chain.map(callee)))),
+  ];
+}
+
+function listing({ title, code, remark }) {
+  return element("section", { className: "card" }, element("h2", {}, title), element("div", { className: "scroll" },
+    code && element("pre", {}, code.split("\n").map((it) => element("div", {}, it))),
+    remark && element("p", {}, remark)));
 }
 
 function buildControls() {
@@ -185,7 +186,7 @@ function buildControls() {
     byId("failures").append(element("section", { className: "card" },
       element("h2", {}, `${file} failed`), element("pre", {}, message)));
   }
-  byId("notices").append(...report.notices.map((it) => element("p", { className: "card" }, it)));
+  byId("notices").append(...report.notices.map((it) => element("p", {}, it)));
 }
 
 document.addEventListener("keydown", (event) => {
