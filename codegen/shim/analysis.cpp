@@ -53,13 +53,15 @@ static bool testsCounter(Analyses &A, const Loop &L) {
 
 // A target whose lanes differ in just the values that Rust has named.
 struct Lanes : TargetTransformInfoImplCRTPBase<Lanes> {
-  DenseSet<const Value *> Sources;
+  DenseSet<const Value *> Sources, Uniform;
 
   explicit Lanes(const DataLayout &Layout)
       : TargetTransformInfoImplCRTPBase(Layout) {}
   bool hasBranchDivergence(const Function *) const override { return true; }
   InstructionUniformity
   getInstructionUniformity(const Value *V) const override {
+    if (Uniform.contains(V))
+      return InstructionUniformity::AlwaysUniform;
     return Sources.contains(V) ? InstructionUniformity::NeverUniform
                                : InstructionUniformity::Default;
   }
@@ -100,11 +102,14 @@ void atomcc_block_profiles(const LLVMBasicBlockRef *Blocks, size_t Count,
 }
 
 void atomcc_divergent_values(LLVMValueRef In, LLVMValueRef *Sources,
-                             size_t Count, void *State, VisitValueFn Visit) {
+                             size_t Count, LLVMValueRef *Uniform,
+                             size_t UniformCount, void *State,
+                             VisitValueFn Visit) {
   Function &F = *unwrap<Function>(In);
   TargetIRAnalysis Target([&](const Function &) {
     auto Model = std::make_unique<Lanes>(F.getDataLayout());
     Model->Sources.insert(unwrap(Sources), unwrap(Sources) + Count);
+    Model->Uniform.insert(unwrap(Uniform), unwrap(Uniform) + UniformCount);
     return TargetTransformInfo(std::move(Model));
   });
   FunctionAnalysisManager Manager;

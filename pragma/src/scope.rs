@@ -37,6 +37,11 @@ impl InForce {
         self.command_line.overridden_by(in_source)
     }
 
+    /// The options that would be in force if no attribute overrode the command line.
+    pub fn without_attributes(self) -> AtomicOptions {
+        self.command_line.overridden_by(self.pragmas.unwrap_or_default())
+    }
+
     /// What a call from here passes to a wrapper. The command line is there already.
     pub fn passed_on(self) -> Option<AtomicOptions> {
         self.pragmas.map(|pragmas| self.attributes.overridden_by(pragmas))

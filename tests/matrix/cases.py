@@ -6,6 +6,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 X86, ARM, RISCV = (f"{arch}-unknown-linux-gnu" for arch in ("x86_64", "aarch64", "riscv64"))
 AMDGPU, NVPTX = "amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda"
@@ -54,6 +55,11 @@ class Case:
     # In an AMDGPU kernel every lane has the same arguments.
     in_kernel: bool = False
     in_loop: bool = False
+
+    @staticmethod
+    def parse(fields: dict[str, Any]) -> "Case":
+        """From the JSON of tests/harness/rules/case.rs."""
+        return Case(**fields | {name: tuple(fields[name]) for name in ("tags", "options")})
 
     def instruction(self) -> str:
         words = ["atomicrmw", "volatile" if self.volatile else "", self.op]

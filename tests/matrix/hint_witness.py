@@ -65,6 +65,7 @@ class Witness:
         qualifier = rf"\b(ld|st|atom)\.\S*{re.escape(self.spelling[1:])}\."
         return {
             "FencedNonTemporal": r"\tdmb\tishld.*\tldnp\t",
+            "NonTemporalZeros": r"\tstnp\t",
             "Streaming": r"movnt.*sfence",
             "Eviction": qualifier,
             "Prefetch": qualifier,

@@ -64,7 +64,7 @@ def classify(ptx: str, sass: str) -> str:
         return "cas"
     if re.search(r"\b(ATOM[GS]?|REDG?)\.", sass):
         return "native"
-    return "native" if re.search(r"\b(LDG?|STG?)\.\S*STRONG|MEMBAR|CCTL", sass) else "plain"
+    return "plain"
 
 
 def hides_spin(reason: str, outcome: Outcome) -> bool:

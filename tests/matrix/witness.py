@@ -42,9 +42,8 @@ class Witness:
 
     @staticmethod
     def parse(fields: batches.Fields) -> "Witness":
-        case = fields["case"]
-        case |= {"tags": tuple(case["tags"]), "options": tuple(case["options"])}
-        return Witness(Case(**case), Claim(**fields["backend"]), Claim(**fields["ours"]))
+        case = Case.parse(fields["case"])
+        return Witness(case, Claim(**fields["backend"]), Claim(**fields["ours"]))
 
 
 def check(backend: Backend, batch: list[batches.Fields]) -> Iterator[str]:

@@ -77,6 +77,7 @@ pub fn read<'ctx>(
         native: false,
         dependent: true,
         fenceable: false,
+        uniform: false,
         unoptimized: reader.machine.unoptimized || environment.has("optnone"),
         memory_sanitized: environment.has("sanitize_memory"),
     };
@@ -95,7 +96,7 @@ pub fn read<'ctx>(
         let site = reader.site(access, environment, |tag| !tag.is_ours()).ok();
         let decision = site.and_then(|site| predict(&site, &environment.processor).ok());
         // The backend orders a 128-bit exchange in its own way.
-        bytes <= 8 && decision.is_some_and(|it| Strategy::INSTRUCTIONS.contains(&it.rule.strategy))
+        bytes <= 8 && decision.is_some_and(|decision| decision.rule.strategy == Strategy::Native)
     };
     HintSite {
         op: memory_op(access),
@@ -112,6 +113,20 @@ pub fn read<'ctx>(
             && (awaits_assembly(instruction) || is_native()),
         ..call
     }
+}
+
+/// The index of the address that an instruction reads, if the backend may read it once for all
+/// lanes. It does so only in memory that nothing has written: a kernel's, or invariant memory.
+pub fn uniform_read<'ctx>(
+    instruction: InstructionValue<'ctx>,
+    environment: &Environment<'ctx>,
+) -> Option<u32> {
+    let is_invariant =
+        || instruction.attachment(instruction.context().get_kind_id("invariant.load")).is_some();
+    let may_be_scalar = environment.processor.arch.target().has_scalar_loads()
+        && (llvm::is_kernel(environment.function) || is_invariant());
+    let (_, index) = sides(instruction).into_iter().find(|(side, _)| *side == Side::Read)?;
+    (may_be_scalar && environment.is_uniform(instruction.operand(index))).then_some(index)
 }
 
 /// The pointer's space. One that may come from either of two is in whichever is not global.

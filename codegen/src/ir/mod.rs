@@ -13,6 +13,7 @@ pub mod metadata;
 pub mod nvvm;
 pub mod operator_mark;
 pub mod option_carriers;
+pub mod overruled;
 pub mod pointer;
 pub mod processor;
 pub mod reader;

@@ -234,7 +234,12 @@ impl<'ctx> Environment<'ctx> {
             if !llvm::is_kernel(self.function) {
                 sources.extend(llvm::parameters(self.function));
             }
-            llvm::divergent_values(self.function, &sources)
+            let is_same = |call: &InstructionValue| {
+                call.callee().is_some_and(|name| target.is_same_in_all_lanes(&name))
+            };
+            let uniform: Vec<_> =
+                llvm::instructions(self.function).filter(is_same).map(Value::from).collect();
+            llvm::divergent_values(self.function, &sources, &uniform)
         };
         !self.divergent.get_or_init(analyse).contains(&value)
     }

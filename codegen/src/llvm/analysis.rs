@@ -52,6 +52,8 @@ unsafe extern "C" {
         function: LLVMValueRef,
         sources: *const LLVMValueRef,
         count: usize,
+        uniform: *const LLVMValueRef,
+        uniform_count: usize,
         state: *mut c_void,
         visit: VisitValue,
     );
@@ -68,16 +70,26 @@ pub fn block_profiles(blocks: &[BasicBlock]) -> Vec<BlockProfile> {
     profiles
 }
 
-/// The values that may differ between a GPU's lanes, given those that the difference starts from.
+/// The values that may differ between a GPU's lanes, given those that the difference starts from
+/// and those that are `uniform` whatever their operands.
 pub fn divergent_values<'ctx>(
     function: FunctionValue<'ctx>,
     sources: &[Value<'ctx>],
+    uniform: &[Value<'ctx>],
 ) -> HashSet<Value<'ctx>> {
     assert!(function.get_first_basic_block().is_some());
-    let raw: Vec<_> = sources.iter().map(|source| source.0).collect();
-    // SAFETY: all are live, the array comes with its length, and the visitor with its state.
+    let [raw, same] = [sources, uniform].map(|all| Vec::from_iter(all.iter().map(|it| it.0)));
+    // SAFETY: all are live, each array comes with its length, and the visitor with its state.
     let found = collect_values(|state, visit| unsafe {
-        atomcc_divergent_values(function.as_value_ref(), raw.as_ptr(), raw.len(), state, visit);
+        atomcc_divergent_values(
+            function.as_value_ref(),
+            raw.as_ptr(),
+            raw.len(),
+            same.as_ptr(),
+            same.len(),
+            state,
+            visit,
+        );
     });
     found.into_iter().map(Value::new).collect()
 }

@@ -30,8 +30,10 @@ pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
                 ),
             )
         }
-        Event::SourceLoop(found, _) => {
-            ("source-loop", format!("this CAS loop stays a loop: {}", found.reason()))
+        Event::SourceLoop(found, ruling) => {
+            let call = ruling.and_then(|it| reason::call_in_loop(it.site, it.processor));
+            let call = call.map(|call| format!("; {call}")).unwrap_or_default();
+            ("source-loop", format!("this CAS loop stays a loop: {}{call}", found.reason()))
         }
         Event::Backoff(outcome) => ("backoff", NoWait::remark(outcome)),
         Event::Combine(decision) => (
@@ -108,7 +110,8 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
     })
 }
 
-fn ruled(Ruling { site, processor, verdict, lowered_by }: Ruling, mut atomic: Atomic) -> Atomic {
+fn ruled(ruling: Ruling, mut atomic: Atomic) -> Atomic {
+    let Ruling { site, processor, verdict, lowered_by } = ruling;
     add_defaults(&mut atomic.options, site, processor);
     let decision = match verdict {
         Ok(decision) => decision,
@@ -122,7 +125,7 @@ fn ruled(Ruling { site, processor, verdict, lowered_by }: Ruling, mut atomic: At
     Atomic {
         lowering: decision.kind().into(),
         reason: reason::notes(site, decision, processor).join("; "),
-        rests_on: advice::rests_on(site, decision, processor).into_iter().map(Into::into).collect(),
+        rests_on: advice::rests_on(ruling, decision).into_iter().map(Into::into).collect(),
         cost,
         cost_is_estimate: decision.cost_is_estimate(processor),
         ..with_advice(with_ordering(atomic, &ordering, site.space, processor), advice.flatten())

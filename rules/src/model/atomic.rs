@@ -33,6 +33,8 @@ pub struct AtomicSite {
     pub skip_unchanged: bool,
     pub backoff: bool,
     pub lowering: Lowering,
+    /// What the command line promised in vain. Only the wording depends on it.
+    pub overruled: Overruled,
     /// The source names the instruction, in assembly or by a target's builtin. So the backend
     /// chooses nothing, and the ordering and scope are the instruction's own.
     pub spelled_out: bool,
@@ -41,6 +43,21 @@ pub struct AtomicSite {
     /// The backend runs at `-O0`.
     pub unoptimized: bool,
     pub heat: Heat,
+}
+
+/// The promises of the command line that a `[[clang::atomic]]` attribute turns off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Overruled {
+    /// A bit for each [`Promise`].
+    pub promises: u8,
+    /// The attribute is that of HIP's own header.
+    pub by_hip: bool,
+}
+
+impl Overruled {
+    pub fn contains(self, promise: Promise) -> bool {
+        self.promises >> promise as u8 & 1 == 1
+    }
 }
 
 impl AtomicSite {
@@ -66,6 +83,7 @@ impl AtomicSite {
             skip_unchanged: false,
             backoff: false,
             lowering: Lowering::Auto,
+            overruled: Overruled::default(),
             spelled_out: false,
             flushes_denormals: false,
             unoptimized: false,

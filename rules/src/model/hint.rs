@@ -28,6 +28,8 @@ pub struct HintSite {
     pub dependent: bool,
     /// It runs in a loop or a long copy, and all such loads come before that.
     pub fenceable: bool,
+    /// It is a load that the backend may make once for all lanes, which have the same address.
+    pub uniform: bool,
     pub unoptimized: bool,
     /// MemorySanitizer instruments the function.
     pub memory_sanitized: bool,

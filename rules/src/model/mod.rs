@@ -14,7 +14,7 @@ mod reach;
 mod source_loop;
 
 pub use self::access::{AccessOp, AccessSite};
-pub use self::atomic::{AtomicSite, Kind, Op, Order, Promise, Scope, Ty};
+pub use self::atomic::{AtomicSite, Kind, Op, Order, Overruled, Promise, Scope, Ty};
 pub use self::combine::{AccumulatorKind, Barrier, CombineDecision, Combined, NoTable, Obstacle};
 pub use self::cost::{Cost, Heat};
 pub use self::diagnostic::{Diagnostic, Location, Severity};

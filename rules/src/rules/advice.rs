@@ -2,7 +2,7 @@
 
 use atomcc_pragma::Lowering;
 
-use super::decide::decide;
+use super::decide::{LoweredBy, Ruling, decide, predict};
 use super::decision::Decision;
 use super::processor::Processor;
 use super::rule::Strategy;
@@ -84,17 +84,26 @@ pub fn advise(
     (!options.is_empty()).then(|| Advice { options: options.join(" "), ..advice })
 }
 
-/// The promises that the decision would be wrong without. Where either of two would do, both.
-pub fn rests_on(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<Assumption> {
-    let is_native = |withdrawn: &[Promise]| {
-        let free = AtomicSite { lowering: Lowering::Auto, skip_unchanged: false, ..*site };
-        let site = withdrawn.iter().fold(free, |site, &promise| without(promise, site, processor));
-        decide(&site, processor).ok().map(|new| (new.kind() == Kind::Native, new.has_loop()))
+/// The promises that the code would be wrong without: those without which whoever lowers the
+/// atomic would not make this code. Where either of two would do, both.
+pub fn rests_on(ruling: Ruling, decision: &Decision) -> Vec<Assumption> {
+    let Ruling { site, processor, lowered_by, .. } = ruling;
+    let lower = if lowered_by == LoweredBy::Backend { predict } else { decide };
+    // The backend goes on with an instruction that is wrong, so a new fault is a change too.
+    let code = |decision: &Decision| {
+        let fault = |step: &Decision| step.fault.filter(|_| lowered_by == LoweredBy::Backend);
+        let steps =
+            decision.chain().map(|step| (step.rule.strategy, fault(step).map(|it| it.name)));
+        steps.collect::<Vec<_>>()
+    };
+    let is_same_without = |withdrawn: &[Promise]| {
+        let site = withdrawn.iter().fold(*site, |site, &promise| without(promise, site, processor));
+        lower(&site, processor).is_ok_and(|new| code(&new) == code(decision))
     };
     let matters = |&promise: &Promise| {
-        decision.kind() == Kind::Native
-            && Promise::subsets()
-                .any(|others| is_native(&others) != is_native(&[&others[..], &[promise]].concat()))
+        Promise::subsets().any(|others| {
+            is_same_without(&others) && !is_same_without(&[&others[..], &[promise]].concat())
+        })
     };
     let promises = Promise::ALL.iter().copied().filter(matters).map(assumption);
     promises.chain(decision.uses(Strategy::SKIPS).then_some(SKIP_UNCHANGED)).collect()

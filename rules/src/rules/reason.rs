@@ -38,6 +38,7 @@ pub fn notes(site: &AtomicSite, decision: &Decision, processor: &Processor) -> V
     if site.lowering == Lowering::Native && loops_on_shared_memory(site, processor) {
         notes.push("lowering(native) accepts it because it is native on global memory".into());
     }
+    notes.extend(why_overruled(site, decision, processor));
     notes.extend(why_not_skipped(site, decision, processor));
     notes.extend(why_no_backoff(site, decision, processor));
     if site.heat == Heat::Cold && differs_when_hot(site, decision, processor) {
@@ -69,6 +70,7 @@ pub fn why_refused(site: &AtomicSite, refusal: &Refusal, processor: &Processor) 
         Refusal::NotNative(best) => {
             let mut notes = reasons(site, best);
             notes.extend(packed_alternative(site, best));
+            notes.extend(why_overruled(site, best, processor));
             notes.extend(suggestion(site, best, processor));
             let needs = if best.kind() == Kind::Native { Kind::Cas } else { best.kind() };
             format!("it needs {}: {}", noun(needs), notes.join("; "))
@@ -189,10 +191,35 @@ fn differs_when_hot(site: &AtomicSite, decision: &Decision, processor: &Processo
         .is_ok_and(|hot| !hot.is_same_as(decision))
 }
 
-fn suggestion(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
-    if site.lowering == Lowering::Cas || decision.kind() == Kind::Plain {
+/// The promises that would remove the loop.
+fn wanted(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Vec<Promise> {
+    let is_settled = site.lowering == Lowering::Cas || decision.kind() == Kind::Plain;
+    if is_settled { Vec::new() } else { suggest(site, processor) }
+}
+
+/// Why a promise that the user made on the command line does not help.
+fn why_overruled(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
+    let lost = Promise::ALL.iter().filter(|&&promise| site.overruled.contains(promise));
+    let names: Vec<_> = lost.map(|promise| promise.name().trim_end_matches("(on)")).collect();
+    if names.is_empty() || wanted(site, decision, processor).is_empty() {
         return None;
     }
-    let promises: Vec<_> = suggest(site, processor).into_iter().map(Promise::name).collect();
-    (!promises.is_empty()).then(|| format!("{} would remove the loop", promises.join(" ")))
+    let names = names.join(" and ");
+    Some(match site.overruled.by_hip {
+        true => format!(
+            "a [[clang::atomic]] attribute in HIP's header overrides the command line's {names}, \
+             unless -D__HIP_ATOMIC_BACKWARD_COMPAT=0 removes it"
+        ),
+        false => format!("a [[clang::atomic]] attribute overrides the command line's {names}"),
+    })
+}
+
+fn suggestion(site: &AtomicSite, decision: &Decision, processor: &Processor) -> Option<String> {
+    let promises = wanted(site, decision, processor);
+    let options = promises.iter().map(|promise| promise.name()).collect::<Vec<_>>().join(" ");
+    match promises.iter().any(|&promise| site.overruled.contains(promise)) {
+        _ if promises.is_empty() => None,
+        true => Some(format!("'#pragma clang atomic {options}' would remove the loop")),
+        false => Some(format!("{options} would remove the loop")),
+    }
 }

@@ -152,7 +152,7 @@ pub struct HintRule {
     /// Empty for any value.
     pub value: &'static str,
     pub action: HintAction,
-    /// What the action writes: a PTX qualifier, or the number of a RISC-V domain.
+    /// What the action writes: a PTX qualifier, the number of a RISC-V domain, or a register class.
     pub spelling: &'static str,
     /// What becomes of the access, for the remark.
     pub effect: &'static str,
@@ -174,6 +174,8 @@ pub enum HintAction {
     NonTemporal,
     /// `!nontemporal` on a load, and an acquire fence before its loop.
     FencedNonTemporal,
+    /// `!nontemporal` on a store of zeros, which come from a register that the backend cannot read.
+    NonTemporalZeros,
     /// A weakly ordered store, and the fences that it needs.
     Streaming,
     /// A PTX eviction priority.

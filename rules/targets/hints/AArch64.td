@@ -22,10 +22,15 @@ def Ordered : Need<AnyOf<[Stores, Not<Dependent>, Fenceable]>,
                    "come from, and only a loop or a long copy is worth a "
                    "barrier">;
 
+def ShortZeros : AllOf<[ZeroVector, Not<BytesAtLeast<32>>]>;
+def ZerosInVector : Need<AnyOf<[Not<ShortZeros>, HasFP]>,
+                         "LLVM 22 may store these zeros from the zero "
+                         "register, with no stnp">;
+
 class Stream<string effect, list<Need> needs = []>
     : Hint<"aarch64.locality", "nontemporal", NonTemporal, "", effect,
            [NotAtomic, NotVolatile, FixedSize, Pair, WideLoad, Optimized,
-            Aligned, Ordered] # needs>;
+            Aligned, Ordered, ZerosInVector] # needs>;
 
 def StreamAny : Stream<"the access is an ldnp or an stnp">;
 
@@ -35,10 +40,7 @@ def StreamAfterBarrier : Stream<
     "the load that its address may come from",
     [Need<AllOf<[Loads, Dependent]>, "it needs a dependent load">]>;
 
-// The backend's choice rests on the lanes and on the other stores of the block.
-let AddedComplexity = 1 in
-def StreamZeros : Stream<
-    "the access is an stnp, unless LLVM 22 stores these zeros from the zero "
-    "register, which loses the hint",
-    [Need<AllOf<[ZeroVector, Not<BytesAtLeast<32>>]>,
-          "it needs a short vector of zeros">]>;
+// The backend would store them from the zero register, and lose the hint.
+let AddedComplexity = 1, Does = NonTemporalZeros, Spelling = "w" in
+def StreamZeros : Stream<"the access is an stnp, from a vector register",
+                         [Need<ShortZeros, "it needs a short vector of zeros">]>;

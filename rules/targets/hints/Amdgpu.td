@@ -4,14 +4,11 @@ include "hints/Rules.td"
 
 def Keep : Temporal<"amdgpu.locality">;
 
-class Stream<string effect, list<Need> needs = []>
-    : Hint<"amdgpu.locality", "nontemporal", NonTemporal, "", effect,
-           [NotAtomic, NotVolatile, GlobalMemory, FixedSize] # needs>;
+// Before gfx12 a scalar load takes whole, aligned words.
+def PerLane : Need<Not<AllOf<[Uniform, In<Global>, AnyOf<[AlignedTo<4>, IsGFX12]>]>>,
+                   "all lanes share its address, so it may become a scalar "
+                   "load, which has no non-temporal form">;
 
-def StreamAny : Stream<"the access is non-temporal">;
-
-let AddedComplexity = 1 in
-def StreamUniform : Stream<
-    "the access is non-temporal, unless all lanes share its address and it "
-    "becomes a scalar load, which loses the hint",
-    [Need<Loads, "it needs a load">]>;
+def Stream : Hint<"amdgpu.locality", "nontemporal", NonTemporal, "",
+                  "the access is non-temporal",
+                  [NotAtomic, NotVolatile, GlobalMemory, FixedSize, PerLane]>;

@@ -9,7 +9,8 @@ def LoadOnly : Need<Loads, "PTX has it on loads only">;
 def LoadOrStore : Need<AnyOf<[Loads, Stores]>,
                        "PTX has it on no atomic read-modify-write">;
 def NotCas : Need<Not<Exchanges>, "PTX has it on no compare-and-swap">;
-def IsAtom : Need<AnyOf<[Not<Updates>, OneInstruction]>,
+// In ptxas's loop for a 16-bit atom, only the first load has the policy.
+def IsAtom : Need<AnyOf<[Not<Updates>, AllOf<[OneInstruction, BytesAtLeast<4>]>]>,
                   "the update is a compare-and-swap loop or acts on a wider "
                   "word, and takes no cache policy">;
 def NoVolatile : Need<AnyOf<[Not<Volatile>, Updates]>,

@@ -11,6 +11,7 @@ def OneInstruction : Fact<"site.native">;
 def Predicated : Fact<"site.predicated">;
 def Dependent : Fact<"site.dependent">;
 def Fenceable : Fact<"site.fenceable">;
+def Uniform : Fact<"site.uniform">;
 def MemorySanitized : Fact<"site.memory_sanitized">;
 def ScalarInteger : Fact<"site.scalar_integer">;
 def ScalarFloat : Fact<"site.scalar_float">;
@@ -29,8 +30,9 @@ class Need<Predicate holds, string otherwise> {
 
 // src/rules/rule.rs says what each is.
 class Action;
-foreach name = ["Ordinary", "NonTemporal", "FencedNonTemporal", "Streaming",
-                "Eviction", "Prefetch", "MadePolicy", "GivenPolicy"] in
+foreach name = ["Ordinary", "NonTemporal", "FencedNonTemporal",
+                "NonTemporalZeros", "Streaming", "Eviction", "Prefetch",
+                "MadePolicy", "GivenPolicy"] in
   def name : Action;
 
 // How to honour `key(value)`; an empty value stands for any. Of the rules whose

@@ -34,10 +34,7 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
         "type": if site.pointer { "ptr" } else { ir_type(site.op, site.ty) },
         "space": address_space(site.space, arch),
         "scope": scope(site.scope, arch),
-        "ordering": match site.order {
-            Order::Relaxed => "monotonic",
-            order => order.name(),
-        },
+        "ordering": ordering(site.order),
         "used": site.result_used,
         "volatile": site.volatile,
         "misaligned": site.misaligned,
@@ -65,11 +62,15 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
     })
 }
 
+pub fn ordering(order: Order) -> &'static str {
+    if order == Order::Relaxed { "monotonic" } else { order.name() }
+}
+
 pub fn address_space(space: Space, arch: Arch) -> Option<u32> {
     (0..8).find(|&number| arch.target().space(number) == space)
 }
 
-fn scope(scope: Scope, arch: Arch) -> Option<&'static str> {
+pub fn scope(scope: Scope, arch: Arch) -> Option<&'static str> {
     let names =
         ["", "agent", "device", "cluster", "workgroup", "block", "wavefront", "singlethread"];
     names.into_iter().find(|name| arch.target().scope(name) == Some(scope))

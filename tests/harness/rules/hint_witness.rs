@@ -55,6 +55,7 @@ fn accesses(op: MemoryOp) -> impl Iterator<Item = HintSite> {
             native: is_update,
             dependent: false,
             fenceable: true,
+            uniform: false,
             unoptimized: false,
             memory_sanitized: false,
         };

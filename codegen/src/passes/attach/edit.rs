@@ -14,6 +14,7 @@ use super::lambdas::Covers;
 use super::plan::{Edit, FunctionPlan};
 use super::usage::SiteUsage;
 use crate::ir::events::Listener;
+use crate::ir::overruled;
 use crate::ir::source::{
     AtomicSyntax, FrontEnd, MarkedExchange, MarkedSite, NameHints, SiteKind, is_exchange,
     set_origins,
@@ -173,6 +174,10 @@ impl<'ctx> Editor<'_, 'ctx> {
             (atomic, syntax) = (update, AtomicSyntax::Builtin(None));
         } else if !is_lowered {
             return atomic;
+        }
+        if let Some((number, own, ..)) = written {
+            let in_force = passed.map_or(own, |by| own.under_caller(by.options));
+            overruled::note(atomic, in_force, self.front_end.site(number).location.as_ref());
         }
         let location = self.front_end.site(user).location.clone();
         let site = MarkedSite { syntax, options, location, origins };

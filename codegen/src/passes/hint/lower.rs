@@ -76,6 +76,7 @@ pub fn lower<'ctx>(
             policies: Policies::default(),
             streams: Vec::new(),
             dependency: Dependency::Immediate,
+            uniform_read: None,
             fenced_loops: HashSet::new(),
         };
         let rules = environment.processor.arch.rules().hints;
@@ -83,9 +84,12 @@ pub fn lower<'ctx>(
             true => Dependency::of_each(function, hinted.iter().map(|&(access, _)| access)),
             false => vec![Dependency::Immediate; hinted.len()],
         };
+        let uniform_reads: Vec<_> =
+            hinted.iter().map(|&(inst, _)| hint_site::uniform_read(inst, &environment)).collect();
+        let each = hinted.into_iter().zip(dependencies).zip(uniform_reads);
         // Last first: splitting a block then moves only what lies between two accesses.
-        let each = hinted.into_iter().zip(dependencies).rev().map(|((inst, operands), needs)| {
-            lowering.dependency = needs;
+        let each = each.rev().map(|(((inst, operands), needs), uniform_read)| {
+            (lowering.dependency, lowering.uniform_read) = (needs, uniform_read);
             lowering.lower(inst, operands)
         });
         decisions.extend(each.collect::<Vec<_>>().into_iter().rev().flatten());
@@ -107,6 +111,8 @@ struct FunctionLowering<'a, 'ctx> {
     streams: Vec<InstructionValue<'ctx>>,
     /// That of the access being lowered, which the chunks of a copy share.
     dependency: Dependency<'ctx>,
+    /// Its [`hint_site::uniform_read`], which was found before the function changed.
+    uniform_read: Option<u32>,
     /// The headers of the loops that have their fence.
     fenced_loops: HashSet<BasicBlock<'ctx>>,
 }
@@ -120,7 +126,8 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
         let processor = &self.environment.processor;
         let transfer = Transfer::of(instruction, processor.arch.target());
         let verdicts = operands.iter().map(|HintedOperand { index, pairs }| {
-            let site = self.site(instruction, *index);
+            let uniform = self.uniform_read == Some(*index);
+            let site = HintSite { uniform, ..self.site(instruction, *index) };
             self.decide(
                 pairs,
                 &transfer.as_ref().map_or(site, |transfer| transfer.site(*index, site)),
@@ -178,6 +185,11 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
                 HintAction::Ordinary => {}
                 HintAction::NonTemporal | HintAction::FencedNonTemporal => {
                     mark_nontemporal(instruction, rule.spelling.parse().ok())
+                }
+                HintAction::NonTemporalZeros => {
+                    let store = Access::store(instruction).expect("the rule needs a store");
+                    stream::hide_zeros(self.builder, store, site.bytes, rule.spelling);
+                    mark_nontemporal(instruction, None);
                 }
                 HintAction::Streaming => {
                     let alignment = self.environment.processor.arch.target().streaming_alignment();

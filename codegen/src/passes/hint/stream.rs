@@ -36,6 +36,13 @@ fn from_integer_register<'ctx>(
     store.instruction()
 }
 
+/// Passes a store's zeros through empty assembly, in a register of this class.
+pub fn hide_zeros<'ctx>(builder: &Builder<'_, 'ctx>, store: Access<'ctx>, bytes: u64, class: &str) {
+    builder.move_before(store.instruction());
+    let (ty, constraints) = (builder.integer_type(32).vector(bytes / 4), format!("={class},0"));
+    store.set_value(builder.inline_asm("", &constraints, &[ty], &[ty.null()], AsmEffect::None)[0]);
+}
+
 /// Tests the address, and keeps the ordinary store for one that is not aligned. The backend would
 /// make `movnti`s of it, which are slower than not streaming at all.
 fn copy_for_aligned_address<'ctx>(

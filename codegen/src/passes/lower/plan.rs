@@ -15,6 +15,7 @@ use crate::ir::convert::{block_heat, op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::Tag;
 use crate::ir::nvvm;
+use crate::ir::overruled;
 use crate::ir::pointer::declared_space;
 use crate::ir::reader::{Environment, Reader};
 use crate::llvm::{self, Access, InstructionExt, Value};
@@ -141,6 +142,7 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
         let (atomic, processor) = (update.instruction(), &environment.processor);
         let site = self.reader.site(update, environment, |_| true);
         let mut site = site.map_err(|message| self.events.error(atomic, &message)).ok()?;
+        site.overruled = overruled::read(atomic);
         if site.result_used
             && matches!(*self.verdict(&site, processor), Err(Refusal::NotNative(_)))
             && dead::drop_dead_uses(atomic)

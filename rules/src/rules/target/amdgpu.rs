@@ -125,6 +125,15 @@ impl Target for Amdgpu {
         true
     }
 
+    fn has_scalar_loads(&self) -> bool {
+        true
+    }
+
+    fn is_same_in_all_lanes(&self, function: &str) -> bool {
+        let name = function.strip_prefix("llvm.amdgcn.").and_then(|rest| rest.split('.').next());
+        matches!(name, Some("readfirstlane" | "readlane" | "ballot" | "icmp" | "fcmp"))
+    }
+
     fn may_differ_by_lane(&self, function: &str) -> bool {
         let by_lane = ["llvm.amdgcn.workitem.", "llvm.amdgcn.mbcnt."];
         !function.starts_with("llvm.") || by_lane.iter().any(|prefix| function.starts_with(prefix))

@@ -111,6 +111,16 @@ pub trait Target: MemorySpaces {
         false
     }
 
+    /// Whether the backend loads once for all lanes from an address that they share.
+    fn has_scalar_loads(&self) -> bool {
+        false
+    }
+
+    /// Whether a function gives all lanes one result, whatever its arguments.
+    fn is_same_in_all_lanes(&self, _function: &str) -> bool {
+        false
+    }
+
     /// Whether a function may give each lane its own result for the same arguments.
     fn may_differ_by_lane(&self, _function: &str) -> bool {
         true

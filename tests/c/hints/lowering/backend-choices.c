@@ -1,4 +1,4 @@
-// Where the backend loses a hint, the remark does not promise it.
+// A hint that the backend would lose is kept from it, or is reported as dropped.
 // DEFINE: %{both} = -O2 -Rpass=atomcc -fno-caret-diagnostics -S %s -o %t.s 2> %t.log \
 // DEFINE:   && cat %t.log %t.s | FileCheck %s --check-prefix
 // RUN: %atomcc --target=aarch64-linux-gnu -mstrict-align %{both} ARM
@@ -9,11 +9,11 @@ typedef float Four __attribute__((vector_size(16)));
 typedef float Loose __attribute__((vector_size(16), aligned(4)));
 #define STREAM _Pragma("clang cache_hint store(p) reuse(none)")
 
-// ARM: is applied: the access is an stnp, unless LLVM 22 stores these zeros from the zero register
+// ARM: is applied: the access is an stnp, from a vector register
 // ARM: is dropped: under strict alignment
 // ARM: is applied: the access is an ldnp or an stnp
 // ARM-LABEL: zeros:
-// ARM:       stp {{[wx]zr}}
+// ARM:       stnp
 // ARM-LABEL: loose:
 // ARM-NOT:   stnp
 // ARM-LABEL: aligned:
@@ -24,11 +24,29 @@ void aligned(Four *p, Four v) { STREAM *p = v; }
 #else
 #define GLOBAL __attribute__((address_space(1)))
 
-// AMD: is applied: {{.*}} unless all lanes share its address and it becomes a scalar load
-// AMD-NOT: global_load
-// AMD:     global_store
-__attribute__((amdgpu_kernel)) void uniform(GLOBAL float *restrict p, GLOBAL float *restrict q) {
-#pragma clang cache_hint load(q) reuse(none)
-  p[__builtin_amdgcn_workitem_id_x()] = *q;
+#define STREAM _Pragma("clang cache_hint load(next) reuse(none)")
+#define KERNEL(name) __attribute__((amdgpu_kernel)) void name(GLOBAL int *restrict next, GLOBAL int *restrict out, int steps)
+#define LANE __builtin_amdgcn_workitem_id_x()
+
+// AMD-COUNT-2: is dropped: all lanes share its address
+// AMD:         is applied: the access is non-temporal [
+// AMD-LABEL:   chase_one:
+// AMD-NOT:     global_load
+// AMD-LABEL:   first_lane:
+// AMD-NOT:     global_load
+// AMD-LABEL:   chase:
+// AMD:         global_load_dword {{.*}} nt
+KERNEL(chase_one) { STREAM
+  int at = 0;
+#pragma nounroll
+  for (int i = 0; i < steps; i++) at = next[at];
+  *out = at;
+}
+KERNEL(first_lane) { STREAM out[LANE] = next[__builtin_amdgcn_readfirstlane(LANE)]; }
+KERNEL(chase) { STREAM
+  int at = LANE;
+#pragma nounroll
+  for (int i = 0; i < steps; i++) at = next[at];
+  out[LANE] = at;
 }
 #endif
