@@ -98,6 +98,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             let mut own = operands.filter_map(slot_of).collect();
             calls.extend(first_guess_calls(body, &mut own));
             variables.extend(own);
+            variables.extend(copied_operands(body));
         }
         let mut met = HashSet::new();
         calls.into_iter().filter(|&call| met.insert(call)).for_each(|call| self.inline(call));
@@ -219,6 +220,16 @@ fn first_guess_calls<'ctx>(
         }
     }
     calls
+}
+
+/// The slots that the loop only reads, but of which one starts as a copy of another, as when it
+/// compares the cell with `v` and writes `desired`.
+fn copied_operands<'ctx>(body: &Loop<'ctx>) -> Vec<Value<'ctx>> {
+    let read_by = |value| Access::load(value).and_then(|load| slot_of(load.pointer()));
+    let read: HashSet<_> = body.instructions().map(Value::from).filter_map(read_by).collect();
+    let stores = body.lead_in().take(MAX_LEAD_IN).filter_map(Access::store);
+    let copies = stores.filter_map(|it| Some([slot_of(it.pointer())?, read_by(it.value())?]));
+    copies.filter(|slots| slots.iter().all(|slot| read.contains(slot))).flatten().collect()
 }
 
 fn has_features_for(caller: FunctionValue, callee: FunctionValue) -> bool {

@@ -122,8 +122,8 @@ LOOP(greatest_until_done)
   return won;
 }
 LOOP(least_after_acquire)
-  T old = __atomic_load_n(p, __ATOMIC_ACQUIRE);
-  while (v < old && !__atomic_compare_exchange_n(p, &old, v, false, 0, 0)) {}
+  T desired = v, old = __atomic_load_n(p, __ATOMIC_ACQUIRE);
+  while (v < old && !__atomic_compare_exchange(p, &old, &desired, false, 0, 0)) {}
   return old;
 }
 LOOP(least_of_constant) T old = LOAD; while (old > 5 && !SWAP(old, 5)) {} return old; }
