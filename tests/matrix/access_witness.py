@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import batches
 import sass
 from backend import INSTRUCTION, Backend, Module, Outcome
+from cases import NVPTX
 from lowering import lower
 
 SASS_SCOPES = {"SYS": "system", "GPU": "device", "SM": "block", "CTA": "block"}
@@ -62,7 +63,9 @@ def check(backend: Backend, batch: list[batches.Fields]) -> Iterator[str]:
     outcomes = backend.compile(source.only([it for it in witnesses if it not in ours]))
     if ours:
         outcomes |= backend.compile(lower(source.only(ours), backend.processor)[0])
-    sass.assemble(backend, outcomes)
+    # nvdisasm cannot show how an older processor orders its accesses, so there the PTX counts.
+    if backend.processor.triple == NVPTX and backend.processor.sm >= 70:
+        sass.assemble(backend, outcomes)
     for number, witness in witnesses.items():
         for failure in failures(witness, outcomes[number]):
             claim = f"{witness.kind} at {witness.machine_scope} scope with {witness.fences}"
@@ -72,7 +75,7 @@ def check(backend: Backend, batch: list[batches.Fields]) -> Iterator[str]:
 def failures(witness: Witness, outcome: Outcome) -> Iterator[str]:
     if (kind := classify(witness, outcome)) != witness.kind:
         yield f"the code is {kind}"
-    code = outcome.sass or outcome.assembly
+    code = outcome.sass or outcome.assembly.replace("membar", "MEMBAR")
     for mnemonic in witness.known_fences:
         found, claimed = count(mnemonic, code), witness.fences.count(mnemonic)
         # A wide access may have fences in place of a form, and x86 locks every update.
@@ -86,7 +89,8 @@ def failures(witness: Witness, outcome: Outcome) -> Iterator[str]:
 
 
 def count(mnemonic: str, code: str) -> int:
-    found = len(re.findall(rf"^\s*(?:/\*\w+\*/\s*)?{re.escape(mnemonic)}", code, re.M))
+    # SASS has an address before each mnemonic, and buffer_invl2 is no buffer_inv.
+    found = len(re.findall(rf"^\s*(?:/\*\w+\*/\s*)?{re.escape(mnemonic)}(?!l2)", code, re.M))
     # From sm_90 a block's barrier comes before each wider one.
     return min(found, 1) if mnemonic == "MEMBAR" else found
 

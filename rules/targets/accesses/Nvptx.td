@@ -2,14 +2,19 @@
 
 include "accesses/Rules.td"
 
-def LoadStore : Move<UpTo64 # Bits128, Cost<20, 200, 1>>;
+def LoadStore : Move<UpTo64, Cost<20, 200, 1>>;
+def MoveByAtom : Access<Moves, Bits128, Native, Instruction,
+                        "LLVM 22 moves 16 bytes by an atom, which also writes">;
 def AtomCas : Swap<Words # Bits128, Instruction>;
 def MaskedSwap : SwapInWord<Cost<410, 410, 16>>;
 
-let AddedComplexity = 10 in
-def OldOrdering : Access<Moves, AnyType, Refused, Free,
-    "LLVM 22 cannot order a load or a store before sm_70",
-    [Not<Relaxed>, Not<SM<70>>]>;
+let AddedComplexity = 10 in {
+  def OldOrdering : Access<Moves, UpTo64, Refused, Free,
+      "LLVM 22 cannot order a load or a store before sm_70",
+      [Not<Relaxed>, Not<SM<70>>]>;
+  def SeqCstMove128 : Access<Moves, Bits128, Refused, Free,
+      "LLVM 22 crashes on a seq_cst load or store of 16 bytes", [SeqCst]>;
+}
 
 let AddedComplexity = 20 in {
   def LocalMove : Access<Moves, AnyType, Plain, Cost<8, 100, 1>, Unshared,
@@ -34,7 +39,7 @@ def SystemMembar : Membar<SystemScope, 1500, "system">;
 // fence.sc has an invalidation of its own, before that of the acquire. The
 // cycles are mostly those of the misses that follow.
 class Invalidate<list<Predicate> when, string which, list<AccessOp> ops>
-    : Fencing<[WiderThanBlock] # when, 200,
+    : Fencing<[WiderThanBlock, SM<70>] # when, 200,
               "an invalidation of the L1 cache" # which, "CCTL.IVALL", ops>;
 
 def InvalidateFirst : Invalidate<[SeqCst], " before it", Moves # Writes>;

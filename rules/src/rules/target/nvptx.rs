@@ -98,9 +98,8 @@ impl Target for Nvptx {
             Strategy::Native | Strategy::AssemblerCas if site.ty.bits() <= 64 => {
                 (Order::Relaxed, Scope::Device)
             }
-            // It puts no fence after the loop.
             Strategy::Cas | Strategy::MaskedCas if features.level("sm_") < 70 => {
-                (if site.releases() { Order::Release } else { Order::Relaxed }, site.scope)
+                (old_exchange_order(site.order), site.scope)
             }
             _ => (site.order, site.scope),
         }
@@ -108,16 +107,18 @@ impl Target for Nvptx {
 
     fn on_machine(&self, site: AccessSite, features: &Features) -> AccessSite {
         let (sm, is_fence) = (features.level("sm_"), site.op == AccessOp::Fence);
+        let is_atom = matches!(site.op, AccessOp::CompareExchange | AccessOp::Update);
         let has_one_way_fences = sm >= 100 || (sm >= 90 && features.level("ptx") >= 87);
         let order = match site.order {
             _ if is_fence && sm < 70 => Order::SeqCst,
+            order if site.op == AccessOp::CompareExchange && sm < 70 => old_exchange_order(order),
             Order::Acquire | Order::Release if is_fence && !has_one_way_fences => Order::AcqRel,
             order => order,
         };
         let scope = match site.scope {
             // An instruction on shared memory has no scope; only its fences have.
             _ if site.space == Space::Shared && order == Order::Relaxed => Scope::Workgroup,
-            _ if sm < 60 && order == Order::Relaxed => Scope::Device,
+            _ if sm < 60 && order == Order::Relaxed && is_atom => Scope::Device,
             Scope::Cluster if sm < 90 => Scope::Device,
             scope => scope.min(Scope::Workgroup),
         };
@@ -202,4 +203,9 @@ impl Target for Nvptx {
     fn settles_conflicts(&self, space: Space, ty: Ty) -> bool {
         (space, ty) == (Space::Shared, Ty::I32)
     }
+}
+
+/// Before sm_70, LLVM puts a fence before a `seq_cst` compare-exchange, and no other anywhere.
+fn old_exchange_order(written: Order) -> Order {
+    if written == Order::SeqCst { Order::Release } else { Order::Relaxed }
 }
