@@ -89,7 +89,7 @@ def SeqCst128 : Fault<[Xchg], Bits128, [Native], "crashes on its ordering">;
 
 let Predicates = [Not<Relaxed>, Not<SM<70>>] in
 def MissingFence : Fault<AnyOp, AnyType, [Cas, MaskedCas],
-                         "puts no fence after a loop before sm_70">;
+                         "leaves out the fences of a loop before sm_70">;
 let Predicates = [ClusterScope, Not<SM<90>>, AnyOf<[SM<60>, SeqCst]>] in
 def MissingCluster : Fault<AnyOp, AnyType, [Cas, MaskedCas],
                            "writes a cluster scope that needs sm_90">;

@@ -32,7 +32,7 @@ def oracle(name: str, text: str) -> Callable[[Code], bool] | None:
         "Denormals": flushes_denormals,
         "DropsOrdering": lambda code: bool(code.missing_from_ptx() - {"scope"}),
         "DropsScope": lambda code: "scope" in code.missing_from_ptx(),
-        "MissingFence": lambda code: "acquire" in code.missing_from_ptx(),
+        "MissingFence": lambda code: bool(code.missing_from_ptx() - {"scope"}),
         "MissingCluster": has_cluster_scope,
         "QuadCall": lambda code: bool(re.search(r"fm(ax|in)imuml", code.outcome.assembly)),
         "Endless": never_ends_on_a_nan,
