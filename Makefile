@@ -32,14 +32,14 @@ lint: export ATOMCC_WERROR = 1
 lint: test-tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	$(SOURCES) '*/shim/*' | xargs clang-format-22 --dry-run --Werror
+	$(SOURCES) '*/shim/*' '*/routines/*' | xargs clang-format-22 --dry-run --Werror
 	$(SOURCES) | xargs grep -slE '^#!/usr/bin/env bash' | xargs shellcheck
 	$(VENV)/bin/ruff check --quiet
 	$(VENV)/bin/ruff format --quiet --check
 	$(VENV)/bin/mypy
 
 bench: build
-	@scripts/install-packages libomp-22-dev python3
+	@scripts/install-packages libomp-22-dev libtbb-dev python3
 	python3 benches/run.py $(ONLY)
 
 # Every case of the comparison with llc; then a sample with more variety, and on every processor.

@@ -99,7 +99,7 @@ impl Unit {
         let context = Box::leak(Box::new(Context::create()));
         // Attachments print in the order of their kinds, which must not depend on the input.
         Tag::ALL.iter().for_each(|tag| _ = context.get_kind_id(tag.name()));
-        let module = llvm::parse_module(context, name, &ir).map_err(|message| {
+        let module = llvm::parse_module(&*context, name, &ir).map_err(|message| {
             InputError::Unreadable(first_line(&message).replacen(" error:", "", 1))
         })?;
         drop(ir);

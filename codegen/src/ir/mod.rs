@@ -17,4 +17,5 @@ pub mod overruled;
 pub mod pointer;
 pub mod processor;
 pub mod reader;
+pub mod routine;
 pub mod source;

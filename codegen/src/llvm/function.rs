@@ -79,6 +79,10 @@ pub fn has_attribute(function: FunctionValue, name: &str) -> bool {
     enum_attribute(function, name).is_some()
 }
 
+pub fn remove_attribute(function: FunctionValue, name: &str) {
+    function.remove_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name));
+}
+
 /// Whether a function is a GPU's kernel, whose arguments come from the host.
 pub fn is_kernel(function: FunctionValue) -> bool {
     [LLVMAMDGPUKERNELCallConv as u32, LLVMPTXKernelCallConv as u32]

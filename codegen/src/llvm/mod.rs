@@ -18,6 +18,7 @@ mod ffi;
 mod function;
 mod instruction;
 mod layout;
+mod link;
 mod loops;
 mod metadata;
 mod module;
@@ -57,11 +58,13 @@ pub use self::diagnostic::{
 };
 pub use self::function::{
     erase_unused, function_attribute, has_attribute, is_kernel, is_sanitized,
-    is_unchanging_parameter, name_of, parameters, private_copy, signature, with_scratch_copy,
+    is_unchanging_parameter, name_of, parameters, private_copy, remove_attribute, signature,
+    with_scratch_copy,
 };
 pub use self::instruction::{
     InstructionExt, block_instructions, instructions, module_instructions,
 };
+pub use self::link::{link_library, parse_library, share_definition};
 pub use self::loops::{Loop, LoopInfo};
 pub use self::metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
 pub use self::module::{

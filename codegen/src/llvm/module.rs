@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::io::{self, Write};
 use std::{ptr, slice};
 
-use inkwell::context::Context;
+use inkwell::context::AsContextRef;
 use inkwell::module::Module;
 use inkwell::values::{AsValueRef, FunctionValue};
 use llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorAppendUnique;
@@ -22,7 +22,7 @@ unsafe extern "C" {
 
 /// Reads IR text or bitcode. The error is LLVM's message.
 pub fn parse_module<'ctx>(
-    context: &'ctx Context,
+    context: impl AsContextRef<'ctx>,
     name: &str,
     bytes: &[u8],
 ) -> Result<Module<'ctx>, String> {
@@ -35,7 +35,8 @@ pub fn parse_module<'ctx>(
             bytes.len(),
             name.as_ptr(),
         );
-        let failed = LLVMParseIRInContext2(context.raw(), buffer, &mut module, &mut message) != 0;
+        let failed =
+            LLVMParseIRInContext2(context.as_ctx_ref(), buffer, &mut module, &mut message) != 0;
         LLVMDisposeMemoryBuffer(buffer);
         if !failed {
             return Ok(Module::new(module));

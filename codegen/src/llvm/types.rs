@@ -79,11 +79,6 @@ impl<'ctx> Type<'ctx> {
         Self::new(unsafe { LLVMVectorType(self.0, count as u32) })
     }
 
-    pub fn array(self, length: u64) -> Self {
-        // SAFETY: the type is live.
-        Self::new(unsafe { LLVMArrayType2(self.0, length) })
-    }
-
     pub fn is_float(self) -> bool {
         matches!(self.shape(), Shape::Half | Shape::BFloat | Shape::Float | Shape::WideFloat)
     }

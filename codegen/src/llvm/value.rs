@@ -153,6 +153,16 @@ impl<'ctx> Value<'ctx> {
         self
     }
 
+    /// Takes `inbounds` and its kin from a `getelementptr`.
+    pub fn allow_wrapping(self) -> Self {
+        assert!(
+            self.as_instruction().is_some() && self.opcode() == Some(Opcode::LLVMGetElementPtr)
+        );
+        // SAFETY: it is a live getelementptr instruction.
+        unsafe { LLVMGEPSetNoWrapFlags(self.0, 0) };
+        self
+    }
+
     pub fn is_unused(self) -> bool {
         self.users().next().is_none()
     }

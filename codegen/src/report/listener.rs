@@ -14,7 +14,7 @@ use super::locate::{Locator, UserLine};
 use super::record::Place;
 use super::recorder::Recorder;
 use crate::ir::events::{Code, Listener};
-use crate::ir::metadata;
+use crate::ir::{metadata, routine};
 use crate::llvm::{self, SourceFunction};
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
@@ -102,6 +102,7 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
     fn notify(&self, at: Code<'ctx>, event: Event<Ruling>) {
         match event {
             Event::Diagnostic(severity, message) => return self.list(severity, at, message.into()),
+            _ if routine::is_routine(at.function) => return,
             _ if self.report.lists_remarks => {
                 return self.list(Severity::Remark, at, describe::remark(&event).1);
             }

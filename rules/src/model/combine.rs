@@ -110,6 +110,8 @@ pub enum NoTable {
     Short,
     #[error("a private array is too much code where it is cold, or under -Os")]
     Cold,
+    #[error("a function with Windows' exception handlers gets no private array")]
+    Handlers,
 }
 
 impl AccumulatorKind {

@@ -1,6 +1,7 @@
 //! Building calls of intrinsics and of inline assembly.
 
 use inkwell::attributes::Attribute;
+use inkwell::values::FunctionValue;
 use llvm_sys::LLVMAttributeFunctionIndex;
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMTypeRef};
@@ -26,6 +27,17 @@ pub enum AsmEffect {
 }
 
 impl<'ctx> Builder<'_, 'ctx> {
+    /// Calls a function that has C's calling convention.
+    pub fn call(&self, callee: FunctionValue<'ctx>, operands: &[Value<'ctx>]) -> Value<'ctx> {
+        let (callee, count) = (Value::from(callee).0, operands.len() as u32);
+        let mut operands: Vec<_> = operands.iter().map(|operand| operand.0).collect();
+        // SAFETY: all are live, and the array comes with its length.
+        unsafe {
+            let (signature, operands) = (LLVMGlobalGetValueType(callee), operands.as_mut_ptr());
+            Value::new(LLVMBuildCall2(self.raw, signature, callee, operands, count, UNNAMED))
+        }
+    }
+
     /// Calls an intrinsic, which is overloaded on `types`.
     pub fn call_intrinsic(
         &self,
@@ -33,17 +45,15 @@ impl<'ctx> Builder<'_, 'ctx> {
         types: &[Type<'ctx>],
         operands: &[Value<'ctx>],
     ) -> Value<'ctx> {
-        let (module, count) = (self.module().as_mut_ptr(), operands.len() as u32);
+        let module = self.module().as_mut_ptr();
         let mut types: Vec<_> = types.iter().map(|ty| ty.0).collect();
-        let mut operands: Vec<_> = operands.iter().map(|operand| operand.0).collect();
         // SAFETY: all are live, the intrinsic exists, and each array comes with its length.
-        unsafe {
+        let callee = Value::new(unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
             assert_ne!(id, 0, "no intrinsic {name}");
-            let callee = LLVMGetIntrinsicDeclaration(module, id, types.as_mut_ptr(), types.len());
-            let (signature, operands) = (LLVMGlobalGetValueType(callee), operands.as_mut_ptr());
-            Value::new(LLVMBuildCall2(self.raw, signature, callee, operands, count, UNNAMED))
-        }
+            LLVMGetIntrinsicDeclaration(module, id, types.as_mut_ptr(), types.len())
+        });
+        self.call(callee.as_function().expect("an intrinsic is a function"), operands)
     }
 
     /// Calls an intrinsic that is overloaded on the one type of its two operands.

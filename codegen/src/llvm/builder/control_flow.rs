@@ -23,6 +23,8 @@ pub struct Variable<'ctx> {
 pub enum Odds {
     Even,
     Rarely,
+    /// So seldom that LLVM unrolls a loop as if it had no such exit.
+    HardlyEver,
 }
 
 impl<'ctx> Builder<'_, 'ctx> {
@@ -79,12 +81,15 @@ impl<'ctx> Builder<'_, 'ctx> {
     /// Ends the block with a branch to the first of `arms` if `test` holds, or else to the second.
     pub fn branch_with_odds(&self, test: Value<'ctx>, odds: Odds, arms: [BasicBlock<'ctx>; 2]) {
         let branch = self.branch(test, arms[0], arms[1]);
-        if odds == Odds::Rarely {
-            let context = self.context();
-            let [taken, not_taken] = [1, 63].map(|weight| Metadata::integer(context, weight));
-            let weights = [Metadata::string(context, "branch_weights"), taken, not_taken];
-            branch.attach_node("prof", &weights);
-        }
+        let against = match odds {
+            Odds::Even => return,
+            Odds::Rarely => 63,
+            Odds::HardlyEver => 2000,
+        };
+        let context = self.context();
+        let [taken, not_taken] = [1, against].map(|weight| Metadata::integer(context, weight));
+        branch
+            .attach_node("prof", &[Metadata::string(context, "branch_weights"), taken, not_taken]);
     }
 
     /// Builds `while (test()) body()`, and goes on after it. `test` must build no branch.

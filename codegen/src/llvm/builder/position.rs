@@ -96,6 +96,16 @@ impl<'a, 'ctx> Builder<'a, 'ctx> {
         unsafe { InstructionValue::new(LLVMBuildBr(self.raw, to.as_mut_ptr())) }
     }
 
+    pub fn return_value(&self, value: Option<Value<'ctx>>) {
+        // SAFETY: both are live.
+        unsafe {
+            match value {
+                Some(value) => LLVMBuildRet(self.raw, value.0),
+                None => LLVMBuildRetVoid(self.raw),
+            };
+        }
+    }
+
     pub fn branch(
         &self,
         condition: Value<'ctx>,

@@ -12,11 +12,14 @@ mod hazard;
 mod inline;
 mod nest;
 mod object;
+mod offset;
 mod owner;
 mod plan;
 mod register;
 mod rewrite;
-mod table;
+mod routines;
+mod scatter;
+mod trips;
 mod unwind;
 mod versioning;
 
@@ -44,7 +47,7 @@ const PREPARE: &CStr = c"loop-simplify";
 
 /// Puts totals in registers, and hoists what the atomics kept LLVM from moving out of the loop.
 const TIDY: &CStr =
-    c"sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),gvn,\
+    c"sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,loop-mssa(licm),gvn,\
                     loop(indvars,loop-deletion),instcombine<no-verify-fixpoint>,simplifycfg";
 
 /// Combines what it can, reports on every update under `combine`, and removes the option's tags and

@@ -11,6 +11,7 @@ use super::address;
 use super::barriers::Pending;
 use super::candidate::Candidate;
 use super::nest::{LoopId, Nest, is_landing_pad};
+use super::routines;
 use crate::ir::convert::block_heat;
 use crate::ir::reader::Environment;
 use crate::llvm;
@@ -146,6 +147,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             _ if target.is_gpu() || update.access.pointer().ty().address_space() != Some(0) => {
                 Err(NoTable::Memory)
             }
+            _ if !routines::may_be_called_from(self.environment.function) => Err(NoTable::Handlers),
             _ if heat == Heat::Cold => Err(NoTable::Cold),
             _ if trips.fold(1, u32::saturating_mul) <= TOO_FEW_TRIPS => Err(NoTable::Short),
             _ => Ok(AccumulatorKind::Table),

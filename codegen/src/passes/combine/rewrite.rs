@@ -7,10 +7,10 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::accumulator::{Accumulator, Group};
 use super::register::Register;
-use super::table::Table;
+use super::scatter::{FastPaths, Scatter};
 use super::versioning;
 use crate::emit::warp::Warp;
-use crate::llvm::{Builder, IntPredicate, Odds, Opcode};
+use crate::llvm::{self, Builder, IntPredicate, Odds, Opcode};
 
 /// A loop that may never end applies what is pending after this many trips, a power of two.
 const TRIPS_BETWEEN_FLUSHES: i64 = 1 << 20;
@@ -22,7 +22,7 @@ pub fn rewrite<'ctx>(
 ) {
     let gates = RefCell::default();
     let open = |group| -> Box<dyn Accumulator<'ctx> + '_> {
-        let &Group { start, kind, ref updates, .. } = group;
+        let &Group { start, kind, id, .. } = group;
         builder.move_before(start);
         let accumulator: Box<dyn Accumulator> = match kind {
             AccumulatorKind::Warp => return Box::new(Warp(builder)),
@@ -30,7 +30,10 @@ pub fn rewrite<'ctx>(
                 Box::new(Register::new(builder, group))
             }
             AccumulatorKind::Table => {
-                Box::new(Table::new(builder, updates[0], Table::allocate(builder), &gates))
+                let beside = groups.iter().filter(|other| (other.kind, other.id) == (kind, id));
+                let count = beside.map(|other| other.updates.len()).sum();
+                let paths = FastPaths::for_loop(count, llvm::is_sanitized(function));
+                Box::new(Scatter::new(builder, group, paths, &gates))
             }
         };
         builder.move_before(start);
@@ -52,7 +55,7 @@ pub fn rewrite<'ctx>(
     for update in groups.iter().flat_map(|group| &group.updates) {
         update.instruction().erase_from_basic_block();
     }
-    versioning::add(builder, function, groups, &gates.borrow());
+    versioning::add(builder, function, &gates.borrow());
 }
 
 fn flush_periodically<'ctx>(

@@ -1,62 +1,105 @@
-//! Gives a small loop a second version, which runs while its table is shut.
+//! Gives a small loop a version for each of its accumulators' fast paths, in which the other paths
+//! take no registers and no tests.
 //!
-//! The more instructions lie between two atomics, the fewer cache misses the processor overlaps. The
-//! second version has the table's tests decided, so it folds to the user's loop and a count.
-//! A trip may run in either: each version's header hands its phis to the other's.
-//!
-//! Where the table starts with the loop, one more such version runs first. Its count is known, and a
-//! short loop ends in it before anything is set up for the others.
+//! - A paused version is the user's loop and a count. It runs while every accumulator is paused.
+//! - Where they start with the loop, a short loop runs in one more such version, before anything is
+//!   set up for the others. If its length shows at the start, it needs no count.
+//! - In the array version, an update that misses leaves for the general version.
+//! - The general version finishes that trip, and its header picks the version for the next.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use atomcc_rules::model::AccumulatorKind;
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::accumulator::Group;
-use super::table::Gate;
-use crate::llvm::{self, Builder, Clones, InstructionExt, Loop, LoopInfo, Odds, Opcode, Value};
+use super::trips;
+use crate::llvm::{
+    self, Builder, Clones, Effects, InstructionExt, IntPredicate, Loop, LoopInfo, Odds, Opcode,
+    Value, Variable,
+};
 
-/// The most instructions to copy. Most are the table's, and fold away.
-const MAX_INSTRUCTIONS: usize = 600;
+/// The most instructions to copy. Most are the accumulators', and fold away.
+const MAX_INSTRUCTIONS: usize = 800;
 
-pub fn add<'ctx>(
-    builder: &Builder<'_, 'ctx>,
-    function: FunctionValue<'ctx>,
-    groups: &[Group<'_, 'ctx>],
-    gates: &[Gate<'ctx>],
-) {
+/// A loop that is known to make fewer updates than this would gain nothing by gathering them.
+const TOO_FEW_UPDATES: usize = 1280;
+
+/// The tests at one update. While `pause` is not zero, the update may be a plain atomic, as it is
+/// when they all hold.
+pub struct Gate<'ctx> {
+    /// The branch that the accumulator is set up before.
+    pub start: InstructionValue<'ctx>,
+    pub pause: Variable<'ctx>,
+    pub is_paused: Value<'ctx>,
+    /// Only the next instruction uses it, which is a branch.
+    pub misses_array: Option<Value<'ctx>>,
+}
+
+pub fn add<'ctx>(builder: &Builder<'_, 'ctx>, function: FunctionValue<'ctx>, gates: &[Gate<'ctx>]) {
     if gates.is_empty() {
         return;
     }
-    // Only the phis of its exits then use a loop's values.
-    llvm::run_function_passes(function, c"lcssa");
+    let gates_in = |body: &Loop<'ctx>| -> Vec<_> {
+        gates.iter().filter(|gate| body.defines(gate.is_paused)).collect()
+    };
     let nest = LoopInfo::of(function);
-    for body in nest.loops() {
-        let gates: Vec<_> = gates.iter().filter(|gate| body.defines(gate.is_shut)).collect();
-        // No gate may be in an inner loop. A trip then passes each at most once, and no two copied
-        // loops overlap.
-        let is_own = |gate: &&Gate<'ctx>| {
-            let around = gate.is_shut.as_instruction().and_then(|test| nest.around(test));
-            gate.shares_table(gates[0]) && around.map(Loop::header) == Some(body.header())
-        };
-        if !gates.is_empty()
-            && gates.iter().all(is_own)
-            && body.instructions().nth(MAX_INSTRUCTIONS).is_none()
-            && body.instructions().all(may_copy)
-        {
-            let tables = groups.iter().filter(|group| group.kind == AccumulatorKind::Table);
-            let mut starts = tables.map(|group| group.start);
-            let start = starts.find(|&branch| llvm::successors(branch) == [body.header()]);
-            add_versions(builder, body, &gates, start);
+    let suitable = nest.loops().iter().filter(|body| is_suitable(&nest, body, &gates_in(body)));
+    let test_length = |body: &Loop<'ctx>| {
+        let gates = gates_in(body);
+        let is_short = common_start(body, &gates).and_then(|start| {
+            builder.move_before(start);
+            trips::are_fewer(builder, body, TOO_FEW_UPDATES / busiest(&gates))
+        });
+        (body.header(), is_short)
+    };
+    let is_short: HashMap<_, _> = suitable.map(test_length).collect();
+    if is_short.is_empty() {
+        return;
+    }
+    // With no value live between blocks, control may pass from any version to any other.
+    llvm::run_function_passes(function, c"reg2mem");
+    for body in LoopInfo::of(function).loops() {
+        if let Some(&is_short) = is_short.get(&body.header()) {
+            add_versions(builder, body, &gates_in(body), is_short);
         }
     }
 }
 
-/// Some calls must stay unique, and next to any that does real work a test costs nothing.
+/// The branch into the loop, if all its accumulators start there.
+fn common_start<'ctx>(body: &Loop<'ctx>, gates: &[&Gate<'ctx>]) -> Option<InstructionValue<'ctx>> {
+    let starts_here = |gate: &&Gate<'ctx>| llvm::successors(gate.start) == [body.header()];
+    gates.iter().all(starts_here).then_some(gates[0].start)
+}
+
+/// How many of the gates are one accumulator's.
+fn count_like<'ctx>(gates: &[&Gate<'ctx>], pause: Variable<'ctx>) -> usize {
+    gates.iter().filter(|gate| gate.pause.address == pause.address).count()
+}
+
+fn busiest<'ctx>(gates: &[&Gate<'ctx>]) -> usize {
+    gates.iter().map(|gate| count_like(gates, gate.pause)).max().unwrap_or(1)
+}
+
+/// No gate may be in an inner loop. A trip then passes each at most once, and no two copied loops
+/// overlap.
+fn is_suitable<'ctx>(nest: &LoopInfo<'ctx>, body: &Loop<'ctx>, gates: &[&Gate<'ctx>]) -> bool {
+    let is_own = |gate: &&Gate<'ctx>| {
+        let around = gate.is_paused.as_instruction().and_then(|test| nest.around(test));
+        around.map(Loop::header) == Some(body.header())
+    };
+    !gates.is_empty()
+        && gates.iter().all(is_own)
+        && body.instructions().nth(MAX_INSTRUCTIONS).is_none()
+        && body.instructions().all(may_copy)
+}
+
 fn may_copy(instruction: InstructionValue) -> bool {
     match Value::from(instruction).opcode() {
-        Some(Opcode::LLVMCall) => llvm::is_pure(instruction),
+        Some(Opcode::LLVMCall | Opcode::LLVMInvoke) => {
+            let Effects { convergent, returns_twice, .. } = Effects::of(instruction);
+            !(convergent || returns_twice || llvm::call_has(instruction, "noduplicate"))
+        }
+        Some(Opcode::LLVMAlloca) => false,
         _ => llvm::is_jump(instruction) || !instruction.is_terminator(),
     }
 }
@@ -65,75 +108,71 @@ fn add_versions<'ctx>(
     builder: &Builder<'_, 'ctx>,
     body: &Loop<'ctx>,
     gates: &[&Gate<'ctx>],
-    start: Option<InstructionValue<'ctx>>,
+    is_short: Option<Value<'ctx>>,
 ) {
     let header = body.header();
-    builder.move_before(llvm::first_non_phi(header));
-    let stays_shut = gates[0].stays_shut(builder, gates.len());
+    builder.move_to_start(header);
     let trip = builder.split(c"trip");
     builder.jump(trip);
-
     let blocks = [body.blocks(), &[trip]].concat();
-    let version = || version_while_shut(builder, &blocks, gates);
-    let fork = |from: BasicBlock<'ctx>, test, odds, arms| {
-        let jump = from.get_terminator().expect("the block is complete");
+
+    // Replaces a jump with a branch. Without a test, it takes the first arm while paused.
+    let fork = |jump: InstructionValue<'ctx>, test: Option<_>, odds, arms| {
         builder.move_before(jump);
-        builder.branch_with_odds(test, odds, arms);
+        builder.branch_with_odds(test.unwrap_or_else(|| stay_paused(builder, gates)), odds, arms);
         jump.erase_from_basic_block();
     };
-    let later = version();
-
-    if let Some(start) = start {
-        let early = version();
-        builder.move_before(start);
-        let (before, preheader) = (builder.block(), builder.split(c"preheader"));
-        builder.jump(early.block(header));
-        for phi in llvm::phis(header) {
-            for (index, (value, from)) in llvm::phi_inputs(phi).into_iter().enumerate() {
-                if from == preheader {
-                    builder.add_incoming(early.value(phi), value, before);
-                    phi.set_operand(index, early.value(phi));
-                }
-            }
+    let jump = header.get_terminator().expect("the block is complete");
+    let plain_version = || {
+        let clones = Clones::of(&blocks, c".plain");
+        let tests = gates.iter().flat_map(|gate| [Some(gate.is_paused), gate.misses_array]);
+        for test in tests.flatten() {
+            clones.instruction(test).replace_uses_with(test.ty().constant(1));
         }
-        fork(
-            early.block(header),
-            early.value(stays_shut),
-            Odds::Even,
-            [early.block(trip), preheader],
-        );
+        clones
+    };
+    let paused_version = || {
+        let clones = plain_version();
+        fork(clones.instruction(jump), None, Odds::Even, [clones.block(trip), header]);
+        clones.block(header)
+    };
+    match (common_start(body, gates), is_short) {
+        (Some(start), Some(_)) => {
+            fork(start, is_short, Odds::Even, [plain_version().block(header), header])
+        }
+        (Some(start), None) => redirect(start, header, paused_version()),
+        (None, _) => {}
     }
-
-    for phi in llvm::phis(header) {
-        builder.add_incoming(later.value(phi), phi, header);
-        builder.add_incoming(phi, later.value(phi), later.block(header));
-    }
-    // An open table tests this on every trip, and should fall through.
-    fork(header, stays_shut, Odds::Rarely, [later.block(header), trip]);
-    fork(later.block(header), later.value(stays_shut), Odds::Even, [later.block(trip), header]);
+    let paused = paused_version();
+    let gathering = array_version(&blocks, gates).map_or(trip, |clones| clones.block(header));
+    fork(jump, None, Odds::Rarely, [paused, gathering]);
 }
 
-/// Clones a loop with the table's tests decided. It leaves by the same exits, and has no way in yet.
-fn version_while_shut<'ctx>(
-    builder: &Builder<'_, 'ctx>,
-    blocks: &[BasicBlock<'ctx>],
-    gates: &[&Gate<'ctx>],
-) -> Clones<'ctx> {
-    let clones = Clones::of(blocks, c".shut");
-    for (test, answer) in gates.iter().flat_map(|gate| gate.while_shut()) {
-        clones.instruction(test).replace_uses_with(answer);
+/// Builds the test that each pause outlasts a trip. A flush on the way starts a longer one.
+fn stay_paused<'ctx>(builder: &Builder<'_, 'ctx>, gates: &[&Gate<'ctx>]) -> Value<'ctx> {
+    let mut seen = HashSet::new();
+    let pauses = gates.iter().map(|gate| gate.pause).filter(|pause| seen.insert(pause.address));
+    let tests = pauses.map(|pause| {
+        let needed = pause.ty.constant(count_like(gates, pause) as i64);
+        builder.compare(IntPredicate::LLVMIntUGE, builder.get(pause), needed)
+    });
+    let both = |one, other| builder.binary(Opcode::LLVMAnd, one, other);
+    tests.reduce(both).expect("the loop has a gate")
+}
+
+/// Clones a loop, with each miss of the array leading back to the original's code for it.
+fn array_version<'ctx>(blocks: &[BasicBlock<'ctx>], gates: &[&Gate<'ctx>]) -> Option<Clones<'ctx>> {
+    let branch = |gate: &&Gate<'ctx>| gate.misses_array?.as_instruction()?.get_next_instruction();
+    let branches: Vec<_> = gates.iter().map(branch).collect::<Option<_>>()?;
+    let clones = Clones::of(blocks, c".array");
+    for branch in branches {
+        let miss = llvm::successors(branch)[0];
+        redirect(clones.instruction(branch), clones.block(miss), miss);
     }
-    let mut exits = HashSet::new();
-    let successors =
-        blocks.iter().filter_map(|block| block.get_terminator()).flat_map(llvm::successors);
-    for phi in
-        successors.filter(|next| !blocks.contains(next) && exits.insert(*next)).flat_map(llvm::phis)
-    {
-        for (value, from) in
-            llvm::phi_inputs(phi).into_iter().filter(|(_, from)| blocks.contains(from))
-        {
-            builder.add_incoming(phi, clones.value(value), clones.block(from));
-        }
-    }
-    clones
+    Some(clones)
+}
+
+fn redirect<'ctx>(branch: InstructionValue<'ctx>, from: BasicBlock<'ctx>, to: BasicBlock<'ctx>) {
+    let index = Value::from(branch).operands().position(|operand| operand == from.into());
+    Value::from(branch).set_operand(index.expect("the branch leads there"), to.into());
 }

@@ -1,4 +1,4 @@
-// A loop passes between its versions as its table opens and shuts, and may end
+// A loop passes between its versions as its pauses start and end, and may end
 // in any of them.
 
 // RUN: %clang -O1 -w %s -o %t && %t > %t.expected
@@ -15,9 +15,9 @@ unsigned cells[CELLS], indices[LONGEST];
 
 #define ADD(p, v) __atomic_fetch_add(p, v, __ATOMIC_RELAXED)
 
-// One atomic in each version for a shut table, and one beside the table.
+// One atomic in each version for a pause.
 // CHECK-LABEL: @plain(
-// CHECK-COUNT-3: atomicrmw add ptr {{.*}}, i32 77
+// CHECK-COUNT-2: atomicrmw add ptr {{.*}}, i32 77
 // CHECK-NOT: atomicrmw add ptr {{.*}}, i32 77
 // CHECK-LABEL: @searching(
 __attribute__((noinline)) void plain(long n) {
@@ -43,7 +43,7 @@ __attribute__((noinline)) unsigned searching(long n, unsigned last) {
   return one;
 }
 
-// The table outlives the inner loop.
+// The accumulator outlives the inner loop.
 __attribute__((noinline)) void nested(long n, long width) {
 #pragma clang atomic combine(on)
   for (long row = 0; row + width <= n; row += width)

@@ -1,0 +1,202 @@
+// An accumulator, and the three forms that it keeps updates in: a queue, blocks
+// and an array.
+
+#ifndef ATOMCC_FORMS_H
+#define ATOMCC_FORMS_H
+
+#include "storage.h"
+
+enum {
+  QUEUE_LENGTH = 32,
+  BLOCK = 512,
+  MOST_BLOCKS = 448,
+  DIRECTORY_BITS = 10,
+};
+
+typedef struct {
+  _Alignas(8) void *cell;
+  _Alignas(8) Total term;
+} Update;
+
+// What the loop's own code reads. `Field` in passes/combine/scatter.rs has the
+// same order.
+typedef struct {
+  // So many updates are to be plain atomics.
+  size_t pause;
+  // `array` is a private copy of the `bytes` from `base` on.
+  uintptr_t base;
+  size_t bytes;
+  char *array;
+  // So many updates are to go through the queue.
+  size_t queued;
+  _Alignas(2 * sizeof(void *)) Update queue[QUEUE_LENGTH];
+} Head;
+
+static_assert(offsetof(Head, queue) == 6 * sizeof(void *));
+
+// What the latest updates met.
+typedef struct {
+  size_t updates;
+  // To a cell that had a total already.
+  size_t repeats;
+  // To a block that had no copy: it got one, or the update was an atomic.
+  size_t first_touches, refusals;
+} Sample;
+
+// The addresses from `low` to `high`, both included.
+typedef struct {
+  uintptr_t low, high;
+} Range;
+
+typedef enum { GLANCE, PAUSE, QUEUE, BLOCKS, ARRAY } Form;
+
+// It stands at the start of its slot.
+typedef struct {
+  Head head;
+  Lease *lease;
+  // The array's, if that is too large for `space`.
+  Mapping mapping;
+
+  Form form;
+  // Updates are counted unless they hit the array. At `due`, the array ends.
+  uint64_t updates, due;
+  Sample sample;
+  // How many updates the next pause or spell of queueing lasts.
+  size_t backoff;
+
+  // The addresses seen since update number `since`, and the bytes of the blocks
+  // and arrays that were privatised for them.
+  Range seen;
+  uint64_t since, privatised;
+  // The last array's cells, and the size of `seen` after the last sample.
+  Range covered;
+  size_t last_span;
+
+  size_t blocks, ration, repeats_in_blocks;
+  // Open addressing, by a block's address. An entry is its number plus one.
+  _Alignas(LINE) uint16_t directory[1 << DIRECTORY_BITS];
+  uintptr_t block_addresses[MOST_BLOCKS];
+
+  // What the queue's empty entries update.
+  Total nowhere;
+  // The rest of the slot holds the blocks, or a small array.
+  _Alignas(LINE) char space[];
+} Accumulator;
+
+enum {
+  SPACE = SLOT_BYTES - sizeof(Accumulator),
+  BLOCK_CAPACITY = SPACE / BLOCK < MOST_BLOCKS ? SPACE / BLOCK : MOST_BLOCKS,
+};
+
+INLINE void include(Range *range, const void *cell) {
+  range->low = __builtin_elementwise_min(range->low, (uintptr_t)cell);
+  range->high = __builtin_elementwise_max(range->high, (uintptr_t)cell);
+}
+
+// The queue. An atomic waits for its cache line before the next one starts, so
+// each is made some updates after a prefetch, and the waits overlap.
+
+INLINE void open_queue(Accumulator *self, size_t updates) {
+  self->form = QUEUE;
+  self->head.queued = updates;
+  for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
+    self->head.queue[entry] = (Update){&self->nowhere, identity()};
+}
+
+INLINE void gather_in_queue(Head *head, void *cell, Total term) {
+  __builtin_prefetch(cell, 1);
+  Update *entry = &head->queue[--head->queued % QUEUE_LENGTH];
+  void *older_cell = entry->cell;
+  Total older_term = entry->term;
+  *entry = (Update){cell, term};
+  apply(older_cell, older_term);
+}
+
+INLINE void close_queue(Accumulator *self) {
+  for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
+    apply(self->head.queue[entry].cell, self->head.queue[entry].term);
+}
+
+// Blocks: each gets a private copy when it is first touched.
+
+// `ration` blocks may be privatised, and one more for each repeat.
+INLINE void open_blocks(Accumulator *self, size_t ration) {
+  self->form = BLOCKS;
+  self->ration = ration;
+  self->blocks = self->repeats_in_blocks = 0;
+  fill(self->directory, sizeof self->directory, 0);
+}
+
+// The entry that has the block, or else the empty one that would.
+INLINE uint16_t *find_block(Accumulator *self, uintptr_t block) {
+  // The golden ratio's multiples spread a run of blocks evenly, at any stride.
+  uint32_t hash = (uint32_t)(block / BLOCK) * 0x9e3779b9;
+  for (size_t at = hash >> (32 - DIRECTORY_BITS);; at++) {
+    uint16_t *entry = &self->directory[at % (1 << DIRECTORY_BITS)];
+    if (!*entry || self->block_addresses[*entry - 1] == block)
+      return entry;
+  }
+}
+
+INLINE void gather_in_blocks(Accumulator *self, void *cell, Total term) {
+  uintptr_t offset = (uintptr_t)cell % BLOCK, block = (uintptr_t)cell - offset;
+  uint16_t *entry = find_block(self, block);
+  if (__builtin_expect(!*entry, false)) {
+    include(&self->seen, (void *)block);
+    include(&self->seen, (void *)(block + BLOCK - 1));
+    if (self->blocks == BLOCK_CAPACITY ||
+        self->blocks >=
+            self->ration + self->repeats_in_blocks + self->sample.repeats) {
+      self->sample.refusals++;
+      apply(cell, term);
+      return;
+    }
+    self->sample.first_touches++;
+    fill(self->space + self->blocks * BLOCK, BLOCK, empty_word());
+    self->block_addresses[self->blocks] = block;
+    *entry = ++self->blocks;
+  }
+  char *total = self->space + (*entry - 1) * BLOCK + offset;
+  self->sample.repeats += load_total(total) != identity();
+  store_total(total, join(load_total(total), term));
+}
+
+INLINE void close_blocks(Accumulator *self) {
+  for (size_t number = 0; number < self->blocks; number++)
+    merge(self->space + number * BLOCK, self->block_addresses[number], BLOCK);
+  self->blocks = 0;
+}
+
+// The array: one private copy of a whole range, which the loop indexes itself.
+
+// `base` and `bytes` are whole lines. If there is no memory, nothing changes.
+INLINE bool open_array(Accumulator *self, uintptr_t base, size_t bytes) {
+  char *array = self->space;
+  if (bytes > SPACE && !(array = map_array(self->lease, bytes, &self->mapping)))
+    return false;
+  close_blocks(self);
+  if (array == self->space || identity() != 0)
+    fill(array, bytes, empty_word());
+  self->form = ARRAY;
+  self->head.base = base;
+  self->head.bytes = bytes;
+  self->head.array = array;
+  self->covered = (Range){base, base + bytes - 1};
+  return true;
+}
+
+INLINE void close_array(Accumulator *self) {
+  // Threads that end together would fight for each line if all began at the
+  // first. By their leases' numbers, they begin at 0, 1/2, 1/4, 3/4, 1/8...
+  size_t eighths = __builtin_bitreverse8(self->lease - pool.leases) >> 5;
+  Head head = self->head;
+  size_t start = __builtin_align_down(head.bytes / 8 * eighths, LINE);
+  merge(head.array + start, head.base + start, head.bytes - start);
+  merge(head.array, head.base, start);
+  self->head.bytes = 0;
+  if (self->mapping.start)
+    unmap(self->lease, self->mapping);
+  self->mapping.start = NULL;
+}
+
+#endif
