@@ -1,6 +1,11 @@
-"""Run time of parallel loops under each atomic option, beside other compilers and versions."""
+"""Run time and peak memory of parallel loops under one pragma, beside Clang and hand rewrites.
+
+LOOPS=REGEX picks some loops by name. UPDATE_DOCS=1 puts the figures in docs/performance.md.
+"""
 
 import os
+import re
+import resource
 import statistics
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,123 +14,140 @@ from pathlib import Path
 
 import chart
 import harness
-from harness import ATOMCC, PROGRAMS, Command, at_least, show_times
+from harness import ATOMCC, ATOMCXX, PROGRAMS, Command, Table
+from loops import BASELINE, BY_HAND, LOOPS, OURS, QUEUE, REDUCTION, Loop
 
-ROUNDS = 7
+THREADS = (1, 2)
+LONG, LONG_ROUNDS = 1 << 30, 5
+SHORT, SHORT_ROUNDS, SHORT_ELEMENTS = (8, 300), 7, 1 << 19
 NEVER_BELOW = 0.9
-BASELINE, OURS, BY_HAND, REDUCTION = "clang-22", "atomcc", "by hand", "OpenMP reduction"
-VERSIONS = [BASELINE, "gcc", OURS, BY_HAND, REDUCTION]
+MACROS = {BY_HAND: "-DBY_HAND", QUEUE: "-DQUEUE", REDUCTION: "-DREDUCTION"}
+# OpenMP keeps a reduction's private array on the stack.
+STACK_MEGABYTES = 512
 
 
 @dataclass(frozen=True)
-class Loop:
-    name: str
-    program: str
-    options: str
-    goal: float = NEVER_BELOW
-    """The least speed-up over clang-22, for a long loop on two threads."""
-    defines: Sequence[str] = ()
-    rewrites: Sequence[str] = (BY_HAND, REDUCTION)
+class Result:
+    """The medians of each version of one loop."""
 
+    seconds: Mapping[str, float]
+    megabytes: Mapping[str, float]
 
-LOOPS = [
-    Loop("running maximum", "maximum.c", "skip_unchanged(on)", goal=10),
-    Loop("running float minimum", "minimum.c", "skip_unchanged(on)", goal=10),
-    Loop("rising maximum", "maximum.c", "skip_unchanged(on)", defines=["RISING"]),
-    Loop(
-        "float add per element", "sum.c", "backoff(on)", 1.3, ["REAL=float", "WAITING"], [BY_HAND]
-    ),
-    Loop("graph relaxation", "relax.c", "skip_unchanged(on)"),
-    Loop("double sum", "sum.c", "combine(on)", goal=15),
-    Loop("conditional counter", "count.c", "combine(on)", goal=10),
-    Loop("histogram, 256 bins", "scatter.c", "combine(on)", 8, ["BINS=256"], rewrites=[]),
-    Loop("image histogram", "histogram.c", "combine(on)"),
-    Loop("charge deposition", "deposit.c", "combine(on)"),
-    Loop("scatter, 1,024 bins", "scatter.c", "combine(on)", defines=["BINS=1024"], rewrites=[]),
-    Loop("scatter, 16,384 bins", "scatter.c", "combine(on)", defines=["BINS=16384"], rewrites=[]),
-    Loop("scatter, a million bins", "scatter.c", "combine(on)", rewrites=[]),
-]
+    def speed_up(self, version: str) -> float:
+        return self.seconds[BASELINE] / self.seconds[version]
 
-
-@dataclass(frozen=True)
-class Setting:
-    threads: int
-    short: bool = False
-    """The loop is entered again and again, for eight iterations."""
-
-
-HEADLINE = Setting(threads=2)
+    def best_rewrite(self) -> str | None:
+        rewrites = [version for version in (BY_HAND, QUEUE) if version in self.seconds]
+        return max(rewrites, key=self.speed_up, default=None)
 
 
 def run(scratch: Path) -> None:
-    counts = sorted({1, 2, len(os.sched_getaffinity(0))})
-    settings = [Setting(threads, short) for short in (False, True) for threads in counts]
-    with ThreadPoolExecutor() as pool:
-        programs = list(pool.map(lambda loop: build(loop, scratch), LOOPS))
-    for setting in settings:
-        times = [measure(*pair, setting) for pair in zip(LOOPS, programs, strict=True)]
-        length = "Eight-iteration loops" if setting.short else "Long loops"
-        harness.print_table(
-            f"{length} on {setting.threads} thread{'s' * (setting.threads > 1)}",
-            ["Loop", "Option", *VERSIONS, "Speed-up"],
-            [row(*pair, setting) for pair in zip(LOOPS, times, strict=True)],
-        )
-        if setting == HEADLINE:
-            draw(times)
+    pattern = os.environ.get("LOOPS", "")
+    loops = [loop for loop in LOOPS if re.search(pattern, loop.name)]
+    harness.require(bool(loops), f"no loop's name matches '{pattern}'")
+    harness.require(not (pattern and harness.UPDATES_DOCS), "the docs need every loop")
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        built = list(zip(loops, pool.map(lambda loop: build(loop, scratch), loops), strict=True))
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (STACK_MEGABYTES << 20, hard_limit))
+
+    for threads in THREADS:
+        results = [(loop, measure(loop, programs, threads, LONG)) for loop, programs in built]
+        harness.publish(long_table(results, threads))
+    draw(results, THREADS[-1])
+    settings = [(length, threads) for length in SHORT for threads in THREADS]
+    header = [f"{length} iterations, {threads_in_words(threads)}" for length, threads in settings]
+    rows = [
+        [loop.name, *(short_cell(measure(loop, programs, n, length)) for length, n in settings)]
+        for loop, programs in built
+    ]
+    harness.publish(Table("Short loops: speed-up over clang-22", ["Loop", *header], rows))
 
 
 def build(loop: Loop, scratch: Path) -> dict[str, Path]:
-    clang = harness.llvm("clang")
+    is_c = loop.program.endswith(".c")
+    clang = harness.llvm("clang" if is_c else "clang++")
     compilers: dict[str, Command] = {
         BASELINE: [clang],
-        "gcc": ["gcc"],
-        OURS: [ATOMCC, f"-DOPTIONS={loop.options}"],
-        BY_HAND: [clang, "-DBY_HAND"],
-        REDUCTION: [clang, "-DREDUCTION"],
+        OURS: [ATOMCC if is_c else ATOMCXX, f"-DOPTIONS={loop.options}"],
+        **{version: [clang, MACROS[version]] for version in loop.rewrites},
     }
     flags: Command = ["-O2", "-fopenmp", *(f"-D{it}" for it in loop.defines)]
-    programs = {}
-    for version in (BASELINE, "gcc", OURS, *loop.rewrites):
-        program = programs[version] = scratch / f"{LOOPS.index(loop)} {version}"
-        harness.output([*compilers[version], *flags, PROGRAMS / loop.program, "-o", program])
+    programs = {version: scratch / f"{LOOPS.index(loop)} {version}" for version in compilers}
+    for version, compiler in compilers.items():
+        source = PROGRAMS / loop.program
+        harness.output([*compiler, *flags, source, *loop.libraries, "-o", programs[version]])
     return programs
 
 
-def measure(loop: Loop, programs: Mapping[str, Path], setting: Setting) -> dict[str, list[float]]:
-    """The seconds that each version spends in the loop, once for each round."""
-    arguments = [str(setting.threads), str(8 if setting.short else 1 << 30)]
+def measure(loop: Loop, programs: Mapping[str, Path], threads: int, length: int) -> Result:
+    is_long = length == LONG
+    arguments = [str(threads), str(length), str(LONG if is_long else SHORT_ELEMENTS)]
+
+    def environment(version: str) -> list[str]:
+        # Pinning the first thread would pin all that another library starts from it.
+        is_pinned = version == REDUCTION or not loop.libraries
+        return [f"OMP_PROC_BIND={is_pinned}", f"OMP_STACKSIZE={STACK_MEGABYTES}M"]
+
     commands: dict[str, Command] = {
-        version: ["env", "OMP_PROC_BIND=true", program, *arguments]
+        version: ["env", *environment(version), program, *arguments]
         for version, program in programs.items()
         # The rewrites are made for long loops.
-        if not (setting.short and version in loop.rewrites)
+        if is_long or version not in loop.rewrites
     }
-    printed = {
-        version: [run.output.split() for run in runs]
-        for version, runs in harness.interleave(commands, ROUNDS).items()
-    }
-    results = {result for runs in printed.values() for _, result in runs}
+    runs = harness.interleave(commands, LONG_ROUNDS if is_long else SHORT_ROUNDS)
+    printed = {version: [run.output.split() for run in own] for version, own in runs.items()}
+    results = {result for lines in printed.values() for _, result in lines}
     harness.require(len(results) == 1, f"{loop.name}: the results differ: {sorted(results)}")
-    return {version: [float(seconds) for seconds, _ in runs] for version, runs in printed.items()}
+    return Result(
+        {name: statistics.median(float(time) for time, _ in own) for name, own in printed.items()},
+        {name: harness.peak_megabytes(own) for name, own in runs.items()},
+    )
 
 
-def speed_up(times: Mapping[str, list[float]], version: str) -> float:
-    return statistics.median(times[BASELINE]) / statistics.median(times[version])
+def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
+    def row(loop: Loop, result: Result) -> list[str]:
+        best, ours = result.best_rewrite(), result.speed_up(OURS)
+        versions = [OURS, best, REDUCTION]
+        cells = [times(result.speed_up(it)) if it in result.seconds else "" for it in versions]
+        if best is None:
+            cells[0] = short_cell(result)
+        share = ours / result.speed_up(best) if best else None
+        return [
+            loop.name,
+            f"{result.seconds[BASELINE] * 1000:.0f} ms",
+            *cells,
+            "" if share is None else f"{share:.0%}" + missing(share < loop.goal),
+            ", ".join(f"{result.megabytes[it]:.0f}" for it in (BASELINE, OURS, best) if it),
+        ]
+
+    header = ["Loop", BASELINE, OURS, BY_HAND, REDUCTION, "atomcc / by hand", "Peak MiB"]
+    title = f"Long loops on {threads_in_words(threads)}"
+    return Table(title, header, [row(*pair) for pair in results])
 
 
-def row(loop: Loop, times: Mapping[str, list[float]], setting: Setting) -> list[str]:
-    goal = loop.goal if setting == HEADLINE else NEVER_BELOW
-    cells = (show_times(times[version]) if version in times else "" for version in VERSIONS)
-    return [loop.name, loop.options, *cells, at_least(speed_up(times, OURS), goal)]
+def short_cell(result: Result) -> str:
+    return times(result.speed_up(OURS)) + missing(result.speed_up(OURS) < NEVER_BELOW)
 
 
-def draw(all_times: Sequence[Mapping[str, list[float]]]) -> None:
-    groups = {
-        f"{loop.name}, {loop.options}": {
-            version: speed_up(times, version) for version in VERSIONS[1:] if version in times
-        }
-        for loop, times in zip(LOOPS, all_times, strict=True)
-    }
-    path = harness.ROOT / "target/speed-ups.svg"
-    path.write_text(chart.ratios("Speed-up over clang-22 -O2, long loops on 2 threads", groups))
+def times(ratio: float) -> str:
+    return f"{ratio:.{2 if ratio < 2 else 1 if ratio < 20 else 0}f}x"
+
+
+def missing(misses_goal: bool) -> str:
+    return " (misses)" * misses_goal
+
+
+def threads_in_words(count: int) -> str:
+    return f"{count} thread{'s' * (count > 1)}"
+
+
+def draw(results: Sequence[tuple[Loop, Result]], threads: int) -> None:
+    def bars(result: Result) -> dict[str, float]:
+        versions = {OURS: OURS, BY_HAND: result.best_rewrite(), REDUCTION: REDUCTION}
+        return {bar: result.speed_up(it) for bar, it in versions.items() if it in result.seconds}
+
+    title = f"Speed-up over clang-22 -O2, long loops on {threads_in_words(threads)}"
+    path = harness.ROOT / ("docs" if harness.UPDATES_DOCS else "target") / "speed-ups.svg"
+    path.write_text(chart.ratios(title, {loop.name: bars(result) for loop, result in results}))
     print(f"\nChart: {path}")

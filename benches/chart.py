@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from html import escape
 
-WIDTH, LABELS, MARGIN, TOP, BAR, GAP = 860, 330, 50, 62, 12, 12
-COLOURS = ["#999999", "#d55e00", "#0072b2", "#56b4e9"]
+WIDTH, LABELS, MARGIN, TOP, BAR, GAP = 860, 220, 50, 62, 12, 12
+COLOURS = ["#d55e00", "#0072b2", "#56b4e9"]
 
 
 def ratios(title: str, groups: Mapping[str, Mapping[str, float]]) -> str:

@@ -1,6 +1,7 @@
 """What every benchmark shares: the programs, interleaved timing, and tables."""
 
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "benches/programs"
 BIN = Path(os.environ.get("ATOMCC_BIN", ROOT / "target/release")).resolve()
 ATOMCC, ATOMCXX, ATOMTOOL = BIN / "atomcc", BIN / "atomcxx", BIN / "atomtool"
+UPDATES_DOCS = os.environ.get("UPDATE_DOCS") == "1"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,13 @@ class Run:
     seconds: float
     peak_megabytes: float
     output: str
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
 
 
 def output(command: Command) -> str:
@@ -97,3 +106,16 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     for row in (header, ["-" * width for width in widths], *rows):
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         print("|", " | ".join(cells), "|", flush=True)
+
+
+def publish(table: Table) -> None:
+    """Prints a table. If asked, it also replaces the one under its title in the docs."""
+    print_table(table.title, table.header, table.rows)
+    if UPDATES_DOCS:
+        page = ROOT / "docs/performance.md"
+        lines = [f"| {' | '.join(row)} |\n" for row in (table.header, *table.rows)]
+        lines.insert(1, "|---" * len(table.header) + "|\n")
+        old = rf"(?<=# {re.escape(table.title)}\n\n)(\|.*\n)+"
+        text, count = re.subn(old, lambda _: "".join(lines), page.read_text())
+        require(count == 1, f"{page} has no table under '{table.title}'")
+        page.write_text(text)

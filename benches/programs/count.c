@@ -6,7 +6,7 @@ static int32_t values[ELEMENTS];
 long passed;
 
 static void prepare(void) {
-  for (long i = 0; i < ELEMENTS; i++)
+  for (long i = 0; i < elements; i++)
     values[i] = random_bits();
 }
 

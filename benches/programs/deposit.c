@@ -8,7 +8,7 @@ enum { SIDE = 128, TILE = 8, TILES = SIDE / TILE, POINTS = SIDE + 2 * TILE };
 
 static struct particle {
   float x, y, charge;
-} particles[ELEMENTS / 4];
+} particles[ELEMENTS];
 double density[POINTS * POINTS];
 
 static float position(long tile) {
@@ -16,8 +16,8 @@ static float position(long tile) {
 }
 
 static void prepare(void) {
-  for (long i = 0; i < ELEMENTS / 4; i++) {
-    long tile = i * TILES * TILES / (ELEMENTS / 4);
+  for (long i = 0; i < elements; i++) {
+    long tile = i * TILES * TILES / ELEMENTS;
     particles[i].x = position(tile % TILES);
     particles[i].y = position(tile / TILES);
     particles[i].charge = i % 3 ? 1 : -1;
@@ -26,9 +26,8 @@ static void prepare(void) {
     density[point] = 1;
 }
 
-// An element is one update, so a particle is four.
 #define DEPOSIT(grid, ATOMIC)                                                  \
-  for (long i = begin / 4; i < end / 4; i++) {                                 \
+  for (long i = begin; i < end; i++) {                                         \
     struct particle p = particles[i];                                          \
     int column = p.x, row = p.y, corner = row * POINTS + column;               \
     double right = p.x - column, up = p.y - row;                               \
@@ -47,11 +46,7 @@ static void update(long begin, long end) {
 static void update(long begin, long end) {
   double own[POINTS * POINTS] = {0};
   DEPOSIT(own, )
-  for (int point = 0; point < POINTS * POINTS; point++)
-    if (own[point]) {
-#pragma omp atomic
-      density[point] += own[point];
-    }
+  MERGE(density, own, POINTS * POINTS);
 }
 #else
 static void update(long begin, long end) {

@@ -11,7 +11,7 @@ uint32_t bins[LEVELS];
 
 // Gradients, with a sensor's noise.
 static void prepare(void) {
-  for (long i = 0; i < ELEMENTS; i++) {
+  for (long i = 0; i < elements; i++) {
     uint32_t x = i % WIDTH, y = i / WIDTH, noise = random_bits();
     image[i] = (struct pixel){x / 8 + noise % 32, (x + y) / 8 + noise / 32 % 32,
                               y / 4 + noise / 1024 % 32};
@@ -33,9 +33,7 @@ static void update(long begin, long end) {
   uint32_t own[LEVELS] = {0};
   for (long i = begin; i < end; i++)
     own[brightness(image[i])]++;
-  for (int level = 0; level < LEVELS; level++)
-    if (own[level])
-      __atomic_fetch_add(&bins[level], own[level], __ATOMIC_RELAXED);
+  MERGE(bins, own, LEVELS);
 }
 #else
 static void update(long begin, long end) {

@@ -1,16 +1,21 @@
 // Times one parallel loop. A program includes this and defines the functions
 // declared below.
 //
-// Usage: PROGRAM THREADS LENGTH. Each thread passes its share of the elements
-// to update(), LENGTH at a time. It prints the seconds and then the result.
+// Usage: PROGRAM THREADS LENGTH [ELEMENTS]. The elements are passed to
+// update(), LENGTH at a time. It prints the seconds and then the result.
+//
+// Each thread passes its own share, unless the program first defines
+//   WORKSHARING  all threads pass all the elements, to an `omp for`; or
+//   OWN_THREADS  one thread does, to a library that has threads of its own.
 //
 // -DOPTIONS=... is what `#pragma clang atomic` says at ATOMIC_OPTIONS.
-// -DBY_HAND and -DREDUCTION pick a program's other versions.
+// -DBY_HAND, -DQUEUE and -DREDUCTION pick a program's other versions.
 
 #include <omp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifndef ELEMENTS
 #define ELEMENTS (1L << 21)
@@ -24,10 +29,12 @@
 #define ATOMIC_OPTIONS
 #endif
 
+static int threads;
+static long elements;
+
 // Makes the input, and touches all memory that update() will.
 static void prepare(void);
 
-// Under REDUCTION, all threads call this once, with the whole range.
 __attribute__((noinline)) static void update(long begin, long end);
 
 // The same in any order of updates: the programs' floating-point sums are
@@ -49,37 +56,67 @@ static inline uint32_t random_bits(void) {
     sum;                                                                       \
   })
 
-static void update_share(long length) {
-#ifdef REDUCTION
-  (void)length;
-  update(0, ELEMENTS);
-#else
-  long thread = omp_get_thread_num(), threads = omp_get_num_threads();
-  long end = ELEMENTS * (thread + 1) / threads;
-  for (long at = ELEMENTS * thread / threads; at < end; at += length)
-    update(at, end - at < length ? end : at + length);
-#endif
+// Zeroed memory for a rewrite's private array. A large one is on huge pages, as
+// atomcc's is.
+static inline void *private_array(size_t bytes) {
+  const size_t HUGE_PAGE = 2 << 20;
+  if (bytes <= HUGE_PAGE / 8)
+    return calloc(bytes, 1);
+  bytes = __builtin_align_up(bytes, HUGE_PAGE);
+  void *array = aligned_alloc(HUGE_PAGE, bytes);
+  madvise(array, bytes, MADV_HUGEPAGE);
+  return __builtin_memset(array, 0, bytes);
 }
 
-int main(int argc, char **argv) {
-  int threads = argc == 3 ? atoi(argv[1]) : 0;
-  long length = argc == 3 ? atol(argv[2]) : 0;
-  if (threads < 1 || length < 1) {
-    fprintf(stderr, "usage: %s THREADS LENGTH\n", argv[0]);
-    return 2;
-  }
-  prepare();
+// Adds a private array to the shared one. Threads start at different cells.
+#define MERGE(shared, own, count)                                              \
+  for (long step = 0, cell = (long)(count) * omp_get_thread_num() / threads;   \
+       step < (count); step++, cell = cell + 1 < (count) ? cell + 1 : 0)       \
+    if ((own)[cell])                                                           \
+  __atomic_fetch_add(&(shared)[cell], (own)[cell], __ATOMIC_RELAXED)
+
+static void update_range(long begin, long end, long length) {
+  for (long at = begin; at < end; at += length)
+    update(at, end - at < length ? end : at + length);
+}
+
+static double time_updates(long length) {
   double seconds = 0;
+#if defined OWN_THREADS && !defined REDUCTION
+  seconds -= omp_get_wtime();
+  update_range(0, elements, length);
+  seconds += omp_get_wtime();
+#else
 #pragma omp parallel num_threads(threads)
   {
 #pragma omp barrier
 #pragma omp master
     seconds -= omp_get_wtime();
 #pragma omp barrier
-    update_share(length);
+#if defined WORKSHARING || defined REDUCTION
+    update_range(0, elements, length);
+#else
+    long thread = omp_get_thread_num();
+    update_range(elements * thread / threads, elements * (thread + 1) / threads,
+                 length);
+#endif
 #pragma omp barrier
 #pragma omp master
     seconds += omp_get_wtime();
   }
+#endif
+  return seconds;
+}
+
+int main(int argc, char **argv) {
+  threads = argc >= 3 ? atoi(argv[1]) : 0;
+  long length = argc >= 3 ? atol(argv[2]) : 0;
+  elements = argc >= 4 && atol(argv[3]) < ELEMENTS ? atol(argv[3]) : ELEMENTS;
+  if (argc > 4 || threads < 1 || length < 1 || elements < 1) {
+    fprintf(stderr, "usage: %s THREADS LENGTH [ELEMENTS]\n", argv[0]);
+    return 2;
+  }
+  prepare();
+  double seconds = time_updates(length);
   printf("%.9f %.17g\n", seconds, result());
 }

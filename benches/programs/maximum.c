@@ -6,7 +6,7 @@ static uint32_t values[ELEMENTS];
 uint32_t largest;
 
 static void prepare(void) {
-  for (long i = 0; i < ELEMENTS; i++)
+  for (long i = 0; i < elements; i++)
 #ifdef RISING
     // The worst case: on one thread, every update writes.
     values[i] = i;

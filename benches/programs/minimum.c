@@ -6,7 +6,7 @@ static float values[ELEMENTS];
 float smallest = __builtin_inff();
 
 static void prepare(void) {
-  for (long i = 0; i < ELEMENTS; i++)
+  for (long i = 0; i < elements; i++)
     values[i] = (int32_t)random_bits();
 }
 

@@ -14,7 +14,7 @@ uint32_t next[VERTICES];
 static void prepare(void) {
   for (int vertex = 0; vertex < VERTICES; vertex++)
     next[vertex] = distance[vertex] = random_bits() % FARTHEST;
-  for (long i = 0; i < ELEMENTS; i++) {
+  for (long i = 0; i < elements; i++) {
     uint32_t bits = random_bits();
     edges[i] =
         (struct edge){i * VERTICES / ELEMENTS, bits % VERTICES, bits >> 16};

@@ -11,13 +11,13 @@ REAL total;
 
 // So small that even a float holds their sum exactly.
 static void prepare(void) {
-  for (long i = 0; i < ELEMENTS; i++)
+  for (long i = 0; i < elements; i++)
     values[i] = 1 + random_bits() % 4;
 }
 
 #if defined REDUCTION
 static void update(long begin, long end) {
-#pragma omp for reduction(+ : total)
+#pragma omp for simd reduction(+ : total) simdlen(8)
   for (long i = begin; i < end; i++)
     total += values[i];
 }
@@ -43,6 +43,7 @@ static void update(long begin, long end) {
 #elif defined BY_HAND
 static void update(long begin, long end) {
   REAL sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(8)
   for (long i = begin; i < end; i++)
     sum += values[i];
 #pragma omp atomic
