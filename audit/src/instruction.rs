@@ -10,6 +10,8 @@ pub struct Instruction {
     pub role: Role,
     pub reads: Vec<Location>,
     pub writes: Vec<Location>,
+    /// The place on the stack whose address it takes.
+    pub exposes: Option<Location>,
     /// What a call leaves undefined.
     pub clobbers: Vec<Location>,
     /// What it writes depends on a condition, so the old value may stay.
@@ -77,6 +79,8 @@ pub enum Location {
     Register(u32),
     /// A place on the stack, by its offset from the frame pointer or else the stack pointer.
     Slot { from_frame: bool, offset: i64 },
+    /// All that a GPU's generic pointers reach. Unoptimised code keeps its variables there.
+    GenericMemory,
 }
 
 pub const CMPXCHG: &str = "cmpxchg";

@@ -118,6 +118,11 @@ impl<'a> Symbols<'a> {
         self.functions.iter().map(|&it| (self.get(it).address, self.name(it)))
     }
 
+    pub fn imports(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let imported = self.functions.iter().filter(|&&it| self.get(it).kind == Kind::Undefined);
+        imported.map(|&it| self.name(it))
+    }
+
     pub fn name_at(&self, address: u64) -> Option<Cow<'_, str>> {
         let at = self.functions.partition_point(|&it| self.get(it).address < address);
         let function = *self.functions.get(at)?;

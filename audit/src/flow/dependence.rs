@@ -11,12 +11,18 @@ pub type Locations = BTreeSet<Location>;
 pub struct Dependence(BTreeMap<usize, Locations>);
 
 impl Dependence {
-    /// What depends on one run of a compare-exchange, which starts at the first of `origins`.
-    pub fn on_outcome(graph: &Graph, origins: &[usize]) -> Self {
-        Self::follow(graph, origins, true)
+    /// What depends on one run of a compare-exchange, which starts at the first of `origins`, as far
+    /// as control keeps `within` some nodes.
+    pub fn on_outcome(graph: &Graph, origins: &[usize], within: impl Fn(usize) -> bool) -> Self {
+        Self::follow(graph, origins, true, within)
     }
 
-    fn follow(graph: &Graph, origins: &[usize], through_branches: bool) -> Self {
+    fn follow(
+        graph: &Graph,
+        origins: &[usize],
+        through_branches: bool,
+        within: impl Fn(usize) -> bool,
+    ) -> Self {
         let mut this = Self(BTreeMap::new());
         let mut pending: BTreeSet<_> = origins.iter().copied().collect();
         while let Some(at) = pending.pop_first() {
@@ -33,7 +39,7 @@ impl Dependence {
                 for (to, locations) in
                     chosen.iter().map(|(to, it)| (*to, it)).chain([(next, &after)])
                 {
-                    if this.add(to, locations) {
+                    if within(to) && this.add(to, locations) {
                         pending.insert(to);
                     }
                 }
@@ -76,8 +82,9 @@ pub fn users_of_address(
 ) -> Vec<Vec<usize>> {
     let graph = Graph::new(code);
     let calls = |&at: &usize| matches!(code[at].flow, Flow::Call | Flow::IndirectJump);
-    let users =
-        |load| Dependence::follow(&graph, &[load], false).readers(&graph).filter(calls).collect();
+    let users = |load| {
+        Dependence::follow(&graph, &[load], false, |_| true).readers(&graph).filter(calls).collect()
+    };
     loads.map(users).collect()
 }
 

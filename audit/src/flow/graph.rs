@@ -36,7 +36,6 @@ impl<'a> Graph<'a> {
         }
         graph.detach_padding();
         graph.guess_indirect_targets();
-        graph.detach_dead_ends();
         graph
     }
 
@@ -76,7 +75,7 @@ impl<'a> Graph<'a> {
     }
 
     /// A branch to code that can only abort is an assertion, and no choice between two ways on.
-    fn detach_dead_ends(&mut self) {
+    pub fn detach_dead_ends(&mut self) {
         let stops = |&at: &usize| self.code[at].flow == Flow::Stop;
         let mut dead: Vec<_> = (0..self.code.len()).filter(stops).collect();
         while let Some(at) = dead.pop() {
@@ -102,12 +101,6 @@ impl<'a> Graph<'a> {
     pub fn can_return(&self, start: usize, avoided: impl Fn(usize) -> bool) -> bool {
         let reached = reach([start], &self.successors, |at| !avoided(at));
         reached.into_iter().any(|at| self.returns(at))
-    }
-
-    /// The nodes on the cycles through `at` that keep to `allowed` nodes; empty if there is none.
-    pub fn cycles_through(&self, at: usize, allowed: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-        let ahead = reach(self.successors[at].iter().copied(), &self.successors, allowed);
-        reach([at], &self.predecessors, |node| ahead.contains(&node))
     }
 
     /// A shortest path from one node to another, with both.

@@ -4,6 +4,7 @@ mod dependence;
 mod exclusive;
 mod graph;
 mod listing;
+mod loops;
 mod retry;
 
 use std::ops::Range;
@@ -12,7 +13,8 @@ use self::dependence::Dependence;
 pub use self::dependence::users_of_address;
 use self::exclusive::Exclusive;
 use self::graph::Graph;
-use crate::instruction::{Atomic, CMPXCHG, Flow, Form, Instruction, Location, Role};
+use self::retry::Retries;
+use crate::instruction::{Atomic, CMPXCHG, Form, Instruction, Location, Role};
 use crate::report::{Frame, Lowering, Options, Site};
 use crate::source;
 
@@ -29,7 +31,12 @@ pub struct Findings {
     pub found: Vec<Found>,
     /// The function always makes a compare-exchange, and returns its outcome: its callers may retry.
     pub is_wrapper: bool,
+    /// Some compare-exchange that is listed as lone may be retried.
+    pub is_too_large: bool,
 }
+
+pub const TOO_LARGE: &str =
+    "it has too many compare-exchanges in one loop to tell which of them are retried";
 
 /// Where a [`Found`] is.
 pub struct Owner<'a> {
@@ -52,9 +59,10 @@ pub fn find(
     for &(from, to) in exclusives.iter().flat_map(|it| &it.restarts) {
         graph.remove_edge(from, to);
     }
+    graph.detach_dead_ends();
 
     let mut findings = Findings::default();
-    let (mut lone, mut outcome_is_returned) = (vec![], false);
+    let (mut retries, mut lone) = (Retries::new(&graph), vec![]);
     for (at, instruction) in code.iter().enumerate() {
         let exclusive = exclusives.binary_search_by_key(&at, |it| it.load).ok();
         let exclusive = exclusive.map(|index| &exclusives[index]);
@@ -74,13 +82,9 @@ pub fn find(
         if atomic.op == CMPXCHG {
             let origins: Vec<_> =
                 [at].into_iter().chain(exclusive.map(|exclusive| exclusive.store)).collect();
-            let outcome = Dependence::on_outcome(&graph, &origins);
-            if let Some(retry_loop) = retry::retry_loop(&graph, at, &outcome) {
-                (lowering, body) = (Lowering::Cas, retry_loop);
-            } else {
-                lone.push(at);
-                outcome_is_returned |= outcome.is_returned(&graph, results)
-                    || matches!(instruction.flow, Flow::Return { .. });
+            match retries.find(&origins) {
+                Some(retry_loop) => (lowering, body) = (Lowering::Cas, retry_loop),
+                None => lone.extend(origins),
             }
         }
         // The wrapper's own compare-exchange is listed where it is.
@@ -89,12 +93,28 @@ pub fn find(
             findings.found.push(Found { address: instruction.address, atomic, lowering, listing });
         }
     }
-    findings.is_wrapper = outcome_is_returned && !graph.can_return(0, |at| lone.contains(&at));
+    findings.is_too_large = retries.is_exhausted();
+    findings.is_wrapper = is_wrapper(&graph, &lone, results);
     findings
 }
 
+/// Whether each way through a function has one of its `lone` compare-exchanges, whose outcome it
+/// returns.
+fn is_wrapper(graph: &Graph, lone: &[usize], results: &[Location]) -> bool {
+    const MOST_ORDERINGS: usize = 64;
+    (1..MOST_ORDERINGS).contains(&lone.len())
+        && !graph.can_return(0, |at| lone.contains(&at))
+        && (lone.iter().any(|&at| graph.returns(at))
+            || Dependence::on_outcome(graph, lone, |_| true).is_returned(graph, results))
+}
+
 impl Found {
+    pub fn library_call(&self) -> Option<&str> {
+        (self.atomic.form == Form::LibraryCall).then_some(&self.atomic.name)
+    }
+
     pub fn into_site(self, owner: &Owner, frames: Vec<Frame>) -> Site {
+        let library_call = self.library_call().map(Into::into);
         let Atomic { op, name, form, space } = self.atomic;
         let users = source::users_frame(&frames);
         Site {
@@ -103,7 +123,7 @@ impl Found {
             target: owner.target.into(),
             op,
             lowering: self.lowering,
-            library_call: (form == Form::LibraryCall).then(|| name.clone()),
+            library_call,
             instruction: match form {
                 Form::Instruction => name,
                 _ => format!("call {}", source::demangle(&name)),

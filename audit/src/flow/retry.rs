@@ -4,42 +4,53 @@ use std::collections::BTreeSet;
 
 use super::dependence::{Dependence, Locations, step};
 use super::graph::{Graph, reach};
+use super::loops::Loops;
 
-const DEEPEST_NEST: usize = 16;
+/// How many instructions of a function are searched, each once for each compare-exchange whose
+/// loop it is in.
+const MOST_WORK: usize = 2_000_000;
+/// How many tests of one outcome are tried for a [`shortcut`].
+const MOST_SHORTCUTS: usize = 8;
 
-/// The loop that retries the compare-exchange `at`: one whose going on depends on the outcome.
-pub fn retry_loop(graph: &Graph, at: usize, outcome: &Dependence) -> Option<Vec<usize>> {
-    let tests: Vec<_> = outcome.readers(graph).filter(|&it| graph.is_choice(it)).collect();
-    if tests.is_empty() {
-        return None;
-    }
-    let nest = loops_around(graph, at);
-    let left_by_test = nest.iter().rfind(|body| tests.iter().any(|&it| leaves(graph, it, body)));
-    if let Some(body) = left_by_test {
-        return Some(body.iter().copied().collect());
-    }
-    let innermost = nest.last()?;
-    let mut inside = tests.into_iter().filter(|test| innermost.contains(test));
-    inside.find_map(|test| shortcut(graph, at, test, innermost, outcome))
+pub struct Retries<'a> {
+    graph: &'a Graph<'a>,
+    loops: Loops,
+    work: usize,
 }
 
-/// The loops that hold a node, outermost first. Without the edges to its headers, a loop falls
-/// apart into its inner loops.
-fn loops_around(graph: &Graph, at: usize) -> Vec<BTreeSet<usize>> {
-    let mut nest = vec![];
-    let mut body = graph.cycles_through(at, |_| true);
-    while !body.is_empty() && nest.len() < DEEPEST_NEST {
-        let is_header = |node: usize| {
-            node == 0 || graph.predecessors[node].iter().any(|from| !body.contains(from))
-        };
-        let inner = graph.cycles_through(at, |node| body.contains(&node) && !is_header(node));
-        let is_same = inner.len() == body.len();
-        nest.push(std::mem::replace(&mut body, inner));
-        if is_same {
-            break;
-        }
+impl<'a> Retries<'a> {
+    pub fn new(graph: &'a Graph<'a>) -> Self {
+        Self { graph, loops: Loops::find(graph), work: 0 }
     }
-    nest
+
+    /// Whether some search was given up.
+    pub fn is_exhausted(&self) -> bool {
+        self.work > MOST_WORK
+    }
+
+    /// The loop that retries a compare-exchange: one whose going on depends on the outcome, which
+    /// the `origins` give. It starts at the first of them.
+    pub fn find(&mut self, origins: &[usize]) -> Option<Vec<usize>> {
+        let (graph, at) = (self.graph, origins[0]);
+        for (depth, body) in self.loops.around(at).enumerate() {
+            self.work += body.len();
+            if self.work > MOST_WORK {
+                return None;
+            }
+            let outcome = Dependence::on_outcome(graph, origins, |node| body.contains(&node));
+            let tests: Vec<_> = outcome.readers(graph).filter(|&it| graph.is_choice(it)).collect();
+            if tests.iter().any(|&test| leaves(graph, test, body)) {
+                return Some(body.iter().copied().collect());
+            }
+            for &test in tests.iter().take(if depth == 0 { MOST_SHORTCUTS } else { 0 }) {
+                self.work += body.len();
+                if let Some(cycle) = shortcut(graph, at, test, body, &outcome) {
+                    return Some(cycle);
+                }
+            }
+        }
+        None
+    }
 }
 
 fn leaves(graph: &Graph, at: usize, body: &BTreeSet<usize>) -> bool {

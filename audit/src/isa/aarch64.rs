@@ -1,6 +1,6 @@
 //! AArch64.
 
-use super::processor::{Processor, Special, by_prefix, word};
+use super::processor::{Processor, Special, by_prefix, variable, word};
 use crate::instruction::{CMPXCHG, Instruction, Location, OTHER_UPDATE, Role, split};
 
 pub const AARCH64: Processor = Processor {
@@ -13,8 +13,10 @@ pub const AARCH64: Processor = Processor {
     traps: &["brk", "udf", "hlt"],
     prefixes: &[],
     slots,
+    exposed_slot,
     refine,
     stub_slot,
+    computed_address: |_, _| None,
     untracked: &["SP", "LR", "FPCR"],
     lane_mask: None,
     arguments: &["X0", "X1"],
@@ -82,6 +84,17 @@ fn slots(text: &str) -> Vec<Location> {
     };
     let slot = |offset| Location::Slot { from_frame: base == "x29", offset };
     [offset].into_iter().chain(second).map(slot).collect()
+}
+
+fn exposed_slot(text: &str) -> Option<Location> {
+    let (mnemonic, operands) = split(text);
+    match (mnemonic, &operands.split(", ").collect::<Vec<_>>()[..]) {
+        (_, ["sp" | "x29", ..]) => None,
+        ("mov", [_, "sp"]) => variable(false, 0),
+        ("add", [_, "sp", offset]) => variable(false, offset.strip_prefix('#')?.parse().ok()?),
+        ("sub", [_, "x29", offset]) => variable(true, offset.replace('#', "-").parse().ok()?),
+        _ => None,
+    }
 }
 
 fn refine(instruction: &mut Instruction, special: Special) {

@@ -1,6 +1,6 @@
 //! AMD's GPUs, from gfx8 on: LLVM cannot disassemble older ones.
 
-use super::processor::{Processor, Special, by_prefix};
+use super::processor::{Processor, Special, by_prefix, word};
 use crate::instruction::{CMPXCHG, Flow, Instruction, Location, OTHER_UPDATE, Role, split};
 use crate::report::Space;
 
@@ -30,8 +30,10 @@ pub fn amdgpu(flags: u32) -> Option<Processor> {
         traps: &["s_code_end"],
         prefixes: &[],
         slots,
+        exposed_slot: |_| None,
         refine,
         stub_slot: |_, _| None,
+        computed_address,
         // A mask's low half speaks for it, so that wavefronts of 32 and 64 lanes read alike.
         untracked: &["EXEC_HI", "VCC_HI", "MODE", "FLAT_SCR"],
         lane_mask: Some("EXEC_LO"),
@@ -148,6 +150,40 @@ fn refine(instruction: &mut Instruction, special: Special) {
             instruction.flow = Flow::Return { is_conditional: false };
         }
         "s_swappc_b64" | "s_swap_pc_i64" => instruction.flow = Flow::Call,
+        "v_writelane_b32" | "v_readlane_b32" => {
+            if let Some(slot) = lane_slot(operands) {
+                if mnemonic == "v_readlane_b32" {
+                    instruction.reads = vec![slot];
+                } else {
+                    instruction.reads.retain(|it| !instruction.writes.contains(it));
+                    instruction.writes = vec![slot];
+                }
+            }
+        }
+        _ if mnemonic.starts_with("flat_load") => instruction.reads.push(Location::GenericMemory),
+        _ if mnemonic.starts_with("flat_store") => {
+            instruction.writes.push(Location::GenericMemory);
+            instruction.is_predicated = true;
+        }
         _ => {}
     }
+}
+
+/// Scalar registers are spilled to the lanes of a vector register, as in `v40, s4, 3`.
+fn lane_slot(operands: &str) -> Option<Location> {
+    let register = operands.split(", ").find_map(|it| it.strip_prefix('v')?.parse::<i64>().ok())?;
+    let lane: u8 = operands.rsplit(", ").next()?.parse().ok()?;
+    Some(Location::Slot { from_frame: false, offset: register * 256 + i64::from(lane) })
+}
+
+/// A callee's address is `s_getpc_b64` and an `s_add_u32` of a literal, which gfx12 puts one later.
+fn computed_address(bytes: &[u8], address: u64) -> Option<u64> {
+    const REGISTERS: u32 = 0x007F_00FF;
+    let getpc = word(bytes, 0)? & !REGISTERS;
+    if ![0xBE80_1C00, 0xBE80_1F00, 0xBE80_4700].contains(&getpc) {
+        return None;
+    }
+    let add =
+        (1..=3).find(|&at| word(bytes, at).is_some_and(|it| it & !REGISTERS == 0x8000_FF00))?;
+    Some(address.wrapping_add_signed(4 + i64::from(word(bytes, add + 1)? as i32)))
 }

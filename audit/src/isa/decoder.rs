@@ -94,6 +94,9 @@ impl Decoder {
         if decoded.may_load {
             instruction.reads.extend(&slots);
         }
+        // What is read through the address may be the slot.
+        instruction.exposes = (self.processor.exposed_slot)(&instruction.text);
+        instruction.reads.extend(instruction.exposes);
         // An atomic on the stack is followed like one anywhere else.
         if decoded.may_store && !instruction.role.is_atomic() {
             instruction.writes.extend(&slots);

@@ -21,10 +21,14 @@ pub struct Processor {
     pub prefixes: &'static [&'static str],
     /// The places on the stack that an instruction's text names.
     pub slots: fn(&str) -> Vec<Location>,
+    /// The place on the stack whose address an instruction's text takes.
+    pub exposed_slot: fn(&str) -> Option<Location>,
     /// Mends what LLVM's description of an instruction says, where that misleads.
     pub refine: fn(&mut Instruction, Special),
     /// The address of the GOT slot that the PLT stub at an address jumps through.
     pub stub_slot: fn(&[u8], u64) -> Option<u64>,
+    /// The address that the instructions at an address compute between them, for a call.
+    pub computed_address: fn(&[u8], u64) -> Option<u64>,
     /// Registers that hold no program's value, such as the stack pointer.
     pub untracked: &'static [&'static str],
     /// The register that says which lanes of a GPU run.
@@ -52,6 +56,12 @@ pub fn by_prefix(text: &str, table: &[(&str, &'static str)]) -> Option<&'static 
 /// The 32-bit instruction with this index.
 pub fn word(bytes: &[u8], index: usize) -> Option<u32> {
     Some(u32::from_le_bytes(*bytes.get(index * 4..)?.first_chunk()?))
+}
+
+/// A frame pointer may be in use as any other register, so only an offset that fits a variable is
+/// taken for a slot's.
+pub fn variable(from_frame: bool, offset: i64) -> Option<Location> {
+    (!from_frame || offset < 0 && offset % 4 == 0).then_some(Location::Slot { from_frame, offset })
 }
 
 /// The slot of an operand such as `-8(%rbp)`, given the frame and stack pointers in parentheses.

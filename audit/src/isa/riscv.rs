@@ -1,7 +1,7 @@
 //! RV64.
 
-use super::processor::{Processor, Special, displaced_slot, word};
-use crate::instruction::{CMPXCHG, Instruction, OTHER_UPDATE, Role, split};
+use super::processor::{Processor, Special, displaced_slot, variable, word};
+use crate::instruction::{CMPXCHG, Instruction, Location, OTHER_UPDATE, Role, split};
 
 pub const RISCV: Processor = Processor {
     name: "riscv64",
@@ -14,8 +14,10 @@ pub const RISCV: Processor = Processor {
     traps: &["unimp", "ebreak"],
     prefixes: &[],
     slots: |text| displaced_slot(text, "(s0)", "(sp)").into_iter().collect(),
+    exposed_slot,
     refine,
     stub_slot,
+    computed_address: |_, _| None,
     untracked: &["X1", "X2", "FRM"],
     lane_mask: None,
     arguments: &["X10", "X11"],
@@ -51,6 +53,18 @@ fn role(text: &str) -> Role {
         "xor" | "xori" => Role::Arithmetic("xor"),
         "mv" => Role::Arithmetic("xchg"),
         _ => Role::Plain,
+    }
+}
+
+fn exposed_slot(text: &str) -> Option<Location> {
+    let (mnemonic, operands) = split(text);
+    match (mnemonic, &operands.split(", ").collect::<Vec<_>>()[..]) {
+        (_, ["sp" | "s0", ..]) => None,
+        ("mv", [_, "sp"]) => variable(false, 0),
+        ("addi", [_, base @ ("sp" | "s0"), offset]) => {
+            variable(*base == "s0", offset.parse().ok()?)
+        }
+        _ => None,
     }
 }
 

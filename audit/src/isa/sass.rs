@@ -27,6 +27,8 @@ pub fn parse(address: u64, text: &str, address_of: impl Fn(&str) -> Option<u64>)
     match parts[0] {
         "STL" => writes.extend(operands.first().and_then(|it| slot(it))),
         "LDL" => reads.extend(operands.last().and_then(|it| slot(it))),
+        "ST" => writes.push(Location::GenericMemory),
+        "LD" => reads.push(Location::GenericMemory),
         "CALL" => writes.extend(registers("R4", 2)),
         _ => {}
     }
@@ -50,8 +52,17 @@ pub fn parse(address: u64, text: &str, address_of: impl Fn(&str) -> Option<u64>)
         "CALL" | "CAL" | "JCAL" => Flow::Call,
         _ => Flow::Next,
     };
-    let (role, text, clobbers) = (role(mnemonic, &parts), text.into(), vec![]);
-    Instruction { address, text, flow, role, reads, writes, clobbers, is_predicated, is_constant }
+    Instruction {
+        address,
+        text: text.into(),
+        flow,
+        role: role(mnemonic, &parts),
+        reads,
+        writes,
+        is_predicated: is_predicated || parts[0] == "ST",
+        is_constant,
+        ..Instruction::default()
+    }
 }
 
 /// Whether the text may be an atomic instruction. Most functions have none, and are not parsed.

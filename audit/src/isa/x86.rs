@@ -1,7 +1,7 @@
 //! x86-64, in AT&T's syntax.
 
-use super::processor::{Processor, Special, by_prefix, displaced_slot, word};
-use crate::instruction::{CMPXCHG, Instruction, OTHER_UPDATE, Role, split};
+use super::processor::{Processor, Special, by_prefix, displaced_slot, variable, word};
+use crate::instruction::{CMPXCHG, Instruction, Location, OTHER_UPDATE, Role, split};
 
 pub const X86: Processor = Processor {
     name: "x86_64",
@@ -13,8 +13,10 @@ pub const X86: Processor = Processor {
     traps: &["ud2", "ud1l", "int3", "hlt"],
     prefixes: &["lock", "xacquire", "xrelease"],
     slots: |text| displaced_slot(text, "(%rbp)", "(%rsp)").into_iter().collect(),
+    exposed_slot,
     refine,
     stub_slot,
+    computed_address: |_, _| None,
     untracked: &["RSP", "RIP", "SSP", "MXCSR", "FPCW", "DF"],
     lane_mask: None,
     arguments: &["RDI", "RSI"],
@@ -66,6 +68,18 @@ fn role(text: &str) -> Role {
         Role::Padding
     } else {
         Role::Plain
+    }
+}
+
+fn exposed_slot(text: &str) -> Option<Location> {
+    match split(text) {
+        _ if text.ends_with("%rsp") || text.ends_with("%rbp") => None,
+        ("movq", operands) if operands.starts_with("%rsp,") => variable(false, 0),
+        ("leaq", _) => match displaced_slot(text, "(%rbp)", "(%rsp)")? {
+            Location::Slot { from_frame, offset } => variable(from_frame, offset),
+            _ => None,
+        },
+        _ => None,
     }
 }
 

@@ -126,10 +126,14 @@ impl Function {
         report: &mut Report,
     ) -> bool {
         let symbol = own_name(&self.label);
+        let unread = |reason: &str| Unread {
+            target: Some(target.into()),
+            function: Some(source::demangle(symbol)),
+            ..Unread::object(object, reason)
+        };
         if let Some(line) = self.lines.iter().find(|line| line.text.starts_with('.')) {
             let reason = format!("nvdisasm knows no instruction at {:#x}", line.address);
-            let (target, function) = (Some(target.into()), Some(source::demangle(symbol)));
-            report.unread.push(Unread { target, function, ..Unread::object(object, reason) });
+            report.unread.push(unread(&reason));
         }
         let matters = |it: &Line| sass::may_be_atomic(&it.text) || called(it, wrappers).is_some();
         if !self.lines.iter().any(matters) {
@@ -152,6 +156,7 @@ impl Function {
             let frames = self.lines.get(at).map(|line| line.frames.to_vec()).unwrap_or_default();
             report.sites.push(found.into_site(&owner, frames));
         }
+        report.unread.extend(findings.is_too_large.then(|| unread(flow::TOO_LARGE)));
         findings.is_wrapper
     }
 }

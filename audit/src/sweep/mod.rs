@@ -6,7 +6,8 @@
 mod callees;
 mod text;
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use self::callees::Callees;
@@ -14,7 +15,7 @@ use self::text::Text;
 use crate::elf::{Elf, Lines, Links, Relocations, Section, Symbols};
 use crate::error::Result;
 use crate::flow::{self, Found, Owner};
-use crate::isa::{Decoder, Processor};
+use crate::isa::{Decoder, Processor, library};
 use crate::report::{Options, Report, Unread};
 use crate::source;
 
@@ -34,8 +35,10 @@ struct Sweep<'a> {
     wrappers: Vec<u64>,
     /// By function: how many bytes are no instruction, and the first address, as shown.
     undecoded: BTreeMap<String, (u64, String)>,
-    /// The addresses that name a library's atomic without calling it, and its name.
-    escapes: BTreeMap<u64, String>,
+    /// The functions that are in doubt, each with why.
+    doubts: BTreeSet<(String, String)>,
+    /// The libraries' atomics whose addresses were taken for no call that was found.
+    escaped: BTreeSet<String>,
 }
 
 pub fn read(elf: &Elf, processor: Processor, object: &str, options: Options) -> Result<Report> {
@@ -49,7 +52,8 @@ pub fn read(elf: &Elf, processor: Processor, object: &str, options: Options) -> 
         found: BTreeMap::new(),
         wrappers: vec![],
         undecoded: BTreeMap::new(),
-        escapes: BTreeMap::new(),
+        doubts: BTreeSet::new(),
+        escaped: BTreeSet::new(),
     };
     for round in 0..=DEEPEST_WRAPPER {
         // A stub's jump to a library's atomic is not a use of it.
@@ -95,7 +99,14 @@ impl Sweep<'_> {
             let section = text.section.index;
             let found = findings.found.into_iter();
             self.found.extend(found.map(|it| (it.address + bias, (section, it))));
-            self.escapes.extend(function.escapes.into_iter().map(|(at, name)| (at + bias, name)));
+            for name in function.escapes {
+                let reason = format!("it takes the address of {name}, and no call was found");
+                self.doubts.insert((self.function(piece.start), reason));
+                self.escaped.insert(name);
+            }
+            if findings.is_too_large {
+                self.doubts.insert((self.function(piece.start), flow::TOO_LARGE.into()));
+            }
             if findings.is_wrapper && starts.len() == 2 {
                 self.wrappers.push(piece.start);
             }
@@ -116,6 +127,14 @@ impl Sweep<'_> {
         symbol.map_or(source::UNNAMED.into(), |symbol| source::demangle(&symbol))
     }
 
+    /// The libraries' atomics that the file must use in some way that was not seen.
+    fn unexplained_imports(&self) -> BTreeSet<Cow<'_, str>> {
+        let called = self.found.values().filter_map(|(_, found)| found.library_call());
+        let seen: BTreeSet<_> = called.chain(self.escaped.iter().map(String::as_str)).collect();
+        let atomics = self.symbols.imports().filter(|name| library::operation(name).is_some());
+        atomics.filter(|name| !seen.contains(&**name)).collect()
+    }
+
     fn into_report(self, elf: &Elf, object: &str) -> Report {
         let target = self.decoder.processor.name;
         let unread = |function, reason| Unread {
@@ -128,9 +147,11 @@ impl Sweep<'_> {
             let reason = format!("{count} bytes are no known instruction, the first at {first}");
             report.unread.push(unread(Some(function.clone()), reason));
         }
-        for (&address, name) in &self.escapes {
-            let reason = format!("it takes the address of {name}, and the call was not found");
-            report.unread.push(unread(Some(self.function(address)), reason));
+        for (function, reason) in &self.doubts {
+            report.unread.push(unread(Some(function.clone()), reason.clone()));
+        }
+        for name in self.unexplained_imports() {
+            report.unread.push(unread(None, format!("it imports {name}, and no call was found")));
         }
         report.stripped.extend(self.symbols.is_stripped.then(|| object.into()));
         if self.found.is_empty() {

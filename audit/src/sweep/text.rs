@@ -1,12 +1,13 @@
 //! Decodes a section of code, and resolves its calls and branches.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::callees::Callees;
 use crate::elf::{Relocations, Section, Symbols};
 use crate::error::Result;
 use crate::flow;
-use crate::instruction::{Atomic, Flow, Form, Instruction, Role};
+use crate::instruction::{Atomic, Flow, Form, Instruction, Location, Role};
 use crate::isa::{Decoder, library};
 use crate::llvm::Decoded;
 
@@ -31,8 +32,8 @@ pub struct Step {
 /// Its addresses are as a disassembler shows them.
 pub struct Function {
     pub code: Vec<Instruction>,
-    /// Each instruction that takes the address of a library's atomic for no call that was found.
-    pub escapes: Vec<(u64, String)>,
+    /// The libraries' atomics whose addresses it takes for no call that was found.
+    pub escapes: Vec<String>,
 }
 
 impl Text<'_> {
@@ -58,7 +59,8 @@ impl Text<'_> {
             let size = rest.len().min(decoded.size as usize);
             let range = at..at + size as u64;
             let target = self.relocations.target(range.clone());
-            let target = target.or(decoded.target().map(|target| target.wrapping_add(bias)));
+            let target = (target.or(decoded.target().map(|target| target.wrapping_add(bias))))
+                .or_else(|| (decoder.processor.computed_address)(rest, at));
             let is_zero = !decoded.is_valid && rest[..size].iter().all(|&byte| byte == 0);
             at = range.end;
             visit(decoder, Step { range, decoded, target, is_zero });
@@ -96,12 +98,17 @@ impl Text<'_> {
         })?;
 
         let escapes = resolve_indirect_calls(&mut code, &loads);
+        let exposed = exposed_slots(&code);
         for instruction in &mut code {
             let is_tail_call = instruction.role.is_atomic() && instruction.flow != Flow::Next;
             if instruction.flow == Flow::Call || is_tail_call {
                 instruction.reads.extend(&decoder.arguments);
                 instruction.writes.extend(&decoder.results);
                 instruction.clobbers.clone_from(&decoder.clobbered);
+                // A compare-exchange that fails stores what it saw through a pointer.
+                if instruction.role.is_atomic() {
+                    instruction.writes.extend(&exposed);
+                }
             }
         }
         Ok(Function { code, escapes })
@@ -125,6 +132,9 @@ impl Text<'_> {
             }
             // Cold code that was moved out of the function tends to come back.
             Flow::Jump { .. } if is_conditional => instruction.flow = Flow::Next,
+            Flow::Jump { .. } if name.as_ref().is_some_and(|it| it.ends_with(".cold")) => {
+                instruction.flow = Flow::Stop;
+            }
             Flow::Jump { .. } => instruction.flow = Flow::Return { is_conditional },
             Flow::IndirectJump if name.is_some() => {
                 instruction.flow = Flow::Return { is_conditional };
@@ -144,19 +154,16 @@ impl Text<'_> {
 }
 
 /// Gives the calls through a register the atomic whose address was loaded into it, and returns the
-/// loads that led to no call.
-fn resolve_indirect_calls(
-    code: &mut [Instruction],
-    loads: &[(usize, &Atomic)],
-) -> Vec<(u64, String)> {
+/// atomics that were loaded for no call.
+fn resolve_indirect_calls(code: &mut [Instruction], loads: &[(usize, &Atomic)]) -> Vec<String> {
     if loads.is_empty() {
         return vec![];
     }
     let users = flow::users_of_address(code, loads.iter().map(|&(at, _)| at));
     let mut escapes = vec![];
-    for (&(load, atomic), users) in loads.iter().zip(users) {
+    for (&(_, atomic), users) in loads.iter().zip(users) {
         if users.is_empty() && atomic.form == Form::LibraryCall {
-            escapes.push((code[load].address, atomic.name.clone()));
+            escapes.push(atomic.name.clone());
         }
         for user in users {
             code[user].role = Role::Atomic(atomic.clone());
@@ -166,6 +173,17 @@ fn resolve_indirect_calls(
         }
     }
     escapes
+}
+
+/// The variables whose addresses a function takes, each taken to have 16 bytes.
+fn exposed_slots(code: &[Instruction]) -> BTreeSet<Location> {
+    let mut slots = BTreeSet::new();
+    for instruction in code {
+        if let Some(Location::Slot { from_frame, offset }) = instruction.exposes {
+            slots.extend([offset, offset + 8].map(|offset| Location::Slot { from_frame, offset }));
+        }
+    }
+    slots
 }
 
 /// Replaces the last operand, which in an object is only a placeholder.
