@@ -45,6 +45,7 @@ config.substitutions += [
     ("%python", f"'{sys.executable}'"),
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),
+    ("%nvcc", f"'{sdk}/nvcc/bin/nvcc'"),
     ("%nvdisasm", f"'{sdk}/nvdisasm/bin/nvdisasm'"),
     ("%with-nvidia-tools", f"env PATH='{with_nvidia_tools}'"),
     ("%new-cmake", f"'{root}/target/venv/new-cmake/cmake/data/bin/cmake'"),

@@ -137,14 +137,16 @@ fn slots(text: &str) -> Vec<Location> {
 
 fn refine(instruction: &mut Instruction, special: Special) {
     let (mnemonic, operands) = split(&instruction.text);
-    if !mnemonic.starts_with("s_") {
-        // Each lane's own value does not depend on which other lanes run.
-        instruction.reads.retain(|it| !special.lane_mask.contains(it));
+    let is_masked = |it: &Location| special.lane_mask.contains(it);
+    instruction.is_constant =
+        mnemonic.contains("_mov_b") && instruction.reads.iter().all(is_masked);
+    if !mnemonic.starts_with("s_") && !instruction.is_constant {
+        // A lane's value does not depend on which other lanes run, unless it is a flag that is set.
+        instruction.reads.retain(|it| !is_masked(it));
     } else if mnemonic.starts_with("s_or_b") && operands.starts_with("exec") {
         // This is how the lanes meet again after a branch, whichever way each went.
         instruction.reads.clear();
     }
-    instruction.is_constant = mnemonic.contains("_mov_b") && instruction.reads.is_empty();
     match mnemonic {
         "s_endpgm" | "s_setpc_b64" | "s_set_pc_i64" => {
             instruction.flow = Flow::Return { is_conditional: false };
@@ -169,11 +171,11 @@ fn refine(instruction: &mut Instruction, special: Special) {
     }
 }
 
-/// Scalar registers are spilled to the lanes of a vector register, as in `v40, s4, 3`.
+/// Scalar registers are spilled to the lanes of a vector register, as in `v40, s4, 3`. That one is
+/// itself spilled, and may come back under another name.
 fn lane_slot(operands: &str) -> Option<Location> {
-    let register = operands.split(", ").find_map(|it| it.strip_prefix('v')?.parse::<i64>().ok())?;
     let lane: u8 = operands.rsplit(", ").next()?.parse().ok()?;
-    Some(Location::Slot { from_frame: false, offset: register * 256 + i64::from(lane) })
+    Some(Location::Slot { from_frame: false, offset: lane.into() })
 }
 
 /// A callee's address is `s_getpc_b64` and an `s_add_u32` of a literal, which gfx12 puts one later.

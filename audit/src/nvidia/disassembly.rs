@@ -75,7 +75,7 @@ fn each_function(text: impl BufRead, mut visit: impl FnMut(&str, &Function)) -> 
             visit(&target, &function);
             let (label, section) = (declared.clone(), section.clone());
             function = Function { label, section, ..Function::default() };
-            (frames, labels) = Default::default();
+            (frames, labels) = (Rc::default(), vec![declared.clone()]);
         } else if let Some(label) = line.strip_suffix(':') {
             labels.push(label.into());
         } else if let Some((directive, rest)) = line.split_once(char::is_whitespace) {

@@ -7,7 +7,7 @@ use super::callees::Callees;
 use crate::elf::{Relocations, Section, Symbols};
 use crate::error::Result;
 use crate::flow;
-use crate::instruction::{Atomic, Flow, Form, Instruction, Location, Role};
+use crate::instruction::{Atomic, CMPXCHG, Flow, Form, Instruction, Location, Role};
 use crate::isa::{Decoder, library};
 use crate::llvm::Decoded;
 
@@ -98,19 +98,7 @@ impl Text<'_> {
         })?;
 
         let escapes = resolve_indirect_calls(&mut code, &loads);
-        let exposed = exposed_slots(&code);
-        for instruction in &mut code {
-            let is_tail_call = instruction.role.is_atomic() && instruction.flow != Flow::Next;
-            if instruction.flow == Flow::Call || is_tail_call {
-                instruction.reads.extend(&decoder.arguments);
-                instruction.writes.extend(&decoder.results);
-                instruction.clobbers.clone_from(&decoder.clobbered);
-                // A compare-exchange that fails stores what it saw through a pointer.
-                if instruction.role.is_atomic() {
-                    instruction.writes.extend(&exposed);
-                }
-            }
-        }
+        add_call_effects(&mut code, decoder);
         Ok(Function { code, escapes })
     }
 
@@ -175,15 +163,36 @@ fn resolve_indirect_calls(code: &mut [Instruction], loads: &[(usize, &Atomic)]) 
     escapes
 }
 
-/// The variables whose addresses a function takes, each taken to have 16 bytes.
-fn exposed_slots(code: &[Instruction]) -> BTreeSet<Location> {
-    let mut slots = BTreeSet::new();
-    for instruction in code {
-        if let Some(Location::Slot { from_frame, offset }) = instruction.exposes {
-            slots.extend([offset, offset + 8].map(|offset| Location::Slot { from_frame, offset }));
+/// Has each call read its arguments and write its results. A compare-exchange that fails also
+/// stores what it saw through a pointer, whose variable is taken to have 16 bytes.
+fn add_call_effects(code: &mut [Instruction], decoder: &Decoder) {
+    let variable = |instruction: &Instruction| match instruction.exposes {
+        Some(Location::Slot { from_frame, offset }) => {
+            [offset, offset + 8].map(|offset| Location::Slot { from_frame, offset }).to_vec()
         }
+        _ => vec![],
+    };
+    // Optimised code takes the address before the loop, and unoptimised code just before the call.
+    let exposed: BTreeSet<_> = code.iter().flat_map(variable).collect();
+    let mut since_last_call = vec![];
+    for instruction in code {
+        since_last_call.extend(variable(instruction));
+        let is_tail_call = instruction.role.is_atomic() && instruction.flow != Flow::Next;
+        if instruction.flow != Flow::Call && !is_tail_call {
+            continue;
+        }
+        instruction.reads.extend(&decoder.arguments);
+        instruction.writes.extend(&decoder.results);
+        instruction.clobbers.clone_from(&decoder.clobbered);
+        match &instruction.role {
+            Role::Atomic(Atomic { op: CMPXCHG, form: Form::LibraryCall, .. }) => {
+                instruction.writes.extend(&exposed);
+            }
+            Role::Atomic(Atomic { op: CMPXCHG, .. }) => instruction.writes.extend(&since_last_call),
+            _ => {}
+        }
+        since_last_call.clear();
     }
-    slots
 }
 
 /// Replaces the last operand, which in an object is only a placeholder.

@@ -19,13 +19,17 @@ ATOMIC = re.compile(
 
 def main(files: list[str]) -> None:
     for file in files:
-        text = subprocess.check_output(["llvm-objdump", "-d", "--no-show-raw-insn", file], text=True)
+        text = subprocess.check_output(
+            ["llvm-objdump", "-d", "--no-show-raw-insn", file], text=True
+        )
         shown = {int(address, 16) for address in ATOMIC.findall(text)}
         report = json.loads(subprocess.check_output(["atomtool", "audit", "--format=json", file]))
         # Without their symbols, llvm-objdump cannot tell these calls from others.
         is_named = re.compile(r"(?!call )|call __(atomic|sync)_").match
         found = {site["address"] for site in report["sites"] if is_named(site["instruction"])}
-        missed, invented = ([hex(it) for it in sorted(a - b)] for a, b in [(shown, found), (found, shown)])
+        missed, invented = (
+            [hex(it) for it in sorted(a - b)] for a, b in [(shown, found), (found, shown)]
+        )
         assert shown and not missed and not invented, f"{file}: {missed=} {invented=}"
         assert not report["unread"], f"{file}: {report['unread']}"
         print(f"{file}: {len(shown)} atomics")

@@ -1,6 +1,6 @@
 //! An audit in the terms of the gate, SARIF and the HTML page.
 
-use atomcc_audit::{Frame, Report, Site, Unread};
+use atomcc_audit::{Frame, Lowering, Report, Site, Unread};
 use atomcc_codegen::record::{Callee, Place};
 
 use super::wording::headline;
@@ -46,6 +46,7 @@ fn site(site: &Site) -> Entry {
         subject: site.op.into(),
         outcome: site.lowering.name().into(),
         kind: Kind::of_lowering(site.lowering.name()),
+        retries_library_call: site.lowering == Lowering::Cas && site.library_call.is_some(),
         headline: format!("{} in {}", headline(site), site.function),
         notes: vec![("at", address)],
         listings: vec![listing],

@@ -51,6 +51,7 @@ struct Listed {
     op: String,
     lowering: String,
     applied_as: Option<String>,
+    library_call: Option<String>,
     #[serde(default)]
     rests_on: Vec<IgnoredAny>,
     #[serde(default)]
@@ -107,7 +108,10 @@ impl Baseline {
             let lowering = atomic.applied_as.as_ref().unwrap_or(&atomic.lowering);
             let promise = (!atomic.rests_on.is_empty()).then_some(Kind::Promise);
             let findings = atomic.findings.iter().map(|finding| Kind::of_finding(&finding.name));
-            for kind in [Kind::of_lowering(lowering), promise].into_iter().chain(findings).flatten()
+            let call =
+                (lowering == "cas" && atomic.library_call.is_some()).then_some(Kind::Libcall);
+            for kind in
+                [Kind::of_lowering(lowering), call, promise].into_iter().chain(findings).flatten()
             {
                 *baseline.counts.entry((kind, key.clone())).or_default() += 1;
             }

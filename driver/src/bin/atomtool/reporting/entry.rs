@@ -40,6 +40,8 @@ pub struct Entry {
     /// The kind of that outcome.
     pub kind: Option<Kind>,
     pub rests_on_promise: bool,
+    /// It is a CAS loop, and its compare-exchange is a library's.
+    pub retries_library_call: bool,
     pub findings: Vec<Finding>,
     pub headline: String,
     pub notes: Vec<Note>,
@@ -101,7 +103,9 @@ impl Entry {
     /// Each kind that `--deny` could refuse it for.
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
         let findings = self.findings.iter().filter_map(|finding| Kind::of_finding(&finding.name));
-        self.kind.into_iter().chain(self.rests_on_promise.then_some(Kind::Promise)).chain(findings)
+        let call = self.retries_library_call.then_some(Kind::Libcall);
+        let own = self.kind.into_iter().chain(call);
+        own.chain(self.rests_on_promise.then_some(Kind::Promise)).chain(findings)
     }
 
     /// One line that says why it is of this kind.

@@ -100,6 +100,9 @@ fn remarks<'a>(index: usize, entry: &'a Entry, verdict: &Verdict) -> Vec<Remark<
         let text = entry.headline_for(Kind::Promise) + &notes;
         remarks.push(remark("promise", Some(Kind::Promise), false, text));
     }
+    if entry.retries_library_call && verdict.watches(Kind::Libcall) {
+        remarks.push(remark("libcall", Some(Kind::Libcall), false, entry.headline.clone()));
+    }
     for finding in &entry.findings {
         let kind = Kind::of_finding(&finding.name);
         remarks.push(remark(&finding.name, kind, true, finding.message.clone()));
