@@ -42,6 +42,7 @@ config.substitutions += [
     ("%tags", f"'{sys.executable}' '{root}/tests/Inputs/tags.py'"),
     ("%hints", f"'{sys.executable}' '{root}/tests/Inputs/hints.py'"),
     ("%rows", f"'{sys.executable}' '{root}/tests/explain/Inputs/rows.py'"),
+    ("%entries", f"'{sys.executable}' '{root}/tests/explain/Inputs/entries.py'"),
     ("%python", f"'{sys.executable}'"),
     ("%root", f"'{root}'"),
     ("%ptxas", f"'{sdk}/cuda/bin/ptxas'"),

@@ -21,6 +21,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IR/PassInstrumentation.h"
 
 using namespace llvm;
@@ -121,6 +122,33 @@ void atomcc_divergent_values(LLVMValueRef In, LLVMValueRef *Sources,
   for (const Value &V : concat<const Value>(F.args(), instructions(F)))
     if (Uniformity.isDivergent(&V))
       Visit(State, wrap(&V));
+}
+
+// Visits the base of an address, the base's known alignment, the constant
+// offset, and then the stride of each variable index.
+void atomcc_decompose_address(LLVMValueRef Address, LLVMModuleRef M,
+                              void *State, VisitValueFn Visit) {
+  const DataLayout &Layout = unwrap(M)->getDataLayout();
+  Value *Base = unwrap(Address);
+  unsigned Bits = Layout.getIndexTypeSizeInBits(Base->getType());
+  APInt Offset(Bits, 0);
+  SmallMapVector<Value *, APInt, 4> Strides;
+  // Unreachable code may index its own result.
+  SmallPtrSet<Value *, 8> Seen;
+  while (auto *Step = dyn_cast<GEPOperator>(Base)) {
+    if (!Seen.insert(Step).second ||
+        !Step->collectOffset(Layout, Bits, Strides, Offset))
+      break;
+    Base = Step->getPointerOperand();
+  }
+  auto Number = [&](const APInt &N) {
+    Visit(State, wrap(ConstantInt::get(Base->getContext(), N.sextOrTrunc(64))));
+  };
+  Visit(State, wrap(Base));
+  Number(APInt(64, Base->getPointerAlignment(Layout).value()));
+  Number(Offset);
+  for (const auto &[Index, Stride] : Strides)
+    Number(Stride.abs());
 }
 
 Analyses *atomcc_analyses(LLVMValueRef F) {

@@ -2,6 +2,7 @@
 
 #include "Shim.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -27,6 +28,12 @@ void atomcc_sync_scopes(LLVMContextRef Context, void *State, VisitFn Visit) {
   unwrap(Context)->getSyncScopeNames(Names);
   for (StringRef Name : Names)
     Visit(State, Name.data(), Name.size());
+}
+
+void atomcc_demangle(const char *Symbol, size_t Length, void *State,
+                     VisitFn Visit) {
+  std::string Name = demangle({Symbol, Length});
+  Visit(State, Name.data(), Name.size());
 }
 
 void atomcc_print_module(LLVMModuleRef M, void *State, VisitFn Visit) {

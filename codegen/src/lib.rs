@@ -28,7 +28,7 @@ pub use self::host::standalone::{
 pub use self::ir::operator_mark::OperatorMark;
 pub use self::ir::processor::UnknownName;
 pub use self::ir::source::{
-    AtomicSyntax, FrontEnd, FunctionKind, Holder, NameHints, SiteKind, SourceSite,
+    AtomicSyntax, FrontEnd, FunctionKind, Holder, NameHints, SiteKind, SourceSite, offloaded_from,
 };
 pub use self::llvm::PassBuilder;
 pub use self::passes::attach::{MARK_FUNCTION, SiteUsage, Unreached, marked_functions};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use atomcc_codegen::FunctionKind;
+use atomcc_codegen::{FunctionKind, offloaded_from};
 
 use crate::bridge::{CodeGenerator, Span};
 use crate::pragmas::Pragmas;
@@ -50,11 +50,8 @@ impl<'a> Functions<'a> {
 
     /// The braces of the function's body. For an OpenMP target region, those of its function.
     pub fn body(&self, symbol: &str) -> Option<Span> {
-        // Such a region is `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE`.
-        let parent =
-            || symbol.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?.rsplit_once("_l");
-        let function =
-            self.generator.definition(symbol).or_else(|| self.generator.definition(parent()?.0))?;
+        let of_parent = || self.generator.definition(offloaded_from(symbol)?);
+        let function = self.generator.definition(symbol).or_else(of_parent)?;
         Some(Span { begin: function.begin, end: function.body_end })
     }
 }

@@ -71,6 +71,17 @@ impl AtomicOptions {
         }
     }
 
+    /// Whether it has `lowering(native)`.
+    pub fn wants_native(self) -> bool {
+        self.lowering == Some(Lowering::Native)
+    }
+
+    /// The same without `lowering(native)`.
+    #[must_use]
+    pub fn without_native(self) -> Self {
+        Self { lowering: self.lowering.filter(|_| !self.wants_native()), ..self }
+    }
+
     /// Only the settings that are safe on code which the user has never seen.
     #[must_use]
     pub fn without_promises(self) -> Self {

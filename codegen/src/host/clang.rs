@@ -9,9 +9,9 @@ use inkwell::module::Module;
 use super::link_notice;
 use super::pass_manager::{add_stages, claim};
 use super::pipeline::{Part, Run, Settings, Stage};
-use crate::ir::source::{FrontEnd, FunctionKind};
+use crate::ir::source::FrontEnd;
 use crate::llvm::{ExtensionPoint, PassBuilder};
-use crate::passes::attach::SiteUsage;
+use crate::passes::attach::{self, SiteUsage};
 use crate::report::listener::Report;
 use crate::report::record::{Compile, Setting};
 use crate::report::recorder::Recorder;
@@ -51,9 +51,8 @@ impl Compilation {
         show: impl Fn(&[Diagnostic]),
     ) -> SiteUsage {
         if let Some(front_end) = front_end {
-            self.report.learn_wrappers(module, |name| {
-                front_end.function_kind(name) == FunctionKind::Wrapper
-            });
+            let with_pragmas = || attach::functions_with_pragmas(module, front_end);
+            self.report.learn_functions(module, front_end, with_pragmas);
         }
         let mut run = Run::new(module, Part::Stage(Stage::Source), self.settings);
         run.front_end = front_end;

@@ -18,7 +18,7 @@ use crate::llvm::{self, Invocation};
 use crate::passes::attach::SiteUsage;
 use crate::passes::hint::Goal;
 use crate::passes::lower::{Options, Selection};
-use crate::passes::{attach, combine, hint, lower, raise, repair, verify};
+use crate::passes::{attach, combine, hint, lower, raise, repair, survey, verify};
 use crate::report::listener::Report;
 
 /// What a host asks of the middle-end.
@@ -68,14 +68,16 @@ const PASSES: &[Pass] = &[
     Pass { name: "attach",       stage: Source,     alone: &[],               run: attach_options },
     Pass { name: "raise",        stage: Source,     alone: &[],               run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
-    Pass { name: "survey",       stage: At(Start),  alone: &[],               run: survey_loops },
+    Pass { name: "read-loops",   stage: At(Start),  alone: &[],               run: read_loops },
     Pass { name: "backoff",      stage: At(Start),  alone: &[],               run: back_off },
     Pass { name: "verify",       stage: At(Start),  alone: &[VERIFY],         run: verify_module },
     Pass { name: "keep-options", stage: At(Start),  alone: &[],               run: preserve_options },
     Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
+    Pass { name: "advise",       stage: At(Midway), alone: &[],               run: advise_combining },
     Pass { name: "combine",      stage: At(Midway), alone: &[COMBINE],        run: combine_updates },
     Pass { name: "renew-hints",  stage: At(Midway), alone: &[],               run: preserve_hints },
     Pass { name: "align",        stage: At(Midway), alone: &[],               run: align_loops },
+    Pass { name: "survey",       stage: At(End),    alone: &[LOWER],          run: survey_atomics },
     Pass { name: "lower",        stage: At(End),    alone: &[LOWER],          run: lower_atomics },
     Pass { name: "hint",         stage: At(End),    alone: &[COMBINE, LOWER], run: lower_hints },
     Pass { name: "hand-over",    stage: At(End),    alone: &[],               run: preserve_for_later },
@@ -203,13 +205,13 @@ fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bo
 
 fn annotate_rest<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     let Some(options) = run.settings.command_line else { return false };
-    attach::annotate_rest(run.module, options, events);
+    attach::annotate_rest(run.module, options, run.front_end, events);
     true
 }
 
-fn survey_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+fn read_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     if run.is_first_compile && events.wants_decisions() {
-        raise::survey(run.module, &run.machine, events);
+        raise::read_meanings(run.module, events);
     }
     false
 }
@@ -239,6 +241,13 @@ fn preserve_hints(run: &mut Run, _: &dyn Listener) -> bool {
     hint_manifest::preserve(run.module, run.settings.hint_format, run.settings.sanitizes)
 }
 
+fn advise_combining<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    if events.wants_advice() && !run.machine.unoptimized {
+        combine::advise(run.module, &run.machine, events);
+    }
+    false
+}
+
 fn combine_updates<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     run.settings.lower != LowerMode::None && combine::run(run.module, &run.machine, events)
 }
@@ -246,6 +255,12 @@ fn combine_updates<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -
 fn align_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     let lowers = run.settings.lower != LowerMode::None && !run.settings.pre_link;
     lowers && !run.machine.unoptimized && hint::align_loops(run.module, &run.machine, events)
+}
+
+fn survey_atomics<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    let changed = option_carriers::restore(run.module);
+    survey::run(run.module, &run.machine, run.is_first_compile, events);
+    changed
 }
 
 fn lower_atomics<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
@@ -257,7 +272,7 @@ fn lower_atomics<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> 
         LowerMode::All => Selection::All,
     };
     let options = Options { selection, in_place: run.is_alone(), pre_link };
-    option_carriers::restore(run.module) | lower::run(run.module, &run.machine, options, events)
+    lower::run(run.module, &run.machine, options, events)
 }
 
 fn lower_hints<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {

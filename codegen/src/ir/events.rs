@@ -5,7 +5,7 @@ use atomcc_rules::rules::Ruling;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::metadata;
-use crate::llvm::{self, BlockProfile, InstructionExt, Metadata};
+use crate::llvm::{self, BlockProfile, Frame, InstructionExt, Metadata};
 
 /// The code that an event is about.
 #[derive(Clone)]
@@ -31,6 +31,18 @@ impl<'ctx> Code<'ctx> {
             profile: None,
         }
     }
+
+    /// Its place, and then that of each call that it was inlined through.
+    pub fn frames(&self) -> Vec<Frame<'ctx>> {
+        let context = self.function.get_type().get_context();
+        let mut frames = self.position.map_or(Vec::new(), |at| llvm::frames(context, at));
+        // The position may be from a scratch copy of the function.
+        frames
+            .last_mut()
+            .into_iter()
+            .for_each(|own| own.subprogram = llvm::subprogram(self.function));
+        frames
+    }
 }
 
 /// Receives the events of one run of one pass. The listener caches block frequencies, so a pass
@@ -43,6 +55,9 @@ pub trait Listener<'ctx> {
 
     /// Whether anyone reads decisions. If not, a pass may skip the work of reporting them.
     fn wants_decisions(&self) -> bool;
+
+    /// Whether anyone reads what other options would do.
+    fn wants_advice(&self) -> bool;
 
     /// The update, which may be erased by now, has become this code.
     fn expanded(

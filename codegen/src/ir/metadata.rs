@@ -237,6 +237,14 @@ pub fn apply_ordering(atomic: InstructionValue, options: &AtomicOptions) {
     }
 }
 
+/// Puts an atomic that is no `atomicrmw` under `lowering(native)`, or says that it is not.
+pub fn set_native(atomic: InstructionValue, is_native: bool) {
+    Tag::Annotated.switch(atomic, true);
+    if is_native {
+        set_lowering(atomic, "native");
+    }
+}
+
 /// Records where an atomic was written, so that its errors are located without debug info.
 pub fn set_location(atomic: InstructionValue, location: &Location) {
     let context = atomic.context();

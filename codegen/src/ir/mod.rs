@@ -19,3 +19,4 @@ pub mod processor;
 pub mod reader;
 pub mod routine;
 pub mod source;
+pub mod written;

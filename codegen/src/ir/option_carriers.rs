@@ -9,7 +9,6 @@
 
 use std::collections::HashSet;
 
-use atomcc_pragma::Lowering;
 use atomcc_rules::model::Location;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
@@ -29,12 +28,19 @@ pub fn preserve(module: &Module) -> bool {
     let (context, tags) = (module.get_context(), Tags::of(module.get_context()));
     // Bitcode for a link comes with carriers, perhaps in an earlier release's form.
     let mut changed = restore(module);
-    for update in updates(module, &tags).filter(|rmw| tags.is_annotated(rmw.instruction())) {
-        let atomic = update.instruction();
+    // On any other atomic, only `lowering(native)` has anything to say later.
+    let needs_carriers = |&atomic: &InstructionValue| match Access::update(atomic) {
+        Some(_) => tags.is_annotated(atomic),
+        None => tags.options(atomic).wants_native(),
+    };
+    for atomic in atomics(module, &tags).filter(needs_carriers) {
         let mut carried = options_of(atomic, &tags);
         // InstCombine rewrites `and 0` as an exchange and `add 0` as an `or`, which the hardware
         // may lack. It leaves a volatile atomic alone.
-        if tags.options(atomic).lowering == Some(Lowering::Native) && !update.is_volatile() {
+        if let Some(update) = Access::update(atomic)
+            && tags.options(atomic).wants_native()
+            && !update.is_volatile()
+        {
             update.set_volatile(true);
             carried.push((PINNED, String::new()));
         }
@@ -53,15 +59,15 @@ pub fn preserve(module: &Module) -> bool {
 pub fn restore(module: &Module) -> bool {
     let tags = Tags::of(module.get_context());
     let mut changed = false;
-    for update in updates(module, &tags) {
-        let mut pairs = relaxations(update.instruction());
+    for atomic in atomics(module, &tags) {
+        let mut pairs = relaxations(atomic);
         let count = pairs.len();
-        pairs.retain(|&pair| restore_one(update, pair).is_none());
+        pairs.retain(|&pair| restore_one(atomic, pair).is_none());
         if pairs.len() < count {
             // Merging two atomics lists each of their tags twice.
             let mut seen = HashSet::new();
             pairs.retain(|&pair| seen.insert(pair));
-            set_relaxations(update.instruction(), &pairs);
+            set_relaxations(atomic, &pairs);
             changed = true;
         }
     }
@@ -87,10 +93,16 @@ pub fn tell_functions_apart(module: &Module) -> bool {
     changed
 }
 
-/// Every `atomicrmw`, or none in a module that asks for nothing.
-fn updates<'ctx>(module: &Module<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {
+/// All that can have carriers, or nothing in a module that asks for nothing.
+fn atomics<'ctx>(
+    module: &Module<'ctx>,
+    tags: &Tags,
+) -> impl Iterator<Item = InstructionValue<'ctx>> {
     let functions = tags.any_ours().then(|| module.get_functions()).into_iter().flatten();
-    functions.flat_map(llvm::instructions).filter_map(Access::update)
+    let may_be_atomic = |&at: &InstructionValue| {
+        at.has_metadata() && (at.sync_scope().is_some() || llvm::is_call(at))
+    };
+    functions.flat_map(llvm::instructions).filter(may_be_atomic)
 }
 
 /// An atomic's tags, each as its name and its operands in one string.
@@ -98,12 +110,12 @@ fn options_of(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, Strin
     // A location keeps two atomics from merging. That is worth it where an error may need it, and
     // where merging would turn two cells into one computed address.
     let options = tags.options(atomic);
-    let apart = options.lowering == Some(Lowering::Native) || options.combine.is_some();
+    let apart = options.wants_native() || options.combine.is_some();
     let value = |tag, node: Metadata| match tag {
         Tag::Location => parse_location(node)
             .filter(|_| apart)
             .map(|Location { file, line, column }| format!("{file}:{line}:{column}")),
-        Tag::Lowering | Tag::EarlyExit => node.operands()?.first()?.as_string(),
+        Tag::Lowering | Tag::EarlyExit | Tag::SourceLoop => node.operands()?.first()?.as_string(),
         Tag::Combine => {
             let spell =
                 |it: Metadata| it.as_string().or_else(|| Some(it.as_integer()?.to_string()));
@@ -115,9 +127,9 @@ fn options_of(atomic: InstructionValue, tags: &Tags) -> Vec<(&'static str, Strin
 }
 
 /// Gives an atomic what one `!mmra` tag carries. `None` if the tag is not a carrier.
-fn restore_one<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
+fn restore_one<'ctx>(atomic: InstructionValue<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
     let [prefix, suffix] = pair.operands()?[..] else { return None };
-    let (atomic, prefix) = (update.instruction(), prefix.as_string()?);
+    let prefix = prefix.as_string()?;
     let (carrier, suffix) = (prefix.strip_prefix(CARRIER)?, suffix.as_string()?);
     // Bitcode from an earlier release has the value as the tag's suffix.
     let (name, value) = carrier.split_once('=').unwrap_or((carrier, &suffix));
@@ -127,7 +139,7 @@ fn restore_one<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
             let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
             metadata::set_location(atomic, &Location { file: parts.next()?.into(), line, column });
         }
-        Some(tag @ (Tag::Lowering | Tag::EarlyExit)) => {
+        Some(tag @ (Tag::Lowering | Tag::EarlyExit | Tag::SourceLoop)) => {
             tag.set(atomic, Some(&[Metadata::string(atomic.context(), value)]))
         }
         Some(Tag::Combine) => {
@@ -139,7 +151,7 @@ fn restore_one<'ctx>(update: Access<'ctx>, pair: Metadata<'ctx>) -> Option<()> {
             Tag::Combine.set(atomic, Some(&operands));
         }
         Some(tag) => tag.set(atomic, Some(&[])),
-        None if name == PINNED => update.set_volatile(false),
+        None if name == PINNED => Access::update(atomic)?.set_volatile(false),
         None => return None,
     }
     Some(())

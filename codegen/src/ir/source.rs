@@ -8,7 +8,7 @@ use atomcc_rules::rules::Arch;
 use inkwell::values::InstructionValue;
 
 use super::{metadata, processor};
-use crate::llvm::{Access, AccessKind, InstructionExt, Ordering};
+use crate::llvm::{self, Access, AccessKind, Call, InstructionExt, Ordering};
 
 /// What the front end knows, and Clang's IR does not say.
 pub trait FrontEnd {
@@ -184,10 +184,31 @@ pub fn set_origins(atomic: InstructionValue, number: Option<u32>) {
     }
 }
 
+/// The symbol of the function that an OpenMP target region is written in, given the region's own:
+/// `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE`.
+pub fn offloaded_from(region: &str) -> Option<&str> {
+    let rest = region.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
+    Some(rest.rsplit_once("_l")?.0)
+}
+
 /// Whether an instruction is a `cmpxchg` or the library call for one.
 pub fn is_exchange(instruction: InstructionValue) -> bool {
     match Access::of(instruction) {
         Some(access) => access.kind() == AccessKind::CompareExchange,
         None => instruction.callee().unwrap_or_default().starts_with("__atomic_compare_exchange"),
     }
+}
+
+/// Where a call is written, in IR that nothing has changed. The front end knows it by its rank
+/// among its function's calls of one callee.
+pub fn locate_call(site: InstructionValue, front_end: &dyn FrontEnd) -> Option<Location> {
+    let callee = llvm::called_function(site);
+    let is_alike = |&other: &InstructionValue| match callee {
+        Some(_) => llvm::called_function(other) == callee,
+        None => Call::of(other).and_then(Call::assembly).is_some(),
+    };
+    let alike: Vec<_> = llvm::instructions(site.function()).filter(is_alike).collect();
+    let index = alike.iter().position(|&other| other == site)?;
+    let callee = callee.map(llvm::name_of).unwrap_or_default();
+    front_end.locate_call(&llvm::name_of(site.function()), &callee, index, alike.len())
 }

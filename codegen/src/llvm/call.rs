@@ -46,6 +46,25 @@ impl<'ctx> Call<'ctx> {
         (!is_direct).then(|| Type::new(unsafe { LLVMGetCalledFunctionType(self.0.as_value_ref()) }))
     }
 
+    /// The argument that the inline assembly called knows as `$number`.
+    pub fn assembly_operand(self, number: usize) -> Option<Value<'ctx>> {
+        let mut length = 0;
+        // SAFETY: it is read only if it is inline assembly, and the text comes with its length.
+        let constraints = unsafe {
+            let callee = LLVMIsAInlineAsm(LLVMGetCalledValue(self.0.as_value_ref()));
+            (!callee.is_null()).then(|| {
+                let start = LLVMGetInlineAsmConstraintString(callee, &mut length);
+                text(start, length)
+            })?
+        };
+        // An output is part of the call's result, unless it is in memory.
+        let is_argument =
+            |constraint: &str| !constraint.starts_with('=') || constraint.contains('*');
+        constraints.split(',').nth(number).filter(|own| is_argument(own))?;
+        let index = constraints.split(',').take(number).filter(|one| is_argument(one)).count();
+        self.arguments().get(index).copied()
+    }
+
     /// The text of the inline assembly called.
     pub fn assembly(self) -> Option<String> {
         let mut length = 0;

@@ -23,7 +23,12 @@ pub struct Frame<'ctx> {
     pub line: u32,
     pub column: u32,
     pub function: SourceFunction,
+    pub subprogram: Option<Subprogram>,
 }
+
+/// Names one `!DISubprogram`. Unlike a [`SourceFunction`], it tells a template's instances apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subprogram(usize);
 
 /// A function as it was written. Its copies and its inlined bodies compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,12 +43,16 @@ pub fn frames<'ctx>(context: ContextRef<'ctx>, position: Metadata<'ctx>) -> Vec<
     // SAFETY: each node is a live location, whose scope is a local scope.
     unsafe {
         let outer = |&at: &_| Some(LLVMDILocationGetInlinedAt(at)).filter(|call| !call.is_null());
-        let frame = |at| Frame {
-            position: Metadata::new(LLVMMetadataAsValue(context.raw(), at)),
-            file: path(LLVMDILocationGetScope(at)),
-            line: LLVMDILocationGetLine(at),
-            column: LLVMDILocationGetColumn(at),
-            function: enclosing(context, LLVMDILocationGetScope(at)).unwrap_or_default(),
+        let frame = |at| {
+            let (function, subprogram) = enclosing(context, LLVMDILocationGetScope(at)).unzip();
+            Frame {
+                position: Metadata::new(LLVMMetadataAsValue(context.raw(), at)),
+                file: path(LLVMDILocationGetScope(at)),
+                line: LLVMDILocationGetLine(at),
+                column: LLVMDILocationGetColumn(at),
+                function: function.unwrap_or_default(),
+                subprogram,
+            }
         };
         iter::successors(position.location(), outer).map(frame).collect()
     }
@@ -51,6 +60,15 @@ pub fn frames<'ctx>(context: ContextRef<'ctx>, position: Metadata<'ctx>) -> Vec<
 
 /// `None` for a function with no debug locations.
 pub fn source_function(function: FunctionValue) -> Option<SourceFunction> {
+    Some(described(function)?.0)
+}
+
+/// `None` for a function with no debug locations.
+pub fn subprogram(function: FunctionValue) -> Option<Subprogram> {
+    Some(described(function)?.1)
+}
+
+fn described(function: FunctionValue) -> Option<(SourceFunction, Subprogram)> {
     // SAFETY: the function is live, and its subprogram is a local scope or null.
     unsafe {
         enclosing(function.get_type().get_context(), LLVMGetSubprogram(function.as_value_ref()))
@@ -59,7 +77,10 @@ pub fn source_function(function: FunctionValue) -> Option<SourceFunction> {
 
 /// # Safety
 /// `scope` is null or a live local scope.
-unsafe fn enclosing(context: ContextRef, mut scope: LLVMMetadataRef) -> Option<SourceFunction> {
+unsafe fn enclosing(
+    context: ContextRef,
+    mut scope: LLVMMetadataRef,
+) -> Option<(SourceFunction, Subprogram)> {
     // SAFETY: the caller's promise. The C API has no getter for a scope's parent or a subprogram's
     // name, which are operands 1 and 2.
     unsafe {
@@ -70,7 +91,10 @@ unsafe fn enclosing(context: ContextRef, mut scope: LLVMMetadataRef) -> Option<S
             {
                 let name = operands.get(2)?.as_string().unwrap_or_default();
                 let line = LLVMDISubprogramGetLine(scope);
-                return Some(SourceFunction { name, file: path(scope), line });
+                return Some((
+                    SourceFunction { name, file: path(scope), line },
+                    Subprogram(scope as usize),
+                ));
             }
             scope = LLVMValueAsMetadata(operands.get(1).filter(|parent| !parent.0.is_null())?.0);
         }

@@ -1,5 +1,6 @@
 //! Functions: their attributes and parameters, and copies of them.
 
+use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -10,12 +11,13 @@ use llvm_sys::comdat::LLVMSetComdat;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 
-use super::ffi::text;
+use super::ffi::{Visit, collect_strings, text};
 use super::types::Type;
 use super::value::Value;
 
 unsafe extern "C" {
     fn atomcc_clone_function(function: LLVMValueRef) -> LLVMValueRef;
+    fn atomcc_demangle(symbol: *const c_char, length: usize, state: *mut c_void, visit: Visit);
 }
 
 /// Erases a function, unless something still uses it.
@@ -114,4 +116,13 @@ pub fn signature(function: FunctionValue<'_>) -> Type<'_> {
 
 pub fn name_of(function: FunctionValue) -> String {
     function.get_name().to_string_lossy().into_owned()
+}
+
+/// A symbol as its source spells it. One that is not mangled stays as it is.
+pub fn demangle(symbol: &str) -> String {
+    // SAFETY: the string comes with its length, and the visitor with its state.
+    collect_strings(|state, visit| unsafe {
+        atomcc_demangle(symbol.as_ptr().cast(), symbol.len(), state, visit);
+    })
+    .concat()
 }

@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod access;
+mod address;
 mod analysis;
 mod builder;
 mod call;
@@ -38,6 +39,7 @@ pub use llvm_sys::{
 };
 
 pub use self::access::{Access, AccessKind, MemOperand, common_alignment, fence_ordering};
+pub use self::address::Address;
 pub use self::analysis::{
     Analyses, BlockProfile, Effects, Overlap, Runs, Trips, block_profiles, divergent_values,
 };
@@ -52,12 +54,14 @@ pub use self::cfg::{
     first_non_phi, is_jump, phi_inputs, phis, predecessors, reachable, split_edges, successor_for,
     successors, tested_value,
 };
-pub use self::debug_info::{Frame, SourceFunction, frames, position, source_function};
+pub use self::debug_info::{
+    Frame, SourceFunction, Subprogram, frames, position, source_function, subprogram,
+};
 pub use self::diagnostic::{
     diagnose, exit_on_fatal_errors, exit_with_failure, remark, remarks_wanted,
 };
 pub use self::function::{
-    erase_unused, function_attribute, has_attribute, is_kernel, is_sanitized,
+    demangle, erase_unused, function_attribute, has_attribute, is_kernel, is_sanitized,
     is_unchanging_parameter, name_of, parameters, private_copy, remove_attribute, signature,
     with_scratch_copy,
 };

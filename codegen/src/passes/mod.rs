@@ -7,4 +7,5 @@ pub mod hint;
 pub mod lower;
 pub mod raise;
 pub mod repair;
+pub mod survey;
 pub mod verify;

@@ -1,21 +1,19 @@
 //! Turns events into remarks and records. The caller adds their places in the source.
 
 use atomcc_rules::model::{
-    AtomicSite, Event, Kind, Miscompile, Miscompiled, NoWait, NotReached, Promise, SourceLoop,
-    Space, Ty,
+    AtomicSite, CombineDecision, Event, Kind, Listed, Miscompile, Miscompiled, NoWait, NotReached,
+    Op, Operation, Promise, SourceLoop, Space, Ty,
 };
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
-use atomcc_rules::rules::{LoweredBy, MachineOrdering, Processor, Ruling, reason};
+use atomcc_rules::rules::{LoweredBy, MachineOrdering, Processor, Ruling, listing, reason};
 use inkwell::values::{AnyValue, InstructionValue};
 
 use super::record::{Atomic, Finding, Lowering, Origin, PromiseMade, Setting, Suggested};
 use crate::ir::metadata::Tag;
 
-const LIBRARY_CALL: &str = "Clang calls the library for a value of this size or alignment";
-
-/// The name and the text of an event's remark.
-pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
-    match *event {
+/// The name and the text of an event's remark. `None` for an access, which is no decision.
+pub fn remark(event: &Event<Ruling>) -> Option<(&'static str, String)> {
+    Some(match *event {
         Event::Diagnostic(_, message) => ("diagnostic", message.into()),
         Event::OutOfReach(NotReached::Assembly) => (
             "out-of-reach",
@@ -44,17 +42,23 @@ pub fn remark(event: &Event<Ruling>) -> (&'static str, String) {
             ruling.verdict.as_ref().map_or("unknown", |decision| decision.kind().name()),
             reason::remark(ruling),
         ),
-        Event::NoRules { op, why, .. } => {
-            ("unknown", format!("atomic {op} is left to LLVM: {why}"))
+        Event::NoRules { op, why, .. } => ("unknown", left_to_llvm(op, why)),
+        Event::Listed(listed) if listed.operation.is_update() => {
+            (listed.code.map_or("unknown", |code| code.kind.name()), listing::remark(listed))
         }
-        Event::LibraryExchange => {
-            ("libcall", format!("atomic xchg is a library call: {LIBRARY_CALL}"))
+        Event::Listed(_) | Event::Combinable(_) | Event::LoopMeaning(_) | Event::SplitLock(_) => {
+            return None;
         }
+        Event::Unread(why) => ("unread", why.into()),
         Event::Miscompiled(found) => ("miscompiled", found.message()),
         Event::Hint(decision) => {
             (if decision.applied { "hint-applied" } else { "hint-dropped" }, decision.to_string())
         }
-    }
+    })
+}
+
+fn left_to_llvm(op: Op, why: &str) -> String {
+    format!("atomic {op} is left to LLVM: {why}")
 }
 
 /// The record of an event about an atomic, whose `written` options are those that somebody wrote.
@@ -73,8 +77,10 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
             ruling,
             new(ruling.site.op.name(), ruling.site.ty, Lowering::Error, String::new()),
         ),
-        Event::NoRules { op, ty, .. } => new(op.name(), ty, Lowering::Unknown, remark(event).1),
-        Event::LibraryExchange => new("xchg", Ty::Huge, Lowering::Libcall, LIBRARY_CALL.into()),
+        Event::NoRules { op, ty, why } => {
+            new(op.name(), ty, Lowering::Unknown, left_to_llvm(op, why))
+        }
+        Event::Listed(listed) => Atomic { options: written, ..self::listed(listed) },
         Event::SourceLoop(found, ruling) => {
             let (op, ty) =
                 found.update.map_or(("cmpxchg", found.swapped), |(op, ty)| (op.name(), ty));
@@ -99,15 +105,32 @@ pub fn atomic(event: &Event<Ruling>, written: Vec<Setting>) -> Option<Atomic> {
         Event::Combine(decision) => Atomic {
             cost: decision.outcome.as_ref().ok()?.accumulator.cost(),
             cost_is_estimate: true,
-            rests_on: vec![
-                if decision.is_reduction { advice::REDUCTION } else { advice::COMBINE }.into(),
-            ],
+            rests_on: vec![promise_of(decision).into()],
             ..new(decision.op.name(), decision.ty, Lowering::Combined, decision.reason())
         },
-        Event::Diagnostic(..) | Event::OutOfReach(_) | Event::Hint(_) | Event::Backoff(_) => {
-            return None;
-        }
+        _ => return None,
     })
+}
+
+fn listed(listed: &Listed) -> Atomic {
+    let untyped = if listed.operation == Operation::Fence { "" } else { "unknown" };
+    let atomic = Atomic {
+        op: listed.operation.name().into(),
+        ty: listed.ty.map_or(untyped, Ty::name).into(),
+        lowering: if listed.is_error { Lowering::Error } else { Lowering::Unknown },
+        reason: listed.reason.clone(),
+        ..Atomic::default()
+    };
+    let Some(code) = listed.code else { return atomic };
+    Atomic {
+        ordering: code.order.map(|order| order.name().into()),
+        scope: Some(code.scope.spelling().into()),
+        space: code.space.map(|space| space.name().into()),
+        lowering: code.kind.into(),
+        cost: code.cost,
+        cost_is_estimate: code.cost_is_estimate,
+        ..atomic
+    }
 }
 
 fn ruled(ruling: Ruling, mut atomic: Atomic) -> Atomic {
@@ -133,7 +156,7 @@ fn ruled(ruling: Ruling, mut atomic: Atomic) -> Atomic {
 }
 
 /// The record with the ordering, the scope and the memory space that the machine code has.
-pub fn with_ordering(
+fn with_ordering(
     atomic: Atomic,
     ordering: &MachineOrdering,
     space: Space,
@@ -174,6 +197,23 @@ fn priced_loop(
         cost_is_estimate,
         ..with_advice(with_ordering(atomic, &ordering, site.space, processor), advice)
     }
+}
+
+/// Suggests `combine` for an update that has no other suggestion. `needs_reach` says that a
+/// function which is no wrapper lies between the user's line and the atomic.
+pub fn advise_combining(atomic: &mut Atomic, decision: &CombineDecision, needs_reach: bool) {
+    let Ok(combined) = &decision.outcome else { return };
+    let (promise, cost) = (promise_of(decision), combined.accumulator.cost());
+    if atomic.suggestion.is_none() && cost < atomic.cost {
+        let reach = if needs_reach { " reach(calls)" } else { "" };
+        atomic.suggestion = Some(format!("{}{reach}", promise.option));
+        atomic.suggested =
+            Some(Suggested { lowering: Lowering::Combined, cost, promises: vec![promise.into()] });
+    }
+}
+
+fn promise_of(decision: &CombineDecision) -> Assumption {
+    if decision.is_reduction { advice::REDUCTION } else { advice::COMBINE }
 }
 
 fn with_advice(atomic: Atomic, advice: Option<Advice>) -> Atomic {

@@ -10,12 +10,15 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::describe;
+use super::functions::SourceFunctions;
 use super::locate::{Locator, UserLine};
+use super::loops::LoopMeanings;
 use super::record::Place;
 use super::recorder::Recorder;
 use crate::ir::events::{Code, Listener};
+use crate::ir::source::FrontEnd;
 use crate::ir::{metadata, routine};
-use crate::llvm::{self, SourceFunction};
+use crate::llvm;
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
 pub const REMARK_PASS: &CStr = c"atomcc";
@@ -26,7 +29,8 @@ pub struct Report {
     pub recorder: Option<Recorder>,
     /// Remarks go among the diagnostics, as they come, for a host that prints them itself.
     lists_remarks: bool,
-    wrappers: OnceCell<HashSet<SourceFunction>>,
+    functions: OnceCell<SourceFunctions>,
+    loop_meanings: RefCell<LoopMeanings>,
     /// The remarks so far. Unrolling, inlining and run-time orderings would repeat them.
     emitted: RefCell<HashSet<(Place, String)>>,
 }
@@ -46,14 +50,16 @@ impl Report {
         Self { recorder, lists_remarks, ..Self::default() }
     }
 
-    /// Notes the wrappers of a module that nothing has been inlined in, by their names in the IR.
-    pub fn learn_wrappers(&self, module: &Module, is_wrapper: impl Fn(&str) -> bool) {
+    /// Notes what the functions are, in a module that nothing has been inlined in.
+    pub fn learn_functions<'ctx>(
+        &self,
+        module: &Module<'ctx>,
+        front_end: &dyn FrontEnd,
+        with_pragmas: impl FnOnce() -> HashSet<FunctionValue<'ctx>>,
+    ) {
         if self.listen(module).wants_decisions() {
-            let defined =
-                module.get_functions().filter(|function| function.count_basic_blocks() > 0);
-            let wrappers =
-                defined.filter(|function| is_wrapper(&function.get_name().to_string_lossy()));
-            self.wrappers.get_or_init(|| wrappers.filter_map(llvm::source_function).collect());
+            let kind = |name: &str| front_end.function_kind(name);
+            self.functions.get_or_init(|| SourceFunctions::of(module, kind, &with_pragmas()));
         }
     }
 
@@ -64,7 +70,7 @@ impl Report {
     }
 
     fn locator<'ctx>(&self) -> Locator<'_, 'ctx> {
-        Locator::new(self.wrappers.get(), self.recorder.is_some())
+        Locator::new(self.functions.get(), self.recorder.is_some())
     }
 }
 
@@ -89,9 +95,8 @@ impl<'ctx> PassListener<'_, 'ctx> {
 
     fn remark(&self, lines: &[UserLine], (name, text): (&str, String)) {
         for UserLine { host, position, place, .. } in lines {
-            if place.column == 0
-                || self.report.emitted.borrow_mut().insert((place.clone(), text.clone()))
-            {
+            let line = Place { display_name: String::new(), chain: Vec::new(), ..place.clone() };
+            if place.column == 0 || self.report.emitted.borrow_mut().insert((line, text.clone())) {
                 llvm::remark(*host, *position, REMARK_PASS, name, &text);
             }
         }
@@ -99,23 +104,36 @@ impl<'ctx> PassListener<'_, 'ctx> {
 }
 
 impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
-    fn notify(&self, at: Code<'ctx>, event: Event<Ruling>) {
-        match event {
-            Event::Diagnostic(severity, message) => return self.list(severity, at, message.into()),
+    fn notify(&self, at: Code<'ctx>, mut event: Event<Ruling>) {
+        match &mut event {
+            Event::Diagnostic(severity, message) => {
+                return self.list(*severity, at, (*message).into());
+            }
             _ if routine::is_routine(at.function) => return,
-            _ if self.report.lists_remarks => {
-                return self.list(Severity::Remark, at, describe::remark(&event).1);
+            Event::LoopMeaning(meaning) => {
+                return self.report.loop_meanings.borrow_mut().add(&at, *meaning);
+            }
+            Event::SourceLoop(found, _) => {
+                *found = self.report.loop_meanings.borrow().complete(&at, *found)
             }
             // `combine` rewrites each function as it goes, so cached block frequencies are stale.
             Event::Combine(_) => _ = self.locator.replace(self.report.locator()),
             _ => {}
         }
-        let lines = self.locator.borrow_mut().uses(&at);
-        if self.emits_remarks {
-            self.remark(&lines, describe::remark(&event));
+        let remark = (self.emits_remarks || self.report.lists_remarks)
+            .then(|| describe::remark(&event))
+            .flatten();
+        if self.report.lists_remarks {
+            return remark
+                .into_iter()
+                .for_each(|(_, text)| self.list(Severity::Remark, at.clone(), text));
+        }
+        let lines = self.locator.borrow_mut().uses(&at, matches!(event, Event::SourceLoop(..)));
+        if let Some(remark) = remark {
+            self.remark(&lines, remark);
         }
         if let Some(recorder) = &self.report.recorder {
-            recorder.record(&lines, at.instruction, &event);
+            recorder.record(&lines, &at, &event);
         }
     }
 
@@ -125,6 +143,10 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
 
     fn wants_decisions(&self) -> bool {
         self.emits_remarks || self.report.lists_remarks || self.report.recorder.is_some()
+    }
+
+    fn wants_advice(&self) -> bool {
+        self.report.recorder.is_some()
     }
 
     fn expanded(

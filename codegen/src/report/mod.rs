@@ -2,8 +2,10 @@
 //! record for `atomtool explain`. It runs no pass.
 
 mod describe;
+mod functions;
 pub mod listener;
 mod locate;
-mod orderings;
+mod loops;
 pub mod record;
 pub mod recorder;
+mod settle;

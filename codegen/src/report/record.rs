@@ -56,6 +56,9 @@ pub struct Callee {
     pub file: String,
     /// Counted from 1; 0 if unknown.
     pub line: u32,
+    /// Likewise.
+    #[serde(default)]
+    pub column: u32,
 }
 
 /// Code that may hold an atomic or a retry loop, and was not understood.
@@ -74,6 +77,9 @@ pub struct Atomic {
     /// Where it is.
     #[serde(flatten)]
     pub place: Place,
+    /// The symbols of the functions that its machine code is in.
+    #[serde(default)]
+    pub symbols: Vec<String>,
     /// The operation, as LLVM's IR spells it.
     pub op: String,
     /// The type of the value.

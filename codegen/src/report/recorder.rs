@@ -9,14 +9,17 @@ use std::ops::Range;
 
 use atomcc_pragma::AtomicOptions;
 use atomcc_pragma::flags::Flags;
-use atomcc_rules::model::{Event, HintDecision, Promise};
+use atomcc_rules::model::{CombineDecision, Event, HintDecision, Promise};
 use atomcc_rules::rules::Ruling;
+use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::{AsValueRef, InstructionValue};
 
+use super::describe;
 use super::locate::UserLine;
-use super::record::{self, Atomic, Compile, Ir, Lowering, Origin, Setting};
-use super::{describe, orderings};
+use super::record::{self, Atomic, Compile, Finding, Ir, Origin, Setting, Unread};
+use super::settle::settle;
+use crate::ir::events::Code;
 use crate::ir::metadata::Tags;
 use crate::ir::reader::Machine;
 use crate::ir::source::ORIGINS;
@@ -33,6 +36,8 @@ pub struct Recorder {
     combinings: RefCell<Vec<CombineRecord>>,
     /// The indices of the records of each update that is yet to be expanded, by its address.
     unexpanded: RefCell<HashMap<usize, Range<usize>>>,
+    /// What was found of each atomic before it was decided, by its address.
+    findings: RefCell<HashMap<usize, Finding>>,
     compile: RefCell<Compile>,
     deliver: Box<dyn Fn(&Compile)>,
 }
@@ -42,13 +47,15 @@ enum CombineRecord {
     /// With the indices of its records.
     Done(Range<usize>),
     Refused(String),
+    /// It is not under the option, which would gather it.
+    Possible(CombineDecision),
 }
 
 impl Recorder {
     pub fn new(flags: &Flags, deliver: Box<dyn Fn(&Compile)>) -> Self {
-        let (origins, combinings, unexpanded, compile) = Default::default();
+        let (origins, combinings, unexpanded, findings, compile) = Default::default();
         let (command_line, lists_ir) = (flags.options, flags.report_ir);
-        Self { command_line, lists_ir, origins, combinings, unexpanded, compile, deliver }
+        Self { command_line, lists_ir, origins, combinings, unexpanded, findings, compile, deliver }
     }
 
     /// Keeps the options of an atomic, and gives their number.
@@ -59,7 +66,7 @@ impl Recorder {
     }
 
     /// Records an event once for each line.
-    pub fn record(&self, lines: &[UserLine], at: Option<InstructionValue>, event: &Event<Ruling>) {
+    pub fn record(&self, lines: &[UserLine], code: &Code, event: &Event<Ruling>) {
         if let Event::Hint(HintDecision { key, value, access, applied, reason }) = *event {
             let hint = |line: &UserLine| record::Hint {
                 place: line.place.clone(),
@@ -71,13 +78,43 @@ impl Recorder {
             };
             self.compile.borrow_mut().hints.extend(lines.iter().map(hint));
         }
-        let Some(at) = at else { return };
-        let described = describe::atomic(event, self.written(at));
-        if let Event::Combine(decision) = event {
+        if let Event::Unread(reason) = *event {
+            let unread =
+                |line: &UserLine| Unread { place: line.place.clone(), reason: reason.into() };
+            self.compile.borrow_mut().unread.extend(lines.iter().map(unread));
+        }
+        let Some(at) = code.instruction else { return };
+        if let Event::SplitLock(message) = *event {
+            let finding = Finding { name: "split-lock".into(), message: message.into() };
+            self.findings.borrow_mut().insert(at.as_value_ref() as usize, finding);
+        }
+        let mut described = describe::atomic(event, self.written(at));
+        if let (
+            Some(atomic),
+            Event::Update(_) | Event::Listed(_) | Event::SourceLoop(..) | Event::NoRules { .. },
+        ) = (&mut described, event)
+        {
+            atomic.symbols = vec![llvm::name_of(code.function)];
+            atomic
+                .findings
+                .extend(self.findings.borrow().get(&(at.as_value_ref() as usize)).cloned());
+            if atomic.ordering.take_if(|_| has_ordering_chosen_at_run_time(at)).is_some() {
+                atomic.reason += "; its ordering is chosen at run time, and this is the costliest";
+            }
+        }
+        if let (Some(access), Event::Listed(listed)) = (&described, event)
+            && !listed.operation.is_update()
+        {
+            self.compile.borrow_mut().accesses.extend(self.on_each(lines, at, access));
+        } else if let Event::Combine(decision) = event {
             let done = described.map(|atomic| CombineRecord::Done(self.add(lines, at, atomic)));
             let mut all = self.combinings.borrow_mut();
             at.attach_integer(COMBINING, all.len() as u32);
             all.push(done.unwrap_or_else(|| CombineRecord::Refused(decision.reason())));
+        } else if let Event::Combinable(decision) = *event {
+            let mut all = self.combinings.borrow_mut();
+            at.attach_integer(COMBINING, all.len() as u32);
+            all.push(CombineRecord::Possible(decision.clone()));
         } else if let Some(atomic) = described.and_then(|atomic| self.after_combining(at, atomic)) {
             let indices = self.add(lines, at, atomic);
             if let Event::Update(_) = event {
@@ -114,12 +151,11 @@ impl Recorder {
         };
         let mut compile =
             Compile { version: record::VERSION, target: target.into(), ..self.compile.take() };
-        share_totals(&mut compile.atomics);
-        join_findings(&mut compile.atomics);
-        orderings::keep_strongest(&mut compile.atomics);
-        orderings::keep_strongest(&mut compile.accesses);
-        let atomics = compile.atomics.iter_mut().map(|atomic| &mut atomic.place);
-        for place in atomics.chain(compile.hints.iter_mut().map(|hint| &mut hint.place)) {
+        settle(&mut compile);
+        let Compile { atomics, accesses, unread, hints, .. } = &mut compile;
+        let places = atomics.iter_mut().chain(accesses).map(|atomic| &mut atomic.place);
+        let places = places.chain(unread.iter_mut().map(|unread| &mut unread.place));
+        for place in places.chain(hints.iter_mut().map(|hint| &mut hint.place)) {
             place.target = target.into();
         }
         (self.deliver)(&compile);
@@ -127,16 +163,26 @@ impl Recorder {
 
     /// Adds a record for each line, and gives their indices.
     fn add(&self, lines: &[UserLine], at: InstructionValue, atomic: Atomic) -> Range<usize> {
-        let ir = self.lists_ir.then(|| Ir { before: describe::listing(&[at]), after: None });
         let atomics = &mut self.compile.borrow_mut().atomics;
-        atomics.extend(lines.iter().map(|line| Atomic {
-            place: line.place.clone(),
-            heat: line.heat.name().into(),
-            frequency: line.frequency,
-            ir: ir.clone(),
-            ..atomic.clone()
-        }));
+        atomics.extend(self.on_each(lines, at, &atomic));
         atomics.len() - lines.len()..atomics.len()
+    }
+
+    fn on_each(&self, lines: &[UserLine], at: InstructionValue, atomic: &Atomic) -> Vec<Atomic> {
+        let ir = self.lists_ir.then(|| Ir { before: describe::listing(&[at]), after: None });
+        let combining = self.combining(at);
+        let on_line = |line: &UserLine| {
+            let (place, heat) = (line.place.clone(), line.heat.name().into());
+            let mut own =
+                Atomic { place, heat, frequency: line.frequency, ir: ir.clone(), ..atomic.clone() };
+            if let Some(CombineRecord::Possible(decision)) = &combining
+                && line.is_in_loop
+            {
+                describe::advise_combining(&mut own, decision, line.has_helper);
+            }
+            own
+        };
+        lines.iter().map(on_line).collect()
     }
 
     /// The options that somebody wrote for an atomic. They are read from its tags if it has no
@@ -159,12 +205,15 @@ impl Recorder {
         })
     }
 
+    fn combining(&self, at: InstructionValue) -> Option<CombineRecord> {
+        self.combinings.borrow().get(at.attached_integer(COMBINING)?).cloned()
+    }
+
     /// Joins what the lowering pass made of an atomic to what `combine` did. Gives it back unless
     /// it is part of a record already.
     fn after_combining(&self, at: InstructionValue, lowered: Atomic) -> Option<Atomic> {
-        let number = at.attached_integer(COMBINING);
-        let indices = match number.and_then(|id| self.combinings.borrow().get(id).cloned()) {
-            None => return Some(lowered),
+        let indices = match self.combining(at) {
+            None | Some(CombineRecord::Possible(_)) => return Some(lowered),
             Some(CombineRecord::Refused(why)) => {
                 let reason = format!("{}; combine is not applied: {why}", lowered.reason);
                 return Some(Atomic { reason, ..lowered });
@@ -175,6 +224,9 @@ impl Recorder {
         // Of several copies, one that is a CAS loop counts.
         for combined in atomics.iter_mut().filter(|atomic| !atomic.has_cas_loop()) {
             combined.applied_as = Some(lowered.lowering);
+            (combined.ordering, combined.scope) = (lowered.ordering.clone(), lowered.scope.clone());
+            (combined.space, combined.symbols) = (lowered.space.clone(), lowered.symbols.clone());
+            combined.findings.clone_from(&lowered.findings);
             combined.options.clone_from(&lowered.options);
             combined.rests_on.truncate(1);
             combined.rests_on.extend_from_slice(&lowered.rests_on);
@@ -186,35 +238,20 @@ impl Recorder {
     }
 }
 
-/// An operator's finding is recorded before anyone knows its lowering. It goes to the later records
-/// of that atomic, if there are any.
-fn join_findings(atomics: &mut Vec<Atomic>) {
-    let is_early = |it: &Atomic| it.lowering == Lowering::Unknown && !it.findings.is_empty();
-    let early: Vec<_> = atomics.extract_if(.., |atomic| is_early(atomic)).collect();
-    let known = atomics.len();
-    for found in early {
-        let is_same = |atomic: &&mut Atomic| atomic.place == found.place && atomic.ty == found.ty;
-        let mut later = atomics[..known].iter_mut().filter(is_same).peekable();
-        if later.peek().is_none() {
-            atomics.push(found);
-        } else {
-            later.for_each(|atomic| atomic.findings.clone_from(&found.findings));
-        }
-    }
-}
-
-/// Updates that share a total are applied by copies of the first.
-fn share_totals(atomics: &mut [Atomic]) {
-    let mut first: Option<&Atomic> = None;
-    for atomic in atomics.iter_mut().filter(|atomic| atomic.lowering == Lowering::Combined) {
-        if atomic.applied_as.is_some() {
-            first = Some(atomic);
-        } else if let Some(first) = first.filter(|first| first.ty == atomic.ty) {
-            atomic.applied_as = first.applied_as;
-            atomic.rests_on.clone_from(&first.rests_on);
-            if let (Some(ir), Some(shared)) = (&mut atomic.ir, &first.ir) {
-                ir.after.clone_from(&shared.after);
-            }
-        }
-    }
+/// Whether the atomic is one arm of the `switch` that Clang writes for an ordering that is not a constant.
+fn has_ordering_chosen_at_run_time(atomic: InstructionValue) -> bool {
+    let is_other_arm = |other| {
+        other != atomic
+            && llvm::position(other) == llvm::position(atomic)
+            && other.sync_scope().is_some()
+    };
+    let ends = atomic
+        .get_parent()
+        .into_iter()
+        .flat_map(llvm::predecessors)
+        .filter_map(BasicBlock::get_terminator);
+    let arms = ends
+        .filter(|&end| llvm::position(end) == llvm::position(atomic))
+        .flat_map(llvm::successors);
+    arms.flat_map(llvm::block_instructions).any(is_other_arm)
 }

@@ -180,6 +180,20 @@ impl Scope {
 }
 
 impl Order {
+    pub fn of(acquires: bool, releases: bool) -> Self {
+        match (acquires, releases) {
+            (false, false) => Self::Relaxed,
+            (true, false) => Self::Acquire,
+            (false, true) => Self::Release,
+            (true, true) => Self::AcqRel,
+        }
+    }
+
+    /// By the value of `__ATOMIC_RELAXED` and its kin, where consuming counts as acquiring.
+    pub fn of_c_constant(value: u64) -> Option<Self> {
+        Self::ALL.get(usize::try_from(value).ok()? - usize::from(value > 1)).copied()
+    }
+
     pub fn acquires(self) -> bool {
         matches!(self, Self::Acquire | Self::AcqRel | Self::SeqCst)
     }

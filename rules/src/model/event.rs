@@ -7,6 +7,7 @@ use super::hint::HintDecision;
 use super::miscompile::Miscompiled;
 use super::reach::NotReached;
 use super::source_loop::{NoWait, SourceLoop};
+use super::written::Listed;
 
 /// `Ruling` is the rules' question and answer for one atomic, which the next layer defines.
 pub enum Event<'a, Ruling> {
@@ -14,12 +15,16 @@ pub enum Event<'a, Ruling> {
     Diagnostic(Severity, &'a str),
     /// A block's options do not reach all that this instruction does.
     OutOfReach(NotReached),
+    /// Before the optimiser: what a CAS loop of the source means, in case it is still there later.
+    LoopMeaning(SourceLoop),
     /// A CAS loop of the source is still a loop. The ruling is for a like loop of our own.
     SourceLoop(SourceLoop, Option<Ruling>),
     /// Such a loop got the wait that `backoff` asks for, or did not.
     Backoff(Result<(), NoWait>),
     /// `combine` gathered an update, or declined to.
     Combine(&'a CombineDecision),
+    /// `combine` would gather an update that is not under it.
+    Combinable(&'a CombineDecision),
     /// An update is lowered, or left to LLVM.
     Update(Ruling),
     /// An update is left to LLVM, because the rules cannot be asked about it.
@@ -28,8 +33,12 @@ pub enum Event<'a, Ruling> {
         ty: Ty,
         why: &'a str,
     },
-    /// Clang wrote an exchange as a call to the atomic library.
-    LibraryExchange,
+    /// An atomic that no rule rewrites.
+    Listed(&'a Listed),
+    /// Code that may hold an atomic or a retry loop, and why that is in doubt.
+    Unread(&'a str),
+    /// An atomic spans two cache lines, or may.
+    SplitLock(&'a str),
     Miscompiled(Miscompiled),
     Hint(&'a HintDecision),
 }

@@ -12,6 +12,7 @@ mod miscompile;
 pub(crate) mod named;
 mod reach;
 mod source_loop;
+mod written;
 
 pub use self::access::{AccessOp, AccessSite};
 pub use self::atomic::{AtomicSite, Kind, Op, Order, Overruled, Promise, Scope, Ty};
@@ -24,3 +25,4 @@ pub use self::memory::{AccessRequest, MemoryOp, Space};
 pub use self::miscompile::{Miscompile, Miscompiled};
 pub use self::reach::NotReached;
 pub use self::source_loop::{NoWait, NotRaised, SourceLoop};
+pub use self::written::{Listed, ListedCode, Operation, Spelling, WrittenAtomic};

@@ -8,6 +8,7 @@ use super::atomic::{Op, Ty};
 pub enum NotRaised {
     NotAnUpdate,
     LibraryCall,
+    Assembly,
     Volatile,
     StrictFloat,
     Writes,
@@ -34,6 +35,7 @@ impl fmt::Display for NotRaised {
         f.write_str(match self {
             Self::NotAnUpdate => "it waits or searches for a value, and is no update",
             Self::LibraryCall => "its compare-and-exchange is a library call",
+            Self::Assembly => "its compare-and-exchange is inline assembly or a target's builtin",
             Self::Volatile => "it makes a volatile access, and their number must not change",
             Self::StrictFloat => "its arithmetic is in a strict floating-point environment",
             Self::Writes => "it writes to other memory at each attempt",

@@ -9,6 +9,7 @@ mod features;
 mod generated;
 mod hint;
 mod library;
+pub mod listing;
 mod ordering;
 mod processor;
 pub mod reason;

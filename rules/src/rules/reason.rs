@@ -85,7 +85,7 @@ fn subject(site: &AtomicSite) -> String {
     }
 }
 
-fn noun(kind: Kind) -> &'static str {
+pub(super) fn noun(kind: Kind) -> &'static str {
     match kind {
         Kind::Native => "a native instruction",
         Kind::LoadLinked => "an LL/SC loop",

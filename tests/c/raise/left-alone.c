@@ -28,7 +28,7 @@ void skips_the_write(Cell *p, float v) {
 void gives_up(Cell *p, float v) {
   ANNOTATED
   float old = *p;
-  for (int i = 0; i < 3; i++)
+  for (int i = 0; i < 3000; i++)
     if (SWAP(p, old, old + v)) // expected-remark {{can end without writing}}
       break;
 }

@@ -7,7 +7,6 @@ enum { COUNT = 100000 };
 long total, other, length = 5;
 
 static void add(long *cell, long amount) {
-  // CHECK-DAG: combine.c:[[@LINE+1]]:{{.*}} is combined
   __atomic_fetch_add(cell, amount, __ATOMIC_RELAXED);
 }
 
@@ -20,6 +19,7 @@ static void add_many(long *cell, long count) {
 __attribute__((noinline)) void loop_here(long *cell, long count) {
 #pragma clang atomic combine(on) reach(calls)
   for (long i = 0; i < count; i++)
+    // CHECK-DAG: combine.c:[[@LINE+1]]:{{.*}} is combined
     add(cell, i);
 }
 

@@ -1,14 +1,14 @@
 //! Tells the kinds of atomic instruction apart, by what options can do to them.
 
-use atomcc_rules::model::{NotReached, Op};
-use atomcc_rules::rules::assembly::{AsmAtomic, atomic_in};
+use atomcc_rules::model::{NotReached, Op, Spelling};
 use inkwell::values::InstructionValue;
 
 use crate::ir::convert::op_of;
 use crate::ir::nvvm;
 use crate::ir::processor::target_of;
 use crate::ir::source::is_exchange;
-use crate::llvm::{Access, Call, Effects, InstructionExt, calls_any};
+use crate::ir::written::AtomicCall;
+use crate::llvm::{Access, calls_any};
 
 /// Whether options can be attached to the instruction, or it is an atomic that they leave alone.
 pub fn is_atomic(instruction: InstructionValue) -> bool {
@@ -19,16 +19,12 @@ pub fn is_atomic(instruction: InstructionValue) -> bool {
 
 /// Why no option can change an atomic update. `None` for any other instruction.
 pub fn unchangeable(instruction: InstructionValue) -> Option<NotReached> {
-    if let Some(text) = Call::of(instruction)?.assembly() {
-        let is_update = matches!(atomic_in(&text), Some(AsmAtomic::Update(..)));
-        return is_update.then_some(NotReached::Assembly);
+    let call = AtomicCall::of(instruction).filter(|call| call.update().is_some())?;
+    match call.spelling {
+        Spelling::Assembly => Some(NotReached::Assembly),
+        Spelling::Builtin if !calls_any(instruction, &[nvvm::PREFIX]) => Some(NotReached::Builtin),
+        _ => None,
     }
-    let name = calls_any(instruction, &["llvm."]).then(|| instruction.callee())??;
-    let is_update = name.contains(".atomic.")
-        && !name.starts_with(nvvm::PREFIX)
-        && !name.starts_with("llvm.mem");
-    (is_update && Effects::of(instruction).writes && !name.contains(".load"))
-        .then_some(NotReached::Builtin)
 }
 
 /// Whether the restriction on the option of this name could make a difference to the instruction.

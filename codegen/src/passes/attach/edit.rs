@@ -19,6 +19,7 @@ use crate::ir::source::{
     AtomicSyntax, FrontEnd, MarkedExchange, MarkedSite, NameHints, SiteKind, is_exchange,
     set_origins,
 };
+use crate::ir::written::may_not_be_native;
 use crate::ir::{loop_mark, metadata, nvvm};
 use crate::llvm::{self, Access, AccessKind, Value, calls_any};
 
@@ -180,6 +181,14 @@ impl<'ctx> Editor<'_, 'ctx> {
             overruled::note(atomic, in_force, self.front_end.site(number).location.as_ref());
         }
         let location = self.front_end.site(user).location.clone();
+        let is_native =
+            |options: Option<AtomicOptions>| options.is_some_and(AtomicOptions::wants_native);
+        if (is_native(options) || is_native(self.command_line))
+            && may_not_be_native(atomic, self.module)
+        {
+            metadata::set_native(atomic, is_native(options));
+            location.iter().for_each(|location| metadata::set_location(atomic, location));
+        }
         let site = MarkedSite { syntax, options, location, origins };
         match Access::of(atomic).map(Access::kind) {
             Some(AccessKind::Update) => site.tag(atomic),

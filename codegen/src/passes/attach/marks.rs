@@ -101,6 +101,17 @@ pub fn marked_functions<'ctx>(module: &Module<'ctx>) -> HashSet<FunctionValue<'c
     users.filter_map(Value::as_instruction).map(InstructionExt::function).collect()
 }
 
+/// The functions that have a mark in the block of some pragma.
+pub fn functions_with_pragmas<'ctx>(
+    module: &Module<'ctx>,
+    front_end: &dyn FrontEnd,
+) -> HashSet<FunctionValue<'ctx>> {
+    let marks = mark_function(module).into_iter().flat_map(llvm::calls_of);
+    let is_in_block =
+        |&mark: &_| read(mark).is_some_and(|(site, _)| front_end.site(site).block != 0);
+    marks.filter(is_in_block).map(InstructionExt::function).collect()
+}
+
 pub fn mark_function<'ctx>(module: &Module<'ctx>) -> Option<FunctionValue<'ctx>> {
     // Where symbols get a prefix, Clang escapes a name that must not.
     let named = |prefix| module.get_function(&format!("{prefix}{MARK_FUNCTION}"));

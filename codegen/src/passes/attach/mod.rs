@@ -21,16 +21,17 @@ mod usage;
 mod worklist;
 
 use atomcc_pragma::AtomicOptions;
-use atomcc_rules::model::Severity;
+use atomcc_rules::model::{Event, Severity};
 use inkwell::module::Module;
 
 use self::atomics::{is_affected, unchangeable};
 use self::calls::CallGraph;
-pub use self::marks::{MARK_FUNCTION, mark_function, marked_functions};
+pub use self::marks::{MARK_FUNCTION, functions_with_pragmas, mark_function, marked_functions};
 pub use self::usage::{SiteUsage, Unreached};
-use crate::ir::events::Listener;
+use crate::ir::events::{Code, Listener};
 use crate::ir::metadata::{self, Tags};
-use crate::ir::source::{FrontEnd, MarkedExchange};
+use crate::ir::source::{FrontEnd, MarkedExchange, locate_call};
+use crate::ir::written::may_not_be_native;
 use crate::llvm::{self, Access};
 
 /// Tags the atomics and accesses of each site, and removes every mark. Also gives the sites'
@@ -58,11 +59,20 @@ pub fn run<'ctx>(
 pub fn annotate_rest<'ctx>(
     module: &Module<'ctx>,
     options: AtomicOptions,
+    front_end: Option<&dyn FrontEnd>,
     events: &dyn Listener<'ctx>,
 ) {
-    let (tags, mut unwarned) =
-        (Tags::of(module.get_context()), Vec::from_iter(options.restrictions().settings()));
+    let locate = |call| locate_call(call, front_end.filter(|_| llvm::is_call(call))?);
+    let tags = Tags::of(module.get_context());
+    let mut unwarned = Vec::from_iter(options.restrictions().without_native().settings());
     for instruction in llvm::module_instructions(module) {
+        if options.wants_native()
+            && may_not_be_native(instruction, module)
+            && !tags.is_annotated(instruction)
+        {
+            metadata::set_native(instruction, true);
+            locate(instruction).iter().for_each(|at| metadata::set_location(instruction, at));
+        }
         if Access::update(instruction).is_some() && !tags.is_annotated(instruction) {
             metadata::apply(instruction, &options);
         } else if !unwarned.is_empty()
@@ -73,7 +83,10 @@ pub fn annotate_rest<'ctx>(
             let (place, cure) = why.explain();
             let message =
                 format!("'-fatomic={name}:{value}' does not reach an atomic {place}; {cure}");
-            events.diagnose(Severity::NewWarning, instruction, &message);
+            let code = Code::of(instruction);
+            let code =
+                Code { location: code.location.clone().or_else(|| locate(instruction)), ..code };
+            events.notify(code, Event::Diagnostic(Severity::NewWarning, &message));
             unwarned.clear();
         }
     }

@@ -22,6 +22,7 @@ use super::usage::SiteUsage;
 use super::worklist::Worklist;
 use crate::ir::events::Listener;
 use crate::ir::source::{FunctionKind, SiteKind};
+use crate::ir::written::AtomicCall;
 use crate::llvm::{self, Access, Call, InstructionExt, MemIntrinsic, Value};
 
 pub struct FunctionPlan<'ctx> {
@@ -225,7 +226,7 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
     fn call(&mut self, visit: &Visit<'_, 'ctx>, call: Call<'ctx>) -> Vec<Edit> {
         let Visit { scope, instruction, site, .. } = *visit;
         let (outer, arguments) = (scope.ambient(instruction), call.arguments());
-        let passed = Passed::from_site(site, outer.or_else(|| scope.context.passed()));
+        let mut passed = Passed::from_site(site, outer.or_else(|| scope.context.passed()));
         if passed.is_none()
             && !scope.context.has_names()
             && self.marked.expression_of(instruction).is_none()
@@ -233,6 +234,22 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             return vec![];
         }
         let mut edits = self.outlined_regions(visit, outer);
+        // The option cannot change such an atomic, but the survey can hold it to the option.
+        if passed.is_some_and(|by| by.options.lowering.is_some())
+            && AtomicCall::of(instruction).is_some()
+        {
+            let inherited = outer.or_else(|| scope.context.passed());
+            edits.push(Edit::Tag { site, passed: inherited });
+            self.differing.push(visit.plan);
+            if passed.is_some_and(|by| by.options.wants_native()) {
+                self.usage
+                    .restricted
+                    .extend(site.map(|site| site.0).into_iter().chain(inherited.map(|by| by.call)));
+                passed = passed
+                    .map(|by| by.with(by.options.without_native()))
+                    .filter(|by| !by.options.for_atomics().is_empty());
+            }
+        }
         let callee = call.function();
         let kind = callee
             .filter(|&callee| self.calls.can_copy(callee))

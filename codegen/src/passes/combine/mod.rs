@@ -6,6 +6,7 @@
 
 mod accumulator;
 mod address;
+mod advice;
 mod barriers;
 mod candidate;
 mod hazard;
@@ -15,6 +16,7 @@ mod object;
 mod offset;
 mod owner;
 mod plan;
+mod prepare;
 mod register;
 mod rewrite;
 mod routines;
@@ -31,19 +33,18 @@ use atomcc_rules::model::{CombineDecision, Event, Obstacle};
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
+pub use self::advice::advise;
 use self::candidate::Candidate;
 use self::hazard::Callees;
 use self::nest::Nest;
 use self::plan::Planner;
+use self::prepare::{PREPARE, admit};
 use crate::ir::convert::{op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{Tag, Tags};
-use crate::ir::reader::{Environment, Machine, Reader};
+use crate::ir::reader::{Machine, Reader};
 use crate::ir::{loop_mark, option_carriers};
 use crate::llvm::{self, Access, Builder, Value};
-
-/// Gives each loop a preheader, and exits of its own.
-const PREPARE: &CStr = c"loop-simplify";
 
 /// Puts totals in registers, and hoists what the atomics kept LLVM from moving out of the loop.
 const TIDY: &CStr =
@@ -130,17 +131,4 @@ fn run_on<'ctx>(
 fn tagged<'ctx>(function: FunctionValue<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {
     let updates = llvm::instructions(function).filter_map(Access::update);
     updates.filter(|update| tags.on(update.instruction()).any(|(tag, _)| tag == Tag::Combine))
-}
-
-/// Refuses a function that nothing can be combined in.
-fn admit<'ctx>(
-    environment: Option<Environment<'ctx>>,
-    machine: &Machine,
-) -> Result<Environment<'ctx>, Obstacle> {
-    let environment = environment.ok_or(Obstacle::NoRule)?;
-    match () {
-        _ if machine.unoptimized || environment.has("optnone") => Err(Obstacle::Unoptimized),
-        _ if environment.has("presplitcoroutine") => Err(Obstacle::Irregular),
-        _ => Ok(environment),
-    }
 }

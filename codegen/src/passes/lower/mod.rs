@@ -35,9 +35,6 @@ pub fn run<'ctx>(
         return false;
     }
     let mut selector = Selector::new(reader, options, events);
-    if events.wants_decisions() {
-        llvm::module_instructions(module).for_each(|instruction| selector.leave_call(instruction));
-    }
     let plans: Vec<_> =
         module.get_functions().filter_map(|function| selector.plan_function(function)).collect();
 

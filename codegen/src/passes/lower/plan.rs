@@ -14,11 +14,10 @@ use super::dead;
 use crate::ir::convert::{block_heat, op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::Tag;
-use crate::ir::nvvm;
 use crate::ir::overruled;
 use crate::ir::pointer::declared_space;
 use crate::ir::reader::{Environment, Reader};
-use crate::llvm::{self, Access, InstructionExt, Value};
+use crate::llvm::{self, Access};
 
 /// Which atomics to lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,25 +91,6 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
             }
         }
         (!expansions.is_empty()).then_some((environment, expansions))
-    }
-
-    /// Tells of an update that Clang wrote as a call, which stays as it is.
-    pub fn leave_call(&mut self, call: InstructionValue<'ctx>) {
-        if call.callee().is_some_and(|name| name == "__atomic_exchange") {
-            self.events.decided(call, Event::LibraryExchange);
-        } else if let Some(update) = nvvm::meaning(call, false)
-            && let Some(environment) = self.reader.environment(call.function())
-        {
-            let ty = ty_of(update.operand.ty(), self.reader.module);
-            let space = self.reader.backend_space(update.pointer, &environment);
-            let site = AtomicSite {
-                scope: update.scope,
-                result_used: !Value::from(call).is_unused(),
-                spelled_out: true,
-                ..AtomicSite::new(update.operation, ty, space)
-            };
-            self.predict(call, &site, &environment.processor);
-        }
     }
 
     fn selects(&self, update: Access<'ctx>, environment: &Environment<'ctx>) -> bool {

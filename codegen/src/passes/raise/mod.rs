@@ -26,15 +26,14 @@ mod values;
 mod waiting;
 mod walk;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use atomcc_pragma::Lowering;
 use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use self::search::{RetryLoop, Search};
-pub use self::survey::survey;
+pub use self::survey::read_meanings;
 pub use self::waiting::back_off;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
@@ -66,7 +65,7 @@ pub fn run<'ctx>(
     for function in search.exposer.functions_with_loops() {
         events.enter(function);
         let mut can_raise = false;
-        let try_out = |found: RetryLoop<'_, 'ctx>| match found.plan {
+        let try_out = |found: RetryLoop<'ctx>| match found.plan {
             // Raising one loop may change the verdict on the next.
             Ok(plan) => {
                 rewrite::rewrite(module, &plan);
@@ -77,7 +76,7 @@ pub fn run<'ctx>(
             }
         };
         llvm::with_scratch_copy(function, |copy| _ = search.each_loop(copy, try_out));
-        let raise = |found: RetryLoop<'_, 'ctx>| {
+        let raise = |found: RetryLoop<'ctx>| {
             let updates = found.plan.iter().flat_map(|plan| rewrite::rewrite(module, plan));
             updates
                 .zip(&found.numbers)
@@ -89,27 +88,13 @@ pub fn run<'ctx>(
     }
     search.exposer.erase_unused_helpers();
 
-    let mut reported = HashSet::new();
+    // Of several loops around one exchange, an update is the one that `lowering(native)` minds.
     for (number, exchange) in search.finish() {
         let site = &sites[number];
-        let wants_native =
-            site.options.is_some_and(|options| options.lowering == Some(Lowering::Native));
         if !reasons[number].is_empty() && site.options.is_some_and(|it| it.backoff == Some(true)) {
             waiting::ask(exchange);
         }
-        for &reason in &reasons[number] {
-            record(exchange, site, reason);
-            // Clang writes one `cmpxchg` for each ordering when that is not a constant.
-            let is_new = reported.insert((exchange.function(), site.location.clone(), reason));
-            if is_new && wants_native && reason != NotRaised::NotAnUpdate {
-                events.error(
-                    exchange,
-                    &format!(
-                        "lowering(native) cannot be met: this CAS loop stays a loop: {reason}"
-                    ),
-                );
-            }
-        }
+        reasons[number].last().into_iter().for_each(|&reason| record(exchange, site, reason));
     }
 }
 

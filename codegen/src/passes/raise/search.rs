@@ -10,7 +10,7 @@ use super::retry;
 use super::slots::Escapes;
 use crate::ir::metadata::Tag;
 use crate::ir::source::is_exchange;
-use crate::llvm::{self, InstructionExt, Loop, LoopInfo};
+use crate::llvm::{self, InstructionExt, LoopInfo};
 
 /// While a search lasts, each exchange has its number in `!atomcc.source.loop`, where copying and
 /// inlining keep it.
@@ -19,8 +19,7 @@ pub struct Search<'a, 'ctx> {
     pub exposer: Exposer<'a, 'ctx>,
 }
 
-pub struct RetryLoop<'a, 'ctx> {
-    pub body: &'a Loop<'ctx>,
+pub struct RetryLoop<'ctx> {
     pub exchanges: Vec<InstructionValue<'ctx>>,
     /// The place of each exchange, or of its original, among those that the search began with.
     pub numbers: Vec<usize>,
@@ -39,7 +38,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
     pub fn each_loop(
         &mut self,
         function: FunctionValue<'ctx>,
-        mut visit: impl FnMut(RetryLoop<'_, 'ctx>),
+        mut visit: impl FnMut(RetryLoop<'ctx>),
     ) -> Exposed<'ctx> {
         let exposed = self.exposer.expose(function, |instruction| number(instruction).is_some());
         let (loops, mut escapes) = (LoopInfo::of(function), Escapes::default());
@@ -49,7 +48,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
             if retry::is_retried(body, &exchanges) {
                 let plan = plan::plan(self.module, body, &exchanges, &mut escapes);
-                visit(RetryLoop { body, exchanges, numbers, plan });
+                visit(RetryLoop { exchanges, numbers, plan });
             }
         }
         exposed

@@ -9,7 +9,6 @@ use std::ffi::CStr;
 use std::iter;
 
 use atomcc_rules::model::{Event, Location, Miscompile, Miscompiled, Severity, Ty};
-use atomcc_rules::rules::assembly::{AsmAtomic, atomic_in};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -17,7 +16,8 @@ use inkwell::values::{CallSiteValue, FunctionValue, InstructionValue};
 
 use crate::ir::convert::ty_of;
 use crate::ir::events::{Code, Listener};
-use crate::ir::source::{FrontEnd, FunctionKind};
+use crate::ir::source::{FrontEnd, FunctionKind, locate_call};
+use crate::ir::written::AtomicCall;
 use crate::llvm::{self, Call, InstructionExt, LoopInfo, Metadata, Value};
 
 /// The part of `-O1` that can lose an atomic. It copies no loop, so the two modules stay alike.
@@ -72,20 +72,20 @@ pub fn diagnose<'ctx>(
             let mut code = Code::of(site);
             // The front end spells the file as Clang's diagnostics do, but may know only the function.
             let agrees = |at: &Location| code.location.as_ref().is_none_or(|it| it.line == at.line);
-            code.location = locate(site, front_end).filter(agrees).or(code.location);
+            code.location = locate_call(site, front_end).filter(agrees).or(code.location);
             events.notify(code, Event::Diagnostic(Severity::NewWarning, &found.message()));
             events.decided(site, Event::Miscompiled(found));
         }
     }
 }
 
-fn exposed(instruction: InstructionValue) -> Option<AsmAtomic> {
-    let call = Call::of(instruction).filter(|_| llvm::is_pure_assembly(instruction))?;
-    atomic_in(&call.assembly()?)
+fn exposed(instruction: InstructionValue<'_>) -> Option<AtomicCall<'_>> {
+    let call = llvm::is_pure_assembly(instruction).then(|| AtomicCall::of(instruction))?;
+    call.filter(|call| !call.atomics.is_empty())
 }
 
 fn is_exposed_update(instruction: InstructionValue) -> bool {
-    matches!(exposed(instruction), Some(AsmAtomic::Update(..)))
+    exposed(instruction).is_some_and(|call| call.update().is_some())
 }
 
 /// The ways from the user's code to such updates.
@@ -127,11 +127,11 @@ impl<'ctx> Uses<'ctx> {
         for (site, &start) in self.sites.iter().enumerate() {
             let (mut pending, mut copies) = (vec![start], HashMap::new());
             while let Some(at) = pending.pop() {
-                if let Some(AsmAtomic::Update(op, ty)) = exposed(at) {
+                if let Some(update) = exposed(at).and_then(|call| call.update()) {
                     let number = Metadata::string(at.context(), &origins.len().to_string());
                     at.attach_node(NUMBER, &[number]);
-                    let ty = ty.unwrap_or_else(|| ty_of(Value::from(at).ty(), module));
-                    origins.push(Origin { site, op, ty });
+                    let ty = update.ty.unwrap_or_else(|| ty_of(Value::from(at).ty(), module));
+                    origins.push(Origin { site, op: update.operation.name(), ty });
                 } else if let Some(callee) = llvm::called_function(at)
                     && self.wrappers.contains(&callee)
                 {
@@ -186,17 +186,4 @@ fn optimise_copy(
         }
     }
     Some((origins, left))
-}
-
-/// The front end knows a site by its rank among its function's calls of one callee.
-fn locate(site: InstructionValue, front_end: &dyn FrontEnd) -> Option<Location> {
-    let callee = llvm::called_function(site);
-    let is_alike = |&other: &InstructionValue| match callee {
-        Some(_) => llvm::called_function(other) == callee,
-        None => Call::of(other).and_then(Call::assembly).is_some(),
-    };
-    let alike: Vec<_> = llvm::instructions(site.function()).filter(is_alike).collect();
-    let index = alike.iter().position(|&other| other == site)?;
-    let callee = callee.map(llvm::name_of).unwrap_or_default();
-    front_end.locate_call(&llvm::name_of(site.function()), &callee, index, alike.len())
 }

@@ -10,6 +10,7 @@ use crate::ir::events::Listener;
 use crate::ir::metadata::{Tag, Tags, parse_combine, parse_location, parse_lowering};
 use crate::ir::pointer::{declared_space, is_constant_global, real_space};
 use crate::ir::reader::{Environment, Machine, Reader};
+use crate::ir::written::AtomicCall;
 use crate::llvm::{self, Access, AccessKind, InstructionExt, Metadata, Opcode, Value};
 
 /// Checks atomic metadata and, on an architecture that has rules, every access and cast.
@@ -65,11 +66,10 @@ impl Verifier {
             let message = format!("!{} {problem}", name.escape_debug());
             events.diagnose(severity, instruction, &message);
         };
-        let access = Access::of(instruction);
         let (mut keeps, mut ignores) = (false, false);
         for (tag, node) in self.tags.on(instruction).filter(|&(tag, _)| (self.checks)(tag)) {
             for problem in
-                [misplacement(tag, access), malformation(tag, node)].into_iter().flatten()
+                [misplacement(tag, instruction), malformation(tag, node)].into_iter().flatten()
             {
                 report(Severity::Error, tag.name(), problem);
             }
@@ -94,11 +94,15 @@ impl Verifier {
     }
 }
 
-fn misplacement(tag: Tag, access: Option<Access>) -> Option<&'static str> {
+fn misplacement(tag: Tag, instruction: InstructionValue) -> Option<&'static str> {
+    let access = Access::of(instruction);
+    let is_other_atomic =
+        instruction.sync_scope().is_some() || AtomicCall::of(instruction).is_some();
     match (tag, access.map(Access::kind)) {
         (Tag::SourceLoop, None | Some(AccessKind::CompareExchange)) => None,
         (Tag::SourceLoop, _) => Some("is only valid on cmpxchg"),
         (Tag::Location, _) | (_, Some(AccessKind::Update)) => None,
+        (Tag::Annotated | Tag::Lowering, _) if is_other_atomic => None,
         (Tag::Relaxed | Tag::AmdgpuNoRemoteMemory | Tag::AmdgpuNoFineGrainedMemory, kind) => (kind
             != Some(AccessKind::CompareExchange))
         .then_some("is only valid on atomicrmw and cmpxchg"),

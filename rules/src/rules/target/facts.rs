@@ -126,6 +126,11 @@ pub trait Target: MemorySpaces {
         true
     }
 
+    /// The memory that a builtin tests an address for.
+    fn space_tested_by(&self, _function: &str) -> Option<Space> {
+        None
+    }
+
     /// The processor that the backend takes when nobody names one.
     fn default_cpu(&self) -> &'static str {
         ""

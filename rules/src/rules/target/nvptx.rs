@@ -191,6 +191,15 @@ impl Target for Nvptx {
         }
     }
 
+    fn space_tested_by(&self, function: &str) -> Option<Space> {
+        match function.strip_prefix("llvm.nvvm.isspacep.")? {
+            "global" => Some(Space::Global),
+            "shared" => Some(Space::Shared),
+            "local" => Some(Space::Private),
+            _ => None,
+        }
+    }
+
     fn can_match_lanes(&self, features: &Features) -> bool {
         features.level("sm_") >= 70 && features.level("ptx") >= 62
     }

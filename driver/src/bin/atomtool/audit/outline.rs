@@ -28,6 +28,7 @@ fn site(site: &Site) -> Entry {
         function: frame.function.clone().unwrap_or_default(),
         file: frame.file.clone(),
         line: frame.line.unwrap_or(0),
+        column: frame.column.unwrap_or(0),
     });
     let address = format!("{:#x} in {} of {}", site.address, site.section, site.object);
     let listing =

@@ -79,10 +79,14 @@ impl Report {
                         files.for_each(|file| *file = names.of(unit, file.as_ref()));
                         // Of the copies of one atomic with one outcome, the hottest stands for all.
                         let key = identity(&atomic);
-                        let kept: Option<&(Atomic, _)> = all.get(&key);
-                        if kept.is_none_or(|(kept, _)| atomic.weight() > kept.weight()) {
-                            all.insert(key, (atomic, listing));
+                        let mut symbols = BTreeSet::from_iter(atomic.symbols.clone());
+                        let kept =
+                            all.entry(key).or_insert_with(|| (atomic.clone(), listing.clone()));
+                        symbols.extend(kept.0.symbols.drain(..));
+                        if atomic.weight() > kept.0.weight() {
+                            *kept = (atomic, listing);
                         }
+                        kept.0.symbols = symbols.into_iter().collect();
                     }
                 }
                 if !report.targets.contains(&target) {

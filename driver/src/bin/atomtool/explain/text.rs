@@ -93,7 +93,7 @@ impl Writer {
 
 /// The chain of the first of these places, and how many more there are.
 fn whereabouts(places: &[&Place]) -> Vec<Note> {
-    let call = |Callee { function, file, line }: &Callee| {
+    let call = |Callee { function, file, line, .. }: &Callee| {
         let file = Path::new(file).file_name().unwrap_or_default().display();
         let at = if *line == 0 { String::new() } else { format!(" at {file}:{line}") };
         ("through", short_name(function) + &at)

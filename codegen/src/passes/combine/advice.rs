@@ -1,0 +1,91 @@
+//! For a report: what `combine` would do with the updates that are not under it.
+
+use std::collections::HashMap;
+
+use atomcc_pragma::{AtomicOptions, Combine, Cover};
+use atomcc_rules::model::{CombineDecision, Event};
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::candidate::Candidate;
+use super::hazard::Callees;
+use super::nest::Nest;
+use super::plan::Planner;
+use super::prepare::{PREPARE, admit};
+use crate::ir::convert::{op_of, ty_of};
+use crate::ir::events::Listener;
+use crate::ir::metadata::{self, Tag, Tags};
+use crate::ir::reader::{Machine, Reader};
+use crate::llvm::{self, Access, LoopInfo, Value};
+
+/// No mark has this number, so it stands for any loop.
+const ANY_LOOP: Cover = Cover { source_loop: Some(u32::MAX), callers: false };
+
+/// Plans each function on a scratch copy, with the weaker promise first.
+pub fn advise<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener<'ctx>) {
+    let mut callees = None;
+    for function in module.get_functions().collect::<Vec<_>>() {
+        let originals = free_updates(function, module);
+        if originals.is_empty() {
+            continue;
+        }
+        events.enter(function);
+        let (callees, mut found) =
+            (&*callees.get_or_insert_with(|| Callees::of(module)), HashMap::new());
+        for combine in [Combine::Reduction(ANY_LOOP), Combine::On(ANY_LOOP)] {
+            found.extend(llvm::with_scratch_copy(function, |copy| {
+                plan(copy, combine, callees, module, machine)
+            }));
+        }
+        for (index, original) in originals.into_iter().enumerate() {
+            found
+                .get(&index)
+                .into_iter()
+                .for_each(|one| events.decided(original, Event::Combinable(one)));
+        }
+    }
+}
+
+/// The updates in loops that have an unused result, and no `combine`.
+fn free_updates<'ctx>(
+    function: FunctionValue<'ctx>,
+    module: &Module<'ctx>,
+) -> Vec<InstructionValue<'ctx>> {
+    let is_free = |&update: &_| Access::update(update).is_some() && Value::from(update).is_unused();
+    let mut updates: Vec<_> = llvm::instructions(function).filter(is_free).collect();
+    if !updates.is_empty() {
+        let (tags, loops) = (Tags::of(module.get_context()), LoopInfo::of(function));
+        updates.retain(|&update| {
+            loops.around(update).is_some() && tags.on(update).all(|(tag, _)| tag != Tag::Combine)
+        });
+    }
+    updates
+}
+
+/// The decision for each free update that would be gathered, by its index.
+fn plan<'ctx>(
+    function: FunctionValue<'ctx>,
+    combine: Combine,
+    callees: &Callees<'ctx>,
+    module: &Module<'ctx>,
+    machine: &Machine,
+) -> Vec<(usize, CombineDecision)> {
+    let updates = free_updates(function, module);
+    let options = AtomicOptions { combine: Some(combine), ..AtomicOptions::default() };
+    updates.iter().for_each(|&update| metadata::apply(update, &options));
+    let mut reader = Reader::new(module, machine);
+    let Ok(environment) = admit(reader.environment(function), machine) else { return vec![] };
+    llvm::run_function_passes(function, PREPARE);
+    let read = |(index, update)| {
+        Some((index, Candidate::read(Access::update(update)?, &reader, &environment).ok()?))
+    };
+    let candidates: Vec<_> = updates.into_iter().enumerate().filter_map(read).collect();
+    let nest =
+        Nest::of(module, callees, function, candidates.iter().map(|(_, candidate)| candidate));
+    let mut planner = Planner::new(nest, &environment);
+    let decide = |(index, candidate): &'_ (usize, Candidate<'ctx>), outcome| {
+        let (op, ty) = (op_of(candidate.access), ty_of(candidate.access.ty(), module));
+        (*index, CombineDecision { op, ty, is_reduction: combine.is_reduction(), outcome })
+    };
+    candidates.iter().filter_map(|one| Some(decide(one, Ok(planner.add(&one.1).ok()?)))).collect()
+}
