@@ -14,6 +14,7 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
@@ -30,6 +31,22 @@ struct Disassembler {
   std::unique_ptr<MCInstPrinter> Printer;
   MCInst Last;
   uint64_t Address = 0;
+
+  bool decode(ArrayRef<uint8_t> Bytes, uint64_t &Size) {
+    return Decoder->getInstruction(Last, Size, Bytes, Address, nulls()) !=
+           MCDisassembler::Fail;
+  }
+
+  // AMDGPU's decoder and printer crash on some bytes that are no instruction.
+  bool decodeGuarded(ArrayRef<uint8_t> Bytes, uint64_t &Size) {
+    bool IsValid = false;
+    auto Try = [&] {
+      if ((IsValid = decode(Bytes, Size)))
+        Printer->printInst(&Last, Address, "", *Subtarget, nulls());
+    };
+    CrashRecoveryContext::Enable();
+    return CrashRecoveryContext().RunSafely(Try) && IsValid;
+  }
 };
 
 extern "C" {
@@ -69,8 +86,9 @@ void atomcc_decode(Disassembler *D, const uint8_t *Bytes, size_t Count,
   D->Address = Address;
   uint64_t Size = 0;
   *Out = {};
-  Out->IsValid = D->Decoder->getInstruction(I, Size, {Bytes, Count}, Address,
-                                            nulls()) != MCDisassembler::Fail;
+  Out->IsValid = D->Subtarget->getTargetTriple().isAMDGPU()
+                     ? D->decodeGuarded({Bytes, Count}, Size)
+                     : D->decode({Bytes, Count}, Size);
   Out->Size = Size;
   MCInstrAnalysis &Analysis = *D->Analysis;
   if (!Out->IsValid)

@@ -152,16 +152,6 @@ fn refine(instruction: &mut Instruction, special: Special) {
             instruction.flow = Flow::Return { is_conditional: false };
         }
         "s_swappc_b64" | "s_swap_pc_i64" => instruction.flow = Flow::Call,
-        "v_writelane_b32" | "v_readlane_b32" => {
-            if let Some(slot) = lane_slot(operands) {
-                if mnemonic == "v_readlane_b32" {
-                    instruction.reads = vec![slot];
-                } else {
-                    instruction.reads.retain(|it| !instruction.writes.contains(it));
-                    instruction.writes = vec![slot];
-                }
-            }
-        }
         _ if mnemonic.starts_with("flat_load") => instruction.reads.push(Location::GenericMemory),
         _ if mnemonic.starts_with("flat_store") => {
             instruction.writes.push(Location::GenericMemory);
@@ -169,13 +159,6 @@ fn refine(instruction: &mut Instruction, special: Special) {
         }
         _ => {}
     }
-}
-
-/// Scalar registers are spilled to the lanes of a vector register, as in `v40, s4, 3`. That one is
-/// itself spilled, and may come back under another name.
-fn lane_slot(operands: &str) -> Option<Location> {
-    let lane: u8 = operands.rsplit(", ").next()?.parse().ok()?;
-    Some(Location::Slot { from_frame: false, offset: lane.into() })
 }
 
 /// A callee's address is `s_getpc_b64` and an `s_add_u32` of a literal, which gfx12 puts one later.
