@@ -25,7 +25,7 @@ function group(items, keyOf) {
 }
 
 const position = (it) => (it.line ? `${it.file}:${it.line}` : it.file);
-const label = (it) => [it.outcome, ...it.findings.map((found) => found.name)].join(", ") + (it.promised ? " ◆" : "");
+const label = (it) => it.outcome + (it.promised ? " ◆" : "") + (it.findings.length ? " !" : "");
 const figure = ({ cost }) => cost && `${cost.is_estimate ? "~" : ""}${cost.cycles}`;
 
 const { entries } = report;
@@ -34,7 +34,8 @@ const targets = [...new Set([...report.targets, ...entries.map((it) => it.target
 const files = new Map(report.files.map((it) => [it.name, it.lines]));
 for (const it of entries) {
   const callees = it.chain.map((callee) => callee.function);
-  it.words = [position(it), it.function, it.subject, label(it), ...callees].join(" ").toLowerCase();
+  const findings = it.findings.map((found) => found.name);
+  it.words = [position(it), it.function, it.subject, it.outcome, ...findings, ...callees].join(" ").toLowerCase();
 }
 
 /** The entries of each place in the source, or of each function where no line is known. */
@@ -61,7 +62,6 @@ function chips(those, content) {
     const [first] = same;
     const button = element("button", { className: `chip ${first.outcome}`, title: first.headline },
       content(first, same.length > 1 ? ` ×${same.length}` : ""));
-    button.classList.toggle("flagged", first.findings.length > 0);
     button.setAttribute("aria-current", same.includes(selected));
     button.addEventListener("click", () => select(same[(same.indexOf(selected) + 1) % same.length]));
     return { button, same };
