@@ -139,6 +139,9 @@ for name, fate in fates:
             assert (".L2::evict_" + value[2:-1] if direct else qualifier) in line, f"{case}: {line}"
     else:
         assert not any("::" in line for _, line in lines), f"{case} became {lines}"
+        # ptxas accepts a policy there, and leaves it off the compare-and-swap that it makes.
+        if "fadd P, half" in access and "l2_" in key and "prefetch" not in key:
+            continue
         number, line = lines[-1]
         line = re.sub(r"((\.v\d)?\.[bsuf]\d+\s)", qualifier + r"\1", line, count=1)
         forced[number - 1] = line.replace(";", ", 1;") if qualifier == POLICY else line
@@ -147,4 +150,5 @@ for name, fate in fates:
 refused = assemble("\n".join(forced))
 legal = [f"{case}: {forced[it - 1]}" for it, case in must_fail.items() if it not in refused]
 assert not legal, "dropped, although ptxas accepts it:\n" + "\n".join(legal)
-print(f"sm_{sm}: {len(fates) - len(must_fail)} applied, {len(must_fail)} dropped")
+applied = sum(fate == "applied" for _, fate in fates)
+print(f"sm_{sm}: {applied} applied, {len(fates) - applied} dropped")
