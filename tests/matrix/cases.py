@@ -59,7 +59,8 @@ class Case:
     @staticmethod
     def parse(fields: dict[str, Any]) -> "Case":
         """From the JSON of tests/harness/rules/case.rs."""
-        return Case(**fields | {name: tuple(fields[name]) for name in ("tags", "options")})
+        tuples: dict[str, Any] = {name: tuple(fields[name]) for name in ("tags", "options")}
+        return Case(**fields | tuples)
 
     def instruction(self) -> str:
         words = ["atomicrmw", "volatile" if self.volatile else "", self.op]
