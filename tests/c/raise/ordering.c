@@ -63,3 +63,14 @@ void open_mp(float *p, _Float16 *half, float v, _Float16 w) {
 #pragma omp atomic
   *half += w;
 }
+
+// ordering(relaxed) leaves loads as they are written.
+// CHECK: relaxed_by_option: load, fadd float monotonic{{[^,]*}}, fadd float monotonic
+void relaxed_by_option(Cell *p) {
+#pragma clang atomic ordering(relaxed)
+  float old;
+  do
+    old = LOAD(acquire);
+  while (!SWAP(seq_cst, seq_cst, 1));
+  for (old = LOAD(relaxed); !SWAP(seq_cst, seq_cst, 1);) {}
+}

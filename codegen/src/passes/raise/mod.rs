@@ -28,6 +28,7 @@ mod walk;
 
 use std::collections::BTreeSet;
 
+use atomcc_pragma::Ordering;
 use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -59,6 +60,10 @@ pub fn run<'ctx>(
     let (instructions, sites): (Vec<_>, Vec<_>) =
         exchanges.into_iter().map(|exchange| (exchange.instruction, exchange.site)).unzip();
     let mut search = Search::new(module, &instructions);
+    let is_relaxed = |&number: &usize| {
+        sites[number].options.is_some_and(|options| options.ordering == Some(Ordering::Relaxed))
+    };
+    search.relaxed.extend((0..sites.len()).filter(is_relaxed));
 
     // Several loops may call one helper for their exchange.
     let mut reasons = vec![BTreeSet::new(); sites.len()];

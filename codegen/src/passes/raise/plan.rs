@@ -39,6 +39,7 @@ pub fn plan<'ctx>(
     module: &Module<'ctx>,
     body: &Loop<'ctx>,
     exchanges: &[InstructionValue<'ctx>],
+    is_relaxed: bool,
     escapes: &mut Escapes<'ctx>,
 ) -> Result<RaisableLoop<'ctx>, NotRaised> {
     let accesses: Option<Vec<_>> = exchanges.iter().copied().map(Access::of).collect();
@@ -71,7 +72,7 @@ pub fn plan<'ctx>(
         .map(|operand| Extremum::of(&mut terms, &exchange, operand, &mut attempts))
         .transpose()?;
 
-    let mut legality = Legality { module, terms, escapes, exchange, extremum };
+    let mut legality = Legality { module, terms, escapes, exchange, extremum, is_relaxed };
     let update = legality.update()?;
     for attempt in &attempts {
         legality.check_attempt(attempt, &update)?;
@@ -95,6 +96,8 @@ struct Legality<'a, 'ctx> {
     escapes: &'a mut Escapes<'ctx>,
     exchange: Exchange<'ctx>,
     extremum: Option<Extremum>,
+    /// Under `ordering(relaxed)`, a load of the guess that orders anything stays a load.
+    is_relaxed: bool,
 }
 
 impl<'ctx> Legality<'_, 'ctx> {
@@ -216,7 +219,10 @@ impl<'ctx> Legality<'_, 'ctx> {
         let load = Access::load(source(first_guess)).filter(|load| !load.is_volatile())?;
         let is_near = self.terms.lead_in.contains(&load.instruction());
         let is_inside = self.terms.body.defines(load.value());
-        if !(is_near || is_inside) || !self.terms.is_cell(load.pointer()) {
+        if self.is_relaxed && is_ordered(load)
+            || !(is_near || is_inside)
+            || !self.terms.is_cell(load.pointer())
+        {
             return None;
         }
         let covers = |&(exchange, ordering): &(Access, Ordering)| {

@@ -1,5 +1,7 @@
 //! Finds the loops that retry some exchanges, and judges each.
 
+use std::collections::HashSet;
+
 use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -17,6 +19,8 @@ use crate::llvm::{self, InstructionExt, LoopInfo};
 pub struct Search<'a, 'ctx> {
     module: &'a Module<'ctx>,
     pub exposer: Exposer<'a, 'ctx>,
+    /// The numbers of the exchanges under `ordering(relaxed)`.
+    pub relaxed: HashSet<usize>,
 }
 
 pub struct RetryLoop<'ctx> {
@@ -31,7 +35,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         for (number, exchange) in (0..).zip(exchanges) {
             exchange.attach_integer(Tag::SourceLoop.name(), number);
         }
-        Self { module, exposer: Exposer::new(module, exchanges) }
+        Self { module, exposer: Exposer::new(module, exchanges), relaxed: HashSet::new() }
     }
 
     /// Exposes a function's loops, and shows each to `visit`, which may raise it.
@@ -44,10 +48,11 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         let (loops, mut escapes) = (LoopInfo::of(function), Escapes::default());
         for body in loops.loops() {
             let numbered = |exchange| Some((exchange, number(exchange)?));
-            let (exchanges, numbers): (Vec<_>, _) =
+            let (exchanges, numbers): (Vec<_>, Vec<_>) =
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
             if retry::is_retried(body, &exchanges) {
-                let plan = plan::plan(self.module, body, &exchanges, &mut escapes);
+                let is_relaxed = self.relaxed.contains(&numbers[0]);
+                let plan = plan::plan(self.module, body, &exchanges, is_relaxed, &mut escapes);
                 visit(RetryLoop { exchanges, numbers, plan });
             }
         }
