@@ -11,10 +11,11 @@ use inkwell::values::InstructionValue;
 use inkwell::{FloatPredicate, IntPredicate};
 
 use super::attempt::{Attempt, Exchange};
+use super::effect::check_effect;
 use super::relation::{Comparison, Relation};
 use super::term::{Bindings, Term, Terms};
 use super::values::{initial, is_computation, is_marker, operand_of};
-use crate::llvm::{self, Access, AccessKind, InstructionExt, Opcode, Type, Value};
+use crate::llvm::{self, Access, InstructionExt, Opcode, Type, Value};
 
 const MAX_STEPS: usize = 50_000;
 
@@ -114,7 +115,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             _ if attempt.succeeds() && !instruction.is_terminator() => {
                 attempt.bindings.insert(value, self.terms.opaque(value));
             }
-            _ => self.check_effect(&mut attempt, instruction)?,
+            _ => check_effect(self.terms, &mut attempt.bindings, instruction)?,
         }
         for mut attempt in self.relate(attempt, instruction) {
             self.terms.of(value, &mut attempt.bindings);
@@ -224,34 +225,6 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
         };
         attempt.bindings.insert(value, self.terms.opaque(value.ty().constant(holds.into())));
         Ok(())
-    }
-
-    /// Refuses an instruction unless running it once is as good as running it in every attempt.
-    fn check_effect(
-        &mut self,
-        attempt: &mut Attempt<'ctx>,
-        instruction: InstructionValue<'ctx>,
-    ) -> Result<(), NotRaised> {
-        let mut operands = Value::from(instruction).operands();
-        let mut varies = |value| {
-            let term = self.terms.of(value, &mut attempt.bindings);
-            self.terms.varies(term)
-        };
-        if is_marker(instruction) && !operands.any(&mut varies) {
-            return Ok(());
-        }
-        let is_constrained = |name: String| name.starts_with("llvm.experimental.constrained.");
-        match Access::of(instruction) {
-            Some(access) if access.is_volatile() => Err(NotRaised::Volatile),
-            Some(load) if load.kind() == AccessKind::Load && load.scope().is_none() => Ok(()),
-            Some(load) if load.kind() == AccessKind::Load && self.terms.is_cell(load.pointer()) => {
-                Ok(())
-            }
-            _ if instruction.sync_scope().is_some() => Err(NotRaised::OtherAtomic),
-            Some(_) => Err(NotRaised::Writes),
-            None if instruction.callee().is_some_and(is_constrained) => Err(NotRaised::StrictFloat),
-            None => Err(NotRaised::Calls),
-        }
     }
 
     fn branch(
