@@ -176,6 +176,16 @@ Trips atomcc_trips(Analyses *A, LLVMBasicBlockRef Header) {
           !isa<SCEVCouldNotCompute>(Bound) || testsCounter(*A, *L)};
 }
 
+bool atomcc_is_strided(Analyses *A, LLVMValueRef Of, LLVMBasicBlockRef Header) {
+  if (!A->Evolution.isSCEVable(unwrap(Of)->getType()))
+    return false;
+  const auto *Series =
+      dyn_cast<SCEVAddRecExpr>(A->Evolution.getSCEV(unwrap(Of)));
+  return Series && Series->getLoop()->getHeader() == unwrap(Header) &&
+         Series->isAffine() &&
+         A->Evolution.isKnownNonZero(Series->getOperand(1));
+}
+
 Overlap atomcc_overlap(Analyses *A, LLVMValueRef Access, LLVMValueRef Other,
                        bool AcrossTrips, bool UseScopes) {
   MemoryLocation Bytes = MemoryLocation::get(unwrap<Instruction>(Access));

@@ -132,8 +132,12 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
   const Decl *Named = CodeGen->GetDeclForMangledName(Symbol);
   if (const auto *Closure = dyn_cast_or_null<BlockDecl>(Named)) {
     const Stmt *Body = Closure->getBody();
-    *Out = {StringRef(""), raw(Body->getBeginLoc()), raw(Body->getEndLoc()),
-            false, false, false};
+    *Out = {StringRef(""),
+            raw(Body->getBeginLoc()),
+            raw(Body->getEndLoc()),
+            false,
+            false,
+            false};
     return true;
   }
   const auto *F = dyn_cast_or_null<FunctionDecl>(Named);
@@ -143,9 +147,11 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
   SourceLocation End = bodyEnd(F);
   PresumedLoc Place = Sources.getPresumedLoc(End);
   *Out = {StringRef(Place.isValid() ? Place.getFilename() : ""),
-          raw(F->getBody()->getBeginLoc()), raw(End),
+          raw(F->getBody()->getBeginLoc()),
+          raw(End),
           F->isInlined() || F->isTemplateInstantiation(),
-          Sources.isInSystemHeader(End), takesLocalType(F)};
+          Sources.isInSystemHeader(End),
+          takesLocalType(F)};
   return true;
 }
 

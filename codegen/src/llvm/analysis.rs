@@ -40,6 +40,11 @@ unsafe extern "C" {
     fn atomcc_analyses_drop(analyses: *mut c_void);
     fn atomcc_is_irreducible(analyses: *mut c_void) -> bool;
     fn atomcc_trips(analyses: *mut c_void, header: LLVMBasicBlockRef) -> Trips;
+    fn atomcc_is_strided(
+        analyses: *mut c_void,
+        value: LLVMValueRef,
+        header: LLVMBasicBlockRef,
+    ) -> bool;
     fn atomcc_overlap(
         analyses: *mut c_void,
         access: LLVMValueRef,
@@ -155,6 +160,12 @@ impl<'ctx> Analyses<'ctx> {
     pub fn trips(&self, header: BasicBlock<'ctx>) -> Trips {
         // SAFETY: this owns the analyses, and the block is live.
         unsafe { atomcc_trips(self.0, header.as_mut_ptr()) }
+    }
+
+    /// Whether a value moves by one step, which is not zero, on each trip of the loop with this header.
+    pub fn is_strided(&self, value: Value<'ctx>, header: BasicBlock<'ctx>) -> bool {
+        // SAFETY: this owns the analyses, and both are live.
+        unsafe { atomcc_is_strided(self.0, value.0, header.as_mut_ptr()) }
     }
 
     /// Whether `other`, which may be a call, touches bytes that `access` does.

@@ -9,7 +9,8 @@ use atomcc_rules::rules::{LoweredBy, MachineOrdering, Processor, Ruling, listing
 use inkwell::values::{AnyValue, InstructionValue};
 
 use super::record::{Atomic, Finding, Lowering, Origin, PromiseMade, Setting, Suggested};
-use crate::ir::metadata::Tag;
+use crate::ir::metadata::{Tag, Tags};
+use crate::llvm::InstructionExt;
 
 /// The name and the text of an event's remark. `None` for an access, which is no decision.
 pub fn remark(event: &Event<Ruling>) -> Option<(&'static str, String)> {
@@ -168,6 +169,14 @@ fn with_ordering(
         space: processor.arch.target().is_gpu().then(|| space.name().into()),
         ..atomic
     }
+}
+
+/// Adds the promise behind the atomic's ordering, if that is weaker than it was written.
+pub fn with_relaxation(at: InstructionValue, mut atomic: Atomic) -> Atomic {
+    if Tags::of(at.context()).options(at).ordering.is_some() {
+        atomic.rests_on.push(advice::RELAXED.into());
+    }
+    atomic
 }
 
 /// A source loop costs what a loop of ours would.

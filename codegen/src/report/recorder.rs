@@ -88,7 +88,8 @@ impl Recorder {
             let finding = Finding { name: "split-lock".into(), message: message.into() };
             self.findings.borrow_mut().insert(at.as_value_ref() as usize, finding);
         }
-        let mut described = describe::atomic(event, self.written(at));
+        let mut described =
+            describe::atomic(event, self.written(at)).map(|it| describe::with_relaxation(at, it));
         if let (
             Some(atomic),
             Event::Update(_) | Event::Listed(_) | Event::SourceLoop(..) | Event::NoRules { .. },

@@ -54,6 +54,8 @@ pub enum Barrier {
     Team,
     /// An update whose result is used, and which may be on the same cell.
     UsedUpdate,
+    /// An atomic of the library whose loop calls the update's lambda.
+    LibrarysAtomic,
 }
 
 /// Why an update is not combined.
@@ -97,6 +99,8 @@ pub enum Obstacle {
     Interrupted(Barrier),
     #[error("it is no dearer than gathering it")]
     Cheap,
+    #[error("each iteration updates another cell, so no atomic can be saved")]
+    Distinct,
     #[error("its address changes in the loop, and {0}")]
     Moving(NoTable),
 }
@@ -161,7 +165,9 @@ impl Obstacle {
             (Self::Uncovered, true) => {
                 "put the pragma around the loop or the library's call, with 'reach(calls)' if this is a helper"
             }
-            (Self::NoLoopLeft, _) => "put the pragma around an outer loop",
+            (Self::NoLoopLeft, _) => {
+                "it is on a way out, or the loop was unrolled whole, so put the pragma around an outer loop"
+            }
             (Self::NoCallingLoop, _) => "give the lambda a range to loop over",
             (Self::NotInlined, false) => "'combine(reduction)' inlines it",
             (Self::NotInlined, true) => {
@@ -218,6 +224,7 @@ impl fmt::Display for Barrier {
                 );
             }
             Self::OtherAtomic => "another kind of atomic that may overlap it",
+            Self::LibrarysAtomic => "an atomic of the library's own",
             Self::Team => "a barrier, or a call of OpenMP's runtime",
             Self::UsedUpdate => "an update whose result is used, which may be on the same cell",
             Self::PlainAccess => "a plain access to the same object",

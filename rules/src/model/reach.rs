@@ -21,6 +21,8 @@ pub enum NotReached {
     External,
     /// Only the restrictions go on: following the rest would take too many copies.
     Budget,
+    /// It is how a wrapper synchronises, which no promise about orderings applies to.
+    Synchronisation,
 }
 
 impl NotReached {
@@ -45,6 +47,9 @@ impl NotReached {
                 "write that code out in the block",
             ),
             Self::External => ("that may be in a function defined elsewhere", MOVE),
+            Self::Synchronisation => {
+                ("that is a library's own synchronisation", "that keeps its ordering")
+            }
             Self::Budget => {
                 ("past the limit on copies of a function", "only restrictions go there")
             }

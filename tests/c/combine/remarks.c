@@ -34,7 +34,7 @@ LOOP(harmless) { COMBINE
   EACH {
     q[i] = pure(x[i]) + sinf(i);
     __atomic_store_n(&b, 1, RELAXED);
-    ADD(&a, x[i]); // expected-remark-re {{is combined: gathered in a register, and applied when the loop ends{{$}}}}
+    ADD(&a, x[i]); // expected-remark-re {{is combined: gathered in a register, and applied when the loop ends; the loop is at remarks.c:34{{$}}}}
   }
 }
 

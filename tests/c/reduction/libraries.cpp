@@ -117,6 +117,12 @@ APART void reporting(long n) {
   library::each_reporting(n, [](long i) { total++, may_throw(i); }, report);
 }
 
+long progress;
+APART void showing(long n) {
+  REDUCTION
+  library::each_showing(n, [](long) { total++; }, &progress);
+}
+
 int main() {
   long sevens = 0, n = scramble(N);
   for (int i = 0; i < N; i++)
@@ -141,5 +147,6 @@ int main() {
   ATOMICS(20, 20, pool());
   total = 0;
   ATOMICS(15, 20, reporting(n));
+  ATOMICS(11, 11, showing(n));
   return failures;
 }

@@ -55,6 +55,12 @@ APART void rows(int *bins, Counter &done, long n, long width) {
   }
 }
 
+// Each row has one cell, and the rows' totals are gathered in turn.
+APART void row_totals(int *bins, long n, long width) {
+  REDUCTION
+  EACH for (long j = 0; j < width; j++) __sync_fetch_and_add(&bins[keys[i]], 1 - 2 * (j % 2));
+}
+
 // The call moves the pointer, so one register cannot serve.
 Counter *current;
 OPAQUE void move_on(long i) { current += i == N / 2; }
@@ -133,7 +139,8 @@ int main() {
     ATOMICS(1, FEW, legacy(bins, n));
     ATOMICS(1, FEW, two_kinds(bins, sums, n));
     ATOMICS(1, FEW, rows(bins, done, n / 10, scramble(10)));
-    EXPECT(bins[7] == 3 * sevens && sums[7] == 0.5 * sevens && done == N / 10);
+    ATOMICS(1, FEW, row_totals(bins, n, scramble(3)));
+    EXPECT(bins[7] == 4 * sevens && sums[7] == 0.5 * sevens && done == N / 10);
   }
   {
     Counter hits = 0, sum = 0, pair[2] = {};

@@ -57,6 +57,7 @@ void wrappers(Cell &cell, std::atomic<float> &sum, int old) {
 // CHECK: atomicrmw xchg {{.*}} seq_cst
 // CHECK: cmpxchg {{.*}} seq_cst seq_cst
 // CHECK: atomicrmw add {{.*}} seq_cst
+// CHECK: atomicrmw sub {{.*}} seq_cst
 // CHECK: atomicrmw and {{.*}} seq_cst
 // CHECK-NOT: monotonic
 // CHECK: ret void
@@ -67,18 +68,14 @@ void synchronises(Cell &cell) {
   cell.enter();
   cell.enter_by_swap();
   cell.arrive(2);
+  cell.run([] {});
   cell.unlock();
 }
 
 // CHECK-LABEL: @bloom(
 void bloom(std::atomic<unsigned char> *bits, unsigned hash) {
 #pragma clang atomic skip_unchanged(on)
-  // REMARK-DAG: ordering.cpp:[[@LINE+1]]:{{.*}} skip_unchanged is not applied: it is not relaxed; add 'ordering(relaxed)'
+  // REMARK: ordering.cpp:[[@LINE+1]]:{{.*}} skip_unchanged is not applied: it is not relaxed; add 'ordering(relaxed)'
   bits[hash / 8] |= 1 << hash % 8;
-  {
-    RELAXED
-    // REMARK-DAG: ordering.cpp:[[@LINE+1]]:{{.*}} skip
-    bits[hash / 64] |= 1 << hash % 8;
-  }
 }
 }

@@ -94,10 +94,12 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
 
     /// Whether the function is a wrapper or a template that was handed a lambda, or was outlined from one.
     pub fn is_library(&self, function: FunctionValue<'ctx>) -> bool {
-        self.is_in_wrapper(function)
-            || self
-                .with_parents(function)
-                .any(|it| self.front_end.takes_local_type(&source_name(it)))
+        self.is_in_wrapper(function) || self.takes_local_type(function)
+    }
+
+    /// Whether the function is an instance of a template for a lambda, or was outlined from one.
+    pub fn takes_local_type(&self, function: FunctionValue<'ctx>) -> bool {
+        self.with_parents(function).any(|it| self.front_end.takes_local_type(&source_name(it)))
     }
 
     /// The function, then the one that it was outlined from, and so on.

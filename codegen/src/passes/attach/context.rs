@@ -13,6 +13,8 @@ pub struct Passed {
     pub call: u32,
     /// They have come through a wrapper with a CAS loop, which may be one that waits.
     pub through_retry: bool,
+    /// A wrapper that synchronises has taken the promises about orderings out of them.
+    pub is_withheld: bool,
 }
 
 /// A hinted name on its way to an access.
@@ -57,9 +59,12 @@ impl Passed {
             (Some((_, own)), Some(outer)) => {
                 Some(outer.with(own.under_caller(outer.options).passed_on()?))
             }
-            (Some((call, own)), None) => {
-                Some(Self { options: own.passed_on()?, call, through_retry: false })
-            }
+            (Some((call, own)), None) => Some(Self {
+                options: own.passed_on()?,
+                call,
+                through_retry: false,
+                is_withheld: false,
+            }),
             (None, outer) => outer,
         }
     }

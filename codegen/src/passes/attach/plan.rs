@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use atomcc_pragma::cache_hint::Direction;
-use atomcc_pragma::{Cover, InForce, Lowering};
+use atomcc_pragma::{AtomicOptions, Cover, InForce, Lowering};
 use atomcc_rules::model::NotReached;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -23,7 +23,7 @@ use super::worklist::Worklist;
 use crate::ir::events::Listener;
 use crate::ir::source::{FunctionKind, SiteKind};
 use crate::ir::written::AtomicCall;
-use crate::llvm::{self, Access, Call, InstructionExt, MemIntrinsic, Value};
+use crate::llvm::{self, Access, AccessKind, Call, InstructionExt, MemIntrinsic, Value};
 
 pub struct FunctionPlan<'ctx> {
     pub function: FunctionValue<'ctx>,
@@ -214,10 +214,23 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             self.usage
                 .restricted
                 .extend(site.map(|site| site.0).into_iter().chain(passed.map(|by| by.call)));
-            let whole = passed.filter(|by| !by.options.promises().is_empty());
+            // A promise about orderings leaves loads and stores alone.
+            let is_update = !Access::of(instruction).is_some_and(|access| {
+                matches!(access.kind(), AccessKind::Load | AccessKind::Store)
+            });
+            let promises = |options: AtomicOptions| {
+                !if is_update { options } else { options.with_written_ordering() }
+                    .promises()
+                    .is_empty()
+            };
+            let own = site.filter(|(_, in_force)| in_force.passed_on().is_none_or(promises));
+            let whole = passed.filter(|by| promises(by.options));
             self.usage
                 .reached
-                .extend(site.map(|site| site.0).into_iter().chain(whole.map(|by| by.call)));
+                .extend(own.map(|site| site.0).into_iter().chain(whole.map(|by| by.call)));
+            if let Some(by) = passed.filter(|by| by.is_withheld && is_update) {
+                self.missed.note(by.call, None, NotReached::Synchronisation, instruction);
+            }
             edits.push(Edit::Tag { site, passed });
         }
         edits

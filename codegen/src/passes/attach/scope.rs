@@ -199,6 +199,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
             let is_beside_retry = passed.through_retry && Access::update(at).is_some();
             if is_librarys_ordering || is_beside_retry || purpose == Purpose::Synchronise {
                 passed.options = passed.options.with_written_ordering();
+                passed.is_withheld = true;
             }
         }
         let in_loop = |combine: Combine| match combine {

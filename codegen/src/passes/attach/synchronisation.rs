@@ -67,7 +67,11 @@ impl<'a, 'ctx> Purposes<'a, 'ctx> {
             if is_named || self.waiting().contains(&wrapper) {
                 return Purpose::Synchronise;
             }
-            self.of_loops(wrapper)
+            match self.of_loops(wrapper) {
+                // It runs the user's lambda, and may count to say that it has.
+                Purpose::Update if self.calls.takes_local_type(wrapper) => Purpose::Synchronise,
+                purpose => purpose,
+            }
         })
     }
 

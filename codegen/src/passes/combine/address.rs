@@ -1,4 +1,4 @@
-//! Finds the updates whose address stays the same in a loop.
+//! Finds the updates whose address stays the same in a loop, and those whose address never does.
 
 use std::iter;
 
@@ -31,6 +31,39 @@ pub fn invariant<'ctx>(pending: &Pending<'_, 'ctx>) -> Option<Vec<InstructionVal
     let is_invariant = is_invariant(pending, update.access.pointer(), &mut steps, 0);
     let mut loads = steps.iter().filter(|&&step| Access::of(step).is_some());
     (is_invariant && (!has_barriers || loads.all(is_fresh))).then_some(steps)
+}
+
+/// Whether each trip moves on to a new cell, which no other update of the loop can share.
+pub fn never_repeats<'ctx>(pending: &Pending<'_, 'ctx>) -> bool {
+    let Pending { nest, id, update, .. } = *pending;
+    let pointer = update.access.pointer();
+    let may_share = |&(inst, _): &(_, Hazard)| {
+        nest.update(inst).is_some_and(|other| {
+            inst != update.instruction() && is_same_object(other.access.pointer(), pointer)
+        })
+    };
+    // OpenMP hands out each iteration once.
+    let takes_chunks = |outer| {
+        nest.hazards(outer).iter().any(|&(inst, ref hazard)| {
+            *hazard == Hazard::NextChunk && nest.around(inst).next() == Some(outer)
+        })
+    };
+    // LLVM cannot follow an index from a base that the loop loads again on each trip.
+    let operands: Vec<_> =
+        pointer.as_instruction().into_iter().flat_map(|_| pointer.operands()).collect();
+    let stays = |&operand: &_| is_invariant(pending, operand, &mut vec![], 0);
+    let moving = match operands.split_last() {
+        Some((&index, rest))
+            if pointer.opcode() == Some(Opcode::LLVMGetElementPtr) && rest.iter().all(stays) =>
+        {
+            index
+        }
+        _ => pointer,
+    };
+    let mut loops = nest.within(id, update.instruction());
+    loops.any(|inner| nest.is_strided(inner, moving))
+        && loops.all(takes_chunks)
+        && !nest.hazards(id).iter().any(may_share)
 }
 
 fn is_invariant<'ctx>(

@@ -110,6 +110,11 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
         let commutes = || self.nest.update(inst).is_some_and(|rmw| rmw.commutes_with(self.update));
         match hazard {
             Hazard::Barrier(why) => Some(why.clone()),
+            Hazard::MayAlias(Barrier::OtherAtomic)
+                if self.trust == Trust::UsersCode && self.nest.update(inst).is_none() =>
+            {
+                Some(Barrier::LibrarysAtomic)
+            }
             Hazard::MayAlias(why) if !commutes() && self.may_overlap(inst) => Some(why.clone()),
             Hazard::Plain { .. } if self.breaks_promise(inst) && self.may_overlap(inst) => {
                 Some(Barrier::PlainAccess)

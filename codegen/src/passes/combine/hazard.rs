@@ -149,7 +149,7 @@ impl Hazard {
 }
 
 fn call(instruction: InstructionValue) -> Barrier {
-    Barrier::Call(llvm::called_function(instruction).map(|f| f.get_name().to_string_lossy().into()))
+    Barrier::Call(llvm::called_function(instruction).map(llvm::name_of))
 }
 
 /// The functions that lead to something which even `reduction` applies its updates before.

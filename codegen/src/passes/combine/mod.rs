@@ -1,8 +1,11 @@
 //! The `combine` option: gathers a loop's updates privately, and applies them later.
 //!
-//! It runs after inlining and before the vectoriser. Every update of a function is decided before
+//! It runs after inlining and before the vectoriser. Every update of a round is decided before
 //! any is rewritten, and each group of updates is safe by itself: it is applied before anything in
 //! its loop that could tell, the updates of other groups included.
+//!
+//! [`inline`] and [`unwind`] first bring the updates and the ways out into view. [`plan`] then picks
+//! each update's loop, by what [`barriers`] and [`address`] find there, and [`rewrite`] acts on that.
 
 mod accumulator;
 mod address;
@@ -33,6 +36,7 @@ use atomcc_rules::model::{CombineDecision, Event, Obstacle};
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
+use self::accumulator::Group;
 pub use self::advice::advise;
 use self::candidate::Candidate;
 use self::hazard::Callees;
@@ -90,42 +94,76 @@ fn run_on<'ctx>(
     events.enter(function);
     let (module, machine) = (reader.module, reader.machine);
     let tags = Tags::of(module.get_context());
-    let settle = |access: Access<'ctx>, outcome| {
+    let report = |access: Access<'ctx>, outcome| {
         let (atomic, ty) = (access.instruction(), ty_of(access.ty(), module));
         let is_reduction = candidate::combine_of(atomic, &tags).is_some_and(Combine::is_reduction);
         let decision = CombineDecision { op: op_of(access), ty, is_reduction, outcome };
         events.decided(atomic, Event::Combine(&decision));
-        Tag::Combine.set(atomic, None);
     };
     let environment = match admit(reader.environment(function), machine) {
         Ok(environment) => environment,
         Err(obstacle) => {
-            tagged(function, &reader.tags).for_each(|update| settle(update, Err(obstacle.clone())));
+            for update in tagged(function, &tags) {
+                report(update, Err(obstacle.clone()));
+                Tag::Combine.set(update.instruction(), None);
+            }
             return false;
         }
     };
+    let read = || {
+        llvm::run_function_passes(function, PREPARE);
+        let read = |access| (access, Candidate::read(access, reader, &environment));
+        tagged(function, &tags).map(read).collect::<Vec<_>>()
+    };
+    let gather = |groups: Vec<Group<'_, 'ctx>>| {
+        // Under `reduction`, nothing relies on the ordering that a gathered update was written with.
+        groups.iter().flat_map(|group| &group.updates).for_each(|update| _ = update.access.relax());
+        rewrite::rewrite(&Builder::new(module), function, &groups);
+        !groups.is_empty()
+    };
 
-    let is_unused = |&update: &_| Value::from(update).is_unused();
-    let has_new_exits = unwind::expose(
-        function,
-        tagged(function, &tags).map(Access::instruction).filter(is_unused),
-    );
-    llvm::run_function_passes(function, PREPARE);
-    let read = |access| (access, Candidate::read(access, reader, &environment));
-    let updates: Vec<_> = tagged(function, &reader.tags).map(read).collect();
-    let nest = Nest::of(module, callees, function, updates.iter().flat_map(|(_, update)| update));
+    let written = tagged(function, &tags).map(Access::instruction);
+    let mut changed = unwind::expose(function, written.filter(|&it| Value::from(it).is_unused()));
+    let mut updates = read();
+    let mut unreported: HashSet<_> =
+        updates.iter().map(|(access, _)| access.instruction()).collect();
+
+    // A row's total is applied by a copy of its update, which keeps the tag for the second round.
+    if candidates(&updates).any(|update| update.combine.is_reduction()) {
+        let nest = Nest::of(module, callees, function, candidates(&updates));
+        let mut planner = Planner::new(nest, &environment);
+        for update in candidates(&updates) {
+            if let Some(combined) = planner.add_by_rows(update) {
+                report(update.access, Ok(combined));
+                unreported.remove(&update.instruction());
+            }
+        }
+        if gather(planner.into_groups()) {
+            (updates, changed) = (read(), true);
+        }
+    }
+
+    let nest = Nest::of(module, callees, function, candidates(&updates));
     let mut planner = Planner::new(nest, &environment);
     for (access, update) in &updates {
-        let outcome = update.as_ref().map_err(Clone::clone).and_then(|one| planner.add(one));
-        let is_elsewhere =
-            is_apart && matches!(outcome, Err(Obstacle::NoLoopLeft | Obstacle::NoCallingLoop));
-        settle(*access, if is_elsewhere { Err(Obstacle::NotInlined) } else { outcome });
+        let outcome = match update.as_ref().map_err(Clone::clone).and_then(|one| planner.add(one)) {
+            Err(Obstacle::NoLoopLeft | Obstacle::NoCallingLoop) if is_apart => {
+                Err(Obstacle::NotInlined)
+            }
+            outcome => outcome,
+        };
+        if unreported.contains(&access.instruction()) {
+            report(*access, outcome);
+        }
+        Tag::Combine.set(access.instruction(), None);
     }
-    let groups = planner.into_groups();
-    // Under `reduction`, nothing relies on the ordering that a gathered update was written with.
-    groups.iter().flat_map(|group| &group.updates).for_each(|update| _ = update.access.relax());
-    rewrite::rewrite(&Builder::new(module), function, &groups);
-    has_new_exits || !groups.is_empty()
+    gather(planner.into_groups()) | changed
+}
+
+fn candidates<'a, 'ctx>(
+    updates: &'a [(Access<'ctx>, Result<Candidate<'ctx>, Obstacle>)],
+) -> impl Iterator<Item = &'a Candidate<'ctx>> {
+    updates.iter().flat_map(|(_, update)| update)
 }
 
 fn tagged<'ctx>(function: FunctionValue<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {

@@ -117,6 +117,11 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
         self.analyses.overlap(access, other, runs)
     }
 
+    /// Whether a pointer or an index moves by one step, which is not zero, on each trip of the loop.
+    pub fn is_strided(&self, id: LoopId, value: Value<'ctx>) -> bool {
+        self.analyses.is_strided(value, self.get(id).header())
+    }
+
     /// Where the loop is written, if its debug locations say.
     pub fn location(&self, id: LoopId) -> Option<Location> {
         let (file, line, column) = self.get(id).position()?;

@@ -47,6 +47,44 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
 
     /// Adds the update to a group, if some loop around it allows and repays that.
     pub fn add(&mut self, update: &'a Candidate<'ctx>) -> Result<Combined, Obstacle> {
+        let is_lambdas = update.combine.cover().source_loop.is_none();
+        let no_loop = if is_lambdas { Obstacle::NoCallingLoop } else { Obstacle::NoLoopLeft };
+        let loops = self.covering_loops(update)?;
+        let choice = self.best(&loops, update).unwrap_or(Err(no_loop))?;
+        let combined = self.describe(&choice);
+        self.join(choice.group);
+        Ok(combined)
+    }
+
+    /// Adds the update to a register's group, if each row of a nest has one address and the rows'
+    /// totals can then be gathered over the nest. Describes that second step.
+    pub fn add_by_rows(&mut self, update: &'a Candidate<'ctx>) -> Option<Combined> {
+        let loops = self.covering_loops(update).ok()?;
+        // Under `on`, other updates may be relying on this one to be applied where its row ends.
+        if !update.combine.is_reduction() || loops.len() < 2 {
+            return None;
+        }
+        let row = self.best(&loops, update)?.ok()?.group;
+        if row.kind != AccumulatorKind::Register || !row.periodic_flushes.is_empty() {
+            return None;
+        }
+        let outer: Vec<_> = loops.into_iter().filter(|&id| id < row.id).collect();
+        let whole = self.best(&outer, update)?.ok().filter(|it| it.interrupted_by.is_none())?;
+        let rows =
+            outer.iter().filter(|&&id| id >= whole.group.id).map(|&id| self.nest.trips[id].most);
+        (rows.fold(1, u32::saturating_mul) > TOO_FEW_TRIPS).then(|| {
+            self.join(row);
+            self.describe(&whole)
+        })
+    }
+
+    /// Ends the analysis, so that the function may change.
+    pub fn into_groups(self) -> Vec<Group<'a, 'ctx>> {
+        self.groups
+    }
+
+    /// The loops that the update may be gathered over, innermost first.
+    fn covering_loops(&mut self, update: &Candidate<'ctx>) -> Result<Vec<LoopId>, Obstacle> {
         let mut loops = Vec::new();
         for id in self.nest.around(update.instruction()) {
             self.queries += self.nest.size(id);
@@ -55,25 +93,28 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             }
             loops.extend(self.nest.covers(id, update).then_some(id));
         }
-        let choices = loops.into_iter().map(|id| self.consider(id, update));
-        let rank = |choice: &Choice| (choice.group.kind.cost(), choice.applied);
-        let is_lambdas = update.combine.cover().source_loop.is_none();
-        let no_loop = if is_lambdas { Obstacle::NoCallingLoop } else { Obstacle::NoLoopLeft };
-        // If every loop refuses, the innermost says why.
-        let best = choices.reduce(|best, outer| match (&best, &outer) {
-            (Ok(best), Ok(next)) if rank(next) < rank(best) => outer,
-            (Err(_), Ok(_)) => outer,
-            _ => best,
-        });
-        let Choice { group, interrupted_by, .. } = best.unwrap_or(Err(no_loop))?;
-        let (kind, over) = (group.kind, self.nest.location(group.id));
-        self.join(group);
-        Ok(Combined { accumulator: kind, interrupted_by, over })
+        Ok(loops)
     }
 
-    /// Ends the analysis, so that the function may change.
-    pub fn into_groups(self) -> Vec<Group<'a, 'ctx>> {
-        self.groups
+    /// The cheapest form, applied least often. If every loop refuses, the innermost says why.
+    fn best(
+        &self,
+        loops: &[LoopId],
+        update: &'a Candidate<'ctx>,
+    ) -> Option<Result<Choice<'a, 'ctx>, Obstacle>> {
+        let rank = |choice: &Choice| (choice.group.kind.cost(), choice.applied);
+        loops.iter().map(|&id| self.consider(id, update)).reduce(|best, outer| {
+            match (&best, &outer) {
+                (Ok(best), Ok(next)) if rank(next) < rank(best) => outer,
+                (Err(_), Ok(_)) => outer,
+                _ => best,
+            }
+        })
+    }
+
+    fn describe(&self, Choice { group, interrupted_by, .. }: &Choice) -> Combined {
+        let (interrupted_by, over) = (interrupted_by.clone(), self.nest.location(group.id));
+        Combined { accumulator: group.kind, interrupted_by, over }
     }
 
     fn consider(
@@ -99,11 +140,18 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         let frequency = |inst| nest.profile(inst).frequency;
         let interruptions: f64 = barriers.iter().map(|(inst, _)| frequency(*inst)).sum();
         let worst = barriers.iter().rev().max_by(|a, b| frequency(a.0).total_cmp(&frequency(b.0)));
-        let interrupted_by = worst.map(|(_, why)| why.clone());
+        let interrupted_by = worst.map(|(_, why)| match why {
+            Barrier::Call(name) => Barrier::Call(name.as_deref().map(llvm::demangle)),
+            _ => why.clone(),
+        });
         let saving = f64::from(update.cost) - f64::from(kind.cost());
         if saving * frequency(update.instruction()) <= f64::from(update.cost) * interruptions {
             let barrier = interrupted_by.filter(|_| saving > 0.0);
             return Err(barrier.map_or(Obstacle::Cheap, Obstacle::Interrupted));
+        }
+
+        if kind == AccumulatorKind::Table && address::never_repeats(&pending) {
+            return Err(Obstacle::Distinct);
         }
 
         let mut flushes: Vec<_> = barriers.into_iter().map(|(inst, _)| inst).collect();

@@ -40,6 +40,15 @@ struct Pool {
   }
 };
 
+// It says how far it has come with a relaxed store.
+template <class F> void each_showing(long n, F f, long *progress) {
+  EACH {
+    f(i);
+    if (__builtin_expect(i % 10000 == 0, 0))
+      __atomic_store_n(progress, i, __ATOMIC_RELAXED);
+  }
+}
+
 // It tells of each failure by a call, which must find the lambda's updates applied.
 template <class F> void each_reporting(long n, F f, void (*report)(long)) {
   EACH {

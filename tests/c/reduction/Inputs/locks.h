@@ -25,5 +25,6 @@ struct Cell {
       ;
   }
   void arrive(int count) { value++, await(count); }
+  template <class F> void run(F task) { task(), value--; }
   void unlock() { value &= ~1; }
 };
