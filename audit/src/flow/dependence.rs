@@ -8,7 +8,14 @@ use crate::instruction::{Flow, Instruction, Location};
 pub type Locations = BTreeSet<Location>;
 
 /// What depends on some instructions' results, on entry to each instruction.
-pub struct Dependence(BTreeMap<usize, Locations>);
+pub struct Dependence {
+    on_entry: BTreeMap<usize, Locations>,
+    /// The search was given up if this is above [`MOST_WORK`].
+    pub work: usize,
+}
+
+/// How much is spent on a function. To visit an instruction costs 1, and more if much is dependent.
+pub const MOST_WORK: usize = 2_000_000;
 
 impl Dependence {
     /// What depends on one run of a compare-exchange, which starts at the first of `origins`, as far
@@ -23,12 +30,13 @@ impl Dependence {
         through_branches: bool,
         within: impl Fn(usize) -> bool,
     ) -> Self {
-        let mut this = Self(BTreeMap::new());
+        let mut this = Self { on_entry: BTreeMap::new(), work: 0 };
         let mut pending: BTreeSet<_> = origins.iter().copied().collect();
-        while let Some(at) = pending.pop_first() {
+        while let Some(at) = pending.pop_first().filter(|_| this.work <= MOST_WORK) {
             let instruction = &graph.code[at];
-            let before = this.0.get(&at).filter(|_| at != origins[0]);
+            let before = this.on_entry.get(&at).filter(|_| at != origins[0]);
             let mut after = before.cloned().unwrap_or_default();
+            this.work += 1 + after.len() / 4;
             let depends = step(instruction, &mut after);
             if origins.contains(&at) {
                 after.extend(&instruction.writes);
@@ -53,25 +61,25 @@ impl Dependence {
         if locations.is_empty() {
             return false;
         }
-        let known = self.0.entry(at).or_default();
+        let known = self.on_entry.entry(at).or_default();
         let count = known.len();
         known.extend(locations);
         known.len() > count
     }
 
     pub fn holds(&self, at: usize, location: &Location) -> bool {
-        self.0.get(&at).is_some_and(|known| known.contains(location))
+        self.on_entry.get(&at).is_some_and(|known| known.contains(location))
     }
 
     /// The instructions that read something dependent.
     pub fn readers(&self, graph: &Graph) -> impl Iterator<Item = usize> {
         let reads = |&at: &usize| graph.code[at].reads.iter().any(|it| self.holds(at, it));
-        self.0.keys().copied().filter(reads)
+        self.on_entry.keys().copied().filter(reads)
     }
 
     pub fn is_returned(&self, graph: &Graph, results: &[Location]) -> bool {
         let has_result = |at| results.iter().any(|it| self.holds(at, it));
-        self.0.keys().any(|&at| graph.returns(at) && has_result(at))
+        self.on_entry.keys().any(|&at| graph.returns(at) && has_result(at))
     }
 }
 

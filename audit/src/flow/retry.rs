@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::dependence::{Dependence, Locations, step};
+use super::dependence::{Dependence, Locations, MOST_WORK, step};
 use super::graph::{Graph, reach};
 use super::loops::Loops;
 
-/// How many instructions of a function are searched, each once for each compare-exchange whose
-/// loop it is in.
-const MOST_WORK: usize = 2_000_000;
 /// How many tests of one outcome are tried for a [`shortcut`].
 const MOST_SHORTCUTS: usize = 8;
 
@@ -33,11 +30,11 @@ impl<'a> Retries<'a> {
     pub fn find(&mut self, origins: &[usize]) -> Option<Vec<usize>> {
         let (graph, at) = (self.graph, origins[0]);
         for (depth, body) in self.loops.around(at).enumerate() {
-            self.work += body.len();
             if self.work > MOST_WORK {
                 return None;
             }
             let outcome = Dependence::on_outcome(graph, origins, |node| body.contains(&node));
+            self.work += outcome.work;
             let tests: Vec<_> = outcome.readers(graph).filter(|&it| graph.is_choice(it)).collect();
             if tests.iter().any(|&test| leaves(graph, test, body)) {
                 return Some(body.iter().copied().collect());
