@@ -1,6 +1,6 @@
 """Run time and peak memory of parallel loops under one pragma, beside Clang and hand rewrites.
 
-LOOPS=REGEX picks some loops by name. UPDATE_DOCS=1 puts the figures in docs/performance.md.
+docs/performance.md describes the variables LOOPS, ROUNDS and UPDATE_DOCS.
 """
 
 import os
@@ -18,8 +18,10 @@ from harness import ATOMCC, ATOMCXX, PROGRAMS, Command, Table
 from loops import BASELINE, BY_HAND, LOOPS, OURS, QUEUE, REDUCTION, Loop
 
 THREADS = (1, 2)
-LONG, LONG_ROUNDS = 1 << 30, 5
-SHORT, SHORT_ROUNDS, SHORT_ELEMENTS = (8, 300), 7, 1 << 19
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
+LONG, SHORT, SHORT_ELEMENTS = 1 << 30, (8, 300), 1 << 19
+# Short loops take little time, and their differences are small.
+SHORT_ROUNDS = 2 * ROUNDS + 1
 NEVER_BELOW = 0.9
 MACROS = {BY_HAND: "-DBY_HAND", QUEUE: "-DQUEUE", REDUCTION: "-DREDUCTION"}
 # OpenMP keeps a reduction's private array on the stack.
@@ -57,11 +59,12 @@ def run(scratch: Path) -> None:
     draw(results, THREADS[-1])
     settings = [(length, threads) for length in SHORT for threads in THREADS]
     header = [f"{length} iterations, {threads_in_words(threads)}" for length, threads in settings]
+    header.insert(0, f"Loop (median of {SHORT_ROUNDS})")
     rows = [
         [loop.name, *(short_cell(measure(loop, programs, n, length)) for length, n in settings)]
         for loop, programs in built
     ]
-    harness.publish(Table("Short loops: speed-up over clang-22", ["Loop", *header], rows))
+    harness.publish(Table("Short loops: speed-up over clang-22", header, rows))
 
 
 def build(loop: Loop, scratch: Path) -> dict[str, Path]:
@@ -95,7 +98,7 @@ def measure(loop: Loop, programs: Mapping[str, Path], threads: int, length: int)
         # The rewrites are made for long loops.
         if is_long or version not in loop.rewrites
     }
-    runs = harness.interleave(commands, LONG_ROUNDS if is_long else SHORT_ROUNDS)
+    runs = harness.interleave(commands, ROUNDS if is_long else SHORT_ROUNDS)
     printed = {version: [run.output.split() for run in own] for version, own in runs.items()}
     results = {result for lines in printed.values() for _, result in lines}
     harness.require(len(results) == 1, f"{loop.name}: the results differ: {sorted(results)}")
@@ -121,7 +124,8 @@ def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
             ", ".join(f"{result.megabytes[it]:.0f}" for it in (BASELINE, OURS, best) if it),
         ]
 
-    header = ["Loop", BASELINE, OURS, BY_HAND, REDUCTION, "atomcc / by hand", "Peak MiB"]
+    header = [f"Loop (median of {ROUNDS})", BASELINE, OURS, BY_HAND, REDUCTION]
+    header += ["atomcc / by hand", "Peak MiB"]
     title = f"Long loops on {threads_in_words(threads)}"
     return Table(title, header, [row(*pair) for pair in results])
 

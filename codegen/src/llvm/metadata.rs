@@ -39,6 +39,15 @@ impl<'ctx> Metadata<'ctx> {
         }
     }
 
+    /// A new `!llvm.loop` node with these properties.
+    pub fn loop_id(context: ContextRef<'ctx>, properties: &[Self]) -> Self {
+        let placeholder = Self::string(context, "the loop itself");
+        let node = Self::node(context, &[&[placeholder], properties].concat());
+        // SAFETY: it is a live node with a first operand. One that refers to itself is distinct.
+        unsafe { LLVMReplaceMDNodeOperandWith(node.0, 0, LLVMValueAsMetadata(node.0)) };
+        node
+    }
+
     pub fn string(context: ContextRef<'ctx>, text: &str) -> Self {
         // SAFETY: the context is live, and the string comes with its length.
         unsafe {

@@ -13,13 +13,17 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::trips;
+use crate::ir::routine;
 use crate::llvm::{
-    self, Builder, Clones, Effects, InstructionExt, IntPredicate, Loop, LoopInfo, Odds, Opcode,
-    Value, Variable,
+    self, Builder, Clones, Effects, InstructionExt, IntPredicate, Loop, LoopInfo, Metadata, Odds,
+    Opcode, Value, Variable,
 };
 
 /// The most instructions to copy. Most are the accumulators', and fold away.
 const MAX_INSTRUCTIONS: usize = 800;
+
+/// The size that the array version is unrolled to, counted before it is simplified.
+const UNROLLED_INSTRUCTIONS: usize = 1000;
 
 /// A loop that is known to make fewer updates than this would gain nothing by gathering them.
 const TOO_FEW_UPDATES: usize = 1280;
@@ -56,11 +60,30 @@ pub fn add<'ctx>(builder: &Builder<'_, 'ctx>, function: FunctionValue<'ctx>, gat
     if is_short.is_empty() {
         return;
     }
-    // With no value live between blocks, control may pass from any version to any other.
-    llvm::run_function_passes(function, c"reg2mem");
+    demote_values(function);
     for body in LoopInfo::of(function).loops() {
         if let Some(&is_short) = is_short.get(&body.header()) {
             add_versions(builder, body, &gates_in(body), is_short);
+        }
+    }
+}
+
+/// With no value live between blocks, control may pass from any version to any other.
+fn demote_values<'ctx>(function: FunctionValue<'ctx>) {
+    llvm::run_function_passes(function, c"reg2mem");
+    // That splits back edges, and leaves `!llvm.loop` on both halves. SimplifyCFG would then not
+    // join them again, and the loops would be rotated a second time rather than unrolled.
+    let kind = function.get_type().get_context().get_kind_id("llvm.loop");
+    let continues = |&next: &BasicBlock<'ctx>, own| {
+        let jump = next.get_terminator().filter(|&jump| llvm::successors(jump).len() == 1);
+        jump.and_then(|jump| jump.attachment(kind)) == Some(own)
+            && llvm::predecessors(next).count() == 1
+    };
+    for branch in function.get_basic_block_iter().filter_map(BasicBlock::get_terminator) {
+        if let Some(own) = branch.attachment(kind)
+            && llvm::successors(branch).iter().any(|next| continues(next, own))
+        {
+            branch.attach(kind, None);
         }
     }
 }
@@ -144,7 +167,9 @@ fn add_versions<'ctx>(
         (None, _) => {}
     }
     let paused = paused_version();
-    let gathering = array_version(&blocks, gates).map_or(trip, |clones| clones.block(header));
+    let array = array_version(&blocks, gates);
+    array.as_ref().and_then(|clones| ask_to_unroll(body, clones));
+    let gathering = array.map_or(trip, |clones| clones.block(header));
     fork(jump, None, Odds::Rarely, [paused, gathering]);
 }
 
@@ -170,6 +195,35 @@ fn array_version<'ctx>(blocks: &[BasicBlock<'ctx>], gates: &[&Gate<'ctx>]) -> Op
         redirect(clones.instruction(branch), clones.block(miss), miss);
     }
     Some(clones)
+}
+
+/// LLVM leaves a loop with several exits rolled, and a tiny one then runs at half the speed.
+fn ask_to_unroll<'ctx>(body: &Loop<'ctx>, clones: &Clones<'ctx>) -> Option<()> {
+    let context = body.header().get_context();
+    let kind = context.get_kind_id("llvm.loop");
+    // Where there are two, one is an inner loop's.
+    let branches = body.blocks().iter().filter_map(|block| block.get_terminator());
+    let mut latches = branches.filter_map(|branch| Some((branch, branch.attachment(kind)?)));
+    let (latch, id) = latches.next().filter(|_| latches.next().is_none())?;
+    let mut properties = id.operands()?.split_off(1);
+    let name = |property: &Metadata<'ctx>| property.operands()?.first()?.as_string();
+    let mut names = properties.iter().filter(|it| it.as_position().is_none()).filter_map(name);
+    // LLVM would warn if it declined, as it may for a call. What the user asked for stands.
+    let is_users =
+        |callee| !routine::is_routine(callee) && !llvm::name_of(callee).starts_with("llvm.");
+    let count = (UNROLLED_INSTRUCTIONS / body.instructions().count()).min(8);
+    if count < 2
+        || llvm::successors(latch) != [body.header()]
+        || names.any(|name| name != "llvm.loop.mustprogress")
+        || body.instructions().filter_map(llvm::called_function).any(is_users)
+    {
+        return None;
+    }
+    let key = Metadata::string(context, "llvm.loop.unroll.count");
+    properties
+        .push(Metadata::node(context, &[key, Metadata::integer(context, 1 << count.ilog2())]));
+    clones.instruction(latch).attach(kind, Some(Metadata::loop_id(context, &properties)));
+    Some(())
 }
 
 fn redirect<'ctx>(branch: InstructionValue<'ctx>, from: BasicBlock<'ctx>, to: BasicBlock<'ctx>) {
