@@ -211,6 +211,7 @@ impl<'ctx> Accumulator<'ctx> for Scatter<'_, 'ctx> {
             self.gates.borrow_mut().push(Gate {
                 start: self.start,
                 pause: state.pause,
+                bytes: state.bytes,
                 is_paused,
                 misses_array,
             });

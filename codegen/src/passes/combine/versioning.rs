@@ -5,7 +5,7 @@
 //! - Where they start with the loop, a short loop runs in one more such version, before anything is
 //!   set up for the others. If its length shows at the start, it needs no count.
 //! - In the array version, an update that misses leaves for the general version.
-//! - The general version finishes that trip, and its header picks the version for the next.
+//! - The general version finishes that trip, and runs the queue. Its header picks the next version.
 
 use std::collections::{HashMap, HashSet};
 
@@ -34,6 +34,8 @@ pub struct Gate<'ctx> {
     /// The branch that the accumulator is set up before.
     pub start: InstructionValue<'ctx>,
     pub pause: Variable<'ctx>,
+    /// The size of the array, or zero.
+    pub bytes: Variable<'ctx>,
     pub is_paused: Value<'ctx>,
     /// Only the next instruction uses it, which is a branch.
     pub misses_array: Option<Value<'ctx>>,
@@ -169,7 +171,17 @@ fn add_versions<'ctx>(
     let paused = paused_version();
     let array = array_version(&blocks, gates);
     array.as_ref().and_then(|clones| ask_to_unroll(body, clones));
-    let gathering = array.map_or(trip, |clones| clones.block(header));
+    // Entering the unrolled version only to leave it at once would halve the queue's speed.
+    let gathering = array.map_or(trip, |clones| {
+        let choice = builder.new_block_before(trip, c"choose");
+        builder.move_to_end(choice);
+        let either = |one, other| builder.binary(Opcode::LLVMOr, one, other);
+        let sizes = gates.iter().map(|gate| builder.get(gate.bytes));
+        let bytes = sizes.reduce(either).expect("the loop has a gate");
+        let has_array = builder.compare(IntPredicate::LLVMIntNE, bytes, bytes.ty().null());
+        builder.branch(has_array, clones.block(header), trip);
+        choice
+    });
     fork(jump, None, Odds::Rarely, [paused, gathering]);
 }
 
