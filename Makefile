@@ -3,7 +3,7 @@
 BUILD_PACKAGES = clang-22 gcc libclang-22-dev lld-22 llvm-22-dev llvm-22-tools
 TEST_PACKAGES = clang-format-22 clang-tools-22 git libclang-rt-22-dev libomp-22-dev python3-venv \
 	shellcheck
-TEST_PACKAGES += libc++-22-dev libc++abi-22-dev
+TEST_PACKAGES += libc++-22-dev libc++abi-22-dev libstdc++-12-dev-arm64-cross
 TEST_PACKAGES += libtbb-dev mlir-22-tools
 TEST_PACKAGES += patch
 TEST_PACKAGES += chromium
@@ -69,9 +69,9 @@ check-csmith: build
 	$(WITH_ATOMCC) python3 -B tests/field/csmith.py --failures target/field/csmith
 
 .PHONY: picture
-picture: build
-	@scripts/install-packages chromium python3
-	cd examples && ../target/release/atomtool explain particles.c --format html \
+picture: build test-tools
+	cd examples && PATH="../$(SDK)/cuda/bin:../$(SDK)/nvdisasm/bin:$$PATH" \
+		../target/release/atomtool explain particles.c --format html \
 		--compare sm_80,gfx90a,gfx942,znver4 -- -O2 > ../target/report.html
 	python3 -B tests/explain/Inputs/browser.py target/report.html docs/report.png light
 

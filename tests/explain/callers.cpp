@@ -68,6 +68,13 @@ void caller(long *cells, int count) {
   tick();
 }
 
+// Where nothing calls a helper, the entry is the outermost one's.
+template <int N> void count(long *cell) { add(cell + N); }
+// CHECK-NEXT: :[[#@LINE-1]] atomics add i64 {{.*}} in void count<1>(long*) [add(long*)]
+// CHECK-NEXT: :[[#@LINE-2]] atomics add i64 {{.*}} in void count<2>(long*) [add(long*)]
+template void count<1>(long *);
+template void count<2>(long *);
+
 void regions(long *cell) {
 #pragma omp parallel
   {

@@ -148,6 +148,8 @@ fn ruled(ruling: Ruling, mut atomic: Atomic) -> Atomic {
     let advice = decision.has_loop().then(|| advice::advise(site, cost, is_ours, processor));
     Atomic {
         lowering: decision.kind().into(),
+        retries_library_call: decision.kind() == Kind::Cas
+            && reason::call_in_loop(site, processor).is_some(),
         reason: reason::notes(site, decision, processor).join("; "),
         rests_on: advice::rests_on(ruling, decision).into_iter().map(Into::into).collect(),
         cost,
@@ -198,10 +200,12 @@ fn priced_loop(
         advice::advise(&raised, cost, false, processor)
     });
     let call = reason::call_in_loop(site, processor);
-    let cost_is_estimate = call.is_some() || decision.cost_is_estimate(processor);
+    let retries_library_call = call.is_some();
+    let cost_is_estimate = retries_library_call || decision.cost_is_estimate(processor);
     let notes = [Some(found.reason()), ordering.note(processor), call];
     Atomic {
         reason: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
+        retries_library_call,
         cost,
         cost_is_estimate,
         ..with_advice(with_ordering(atomic, &ordering, site.space, processor), advice)

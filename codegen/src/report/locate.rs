@@ -69,7 +69,7 @@ impl<'a, 'ctx> Locator<'a, 'ctx> {
             }
             let calls: Vec<_> = llvm::calls_of(at.function).collect();
             if calls.iter().all(|call| call.function() == at.function) {
-                let helper = stack.frames.iter().position(|(frame, _)| self.is_helper(frame));
+                let helper = stack.frames.iter().rposition(|(frame, _)| self.is_helper(frame));
                 uses.extend(helper.map(|index| self.describe(&stack, Some(index))));
             }
             for call in calls {

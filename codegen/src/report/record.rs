@@ -96,6 +96,9 @@ pub struct Atomic {
     pub space: Option<String>,
     /// What it became.
     pub lowering: Lowering,
+    /// It is a CAS loop, and each attempt calls the atomic library.
+    #[serde(default)]
+    pub retries_library_call: bool,
     /// What applies the total of a combined update.
     pub applied_as: Option<Lowering>,
     /// Why.

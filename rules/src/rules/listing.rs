@@ -60,10 +60,17 @@ pub fn written(
             atomic.space.unwrap_or(space),
         )
     };
-    let (kind, cost, notes) = match spelling {
+    let (kind, cost, mut notes) = match spelling {
         Spelling::Library => library_call(atomic, site, processor),
         _ => instruction(atomic, site, processor),
     };
+    let on_shared =
+        || instruction(atomic, AccessSite { space: Space::Shared, ..site }, processor).0;
+    let is_generic =
+        spelling != Spelling::Library && atomic.space.is_none() && space == Space::Global;
+    if is_generic && kind == Kind::Native && on_shared() == Kind::Cas {
+        notes.push("it names no memory, so the code may also hold a CAS loop for shared memory, which this address never takes".into());
+    }
     let space = on_gpu(site.space, processor).filter(|_| site.op != AccessOp::Fence);
     let (order, scope) = (atomic.ordering, site.scope);
     let code = Some(ListedCode { kind, cost, cost_is_estimate: true, order, scope, space });

@@ -132,13 +132,19 @@ impl<'ctx> Search<'ctx> {
 
     /// Inlines a helper, and the helpers that it calls. Gives a call that is left, if any is.
     fn inline(&self, call: InstructionValue<'ctx>) -> Option<InstructionValue<'ctx>> {
-        let mut pending = vec![call];
+        let mut pending = vec![(call, Vec::new())];
         for _ in 0..MAX_CALLS_INLINED_FOR_ONE {
-            let call = pending.pop()?;
+            let (call, mut callers) = pending.pop()?;
+            callers.extend(llvm::called_function(call));
             let Some(inner) = llvm::inline_call(call) else { return Some(call) };
-            pending.extend(inner.into_iter().filter(|&call| self.is_helper_call(call)));
+            // A recursive call shows nothing that the first did not.
+            let is_new =
+                |call| llvm::called_function(call).is_some_and(|one| !callers.contains(&one));
+            let wanted =
+                inner.into_iter().filter(|&call| self.is_helper_call(call) && is_new(call));
+            pending.extend(wanted.map(|call| (call, callers.clone())));
         }
-        pending.pop()
+        Some(pending.pop()?.0)
     }
 }
 

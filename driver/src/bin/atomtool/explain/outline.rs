@@ -58,7 +58,7 @@ fn atomic((atomic, machine_code): (&Atomic, &Option<Listing>)) -> Entry {
         outcome: atomic.lowering.name().into(),
         kind: kind_of(atomic),
         rests_on_promise: !atomic.rests_on.is_empty(),
-        retries_library_call: false,
+        retries_library_call: atomic.retries_library_call,
         findings: atomic.findings.clone(),
         headline: headline(atomic),
         notes: wording::notes(atomic),

@@ -53,6 +53,8 @@ struct Listed {
     applied_as: Option<String>,
     library_call: Option<String>,
     #[serde(default)]
+    retries_library_call: bool,
+    #[serde(default)]
     rests_on: Vec<IgnoredAny>,
     #[serde(default)]
     findings: Vec<Named>,
@@ -108,8 +110,9 @@ impl Baseline {
             let lowering = atomic.applied_as.as_ref().unwrap_or(&atomic.lowering);
             let promise = (!atomic.rests_on.is_empty()).then_some(Kind::Promise);
             let findings = atomic.findings.iter().map(|finding| Kind::of_finding(&finding.name));
-            let call =
-                (lowering == "cas" && atomic.library_call.is_some()).then_some(Kind::Libcall);
+            let call = (atomic.retries_library_call
+                || lowering == "cas" && atomic.library_call.is_some())
+            .then_some(Kind::Libcall);
             for kind in
                 [Kind::of_lowering(lowering), call, promise].into_iter().chain(findings).flatten()
             {
