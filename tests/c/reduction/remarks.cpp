@@ -55,23 +55,23 @@ LOOP(no_loop) { REDUCTION
 }
 
 __attribute__((noinline)) static void helper(int *p) {
-  ADD(p, 1); // expected-remark {{its function is not inlined in the loop that calls it; 'combine(reduction)' inlines it}}
+  ADD(p, 1);
 }
 LOOP(apart) {
 #pragma clang atomic combine(on) reach(calls)
-  EACH helper(p);
+  EACH helper(p); // expected-remark {{its function is not inlined in the loop that calls it; 'combine(reduction)' inlines it}}
 }
 
 static void recursive(int *p, int *x, int at) {
   if (x[at]) {
     recursive(p, x, x[at]);
-    ADD(p, 1); // expected-remark {{its function is not inlined in the loop that calls it; it is recursive}}
+    ADD(p, 1);
     opaque();
   }
 }
 LOOP(walks) {
 #pragma clang atomic combine(reduction) reach(calls)
-  EACH recursive(p, x, i);
+  EACH recursive(p, x, i); // expected-remark {{its function is not inlined in the loop that calls it; it is recursive}}
 }
 
 void each(long n, void (*)(int *));

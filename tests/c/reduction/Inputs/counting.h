@@ -40,4 +40,4 @@ extern "C"
 // A function that the optimiser can know nothing of.
 #define OPAQUE __attribute__((weak, noinline))
 
-enum { N = 100000, BINS = 64, FEW = N / 20 };
+enum { N = 100000, BINS = 64, FEW = N / 4 };
