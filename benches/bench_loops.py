@@ -112,7 +112,9 @@ def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
     def row(loop: Loop, result: Result) -> list[str]:
         best, ours = result.best_rewrite(), result.speed_up(OURS)
         versions = [OURS, best, REDUCTION]
-        cells = [times(result.speed_up(it)) if it in result.seconds else "" for it in versions]
+        cells = [
+            times(result.speed_up(it)) if it and it in result.seconds else "" for it in versions
+        ]
         if best is None:
             cells[0] = short_cell(result)
         share = ours / result.speed_up(best) if best else None
@@ -149,7 +151,8 @@ def threads_in_words(count: int) -> str:
 def draw(results: Sequence[tuple[Loop, Result]], threads: int) -> None:
     def bars(result: Result) -> dict[str, float]:
         versions = {OURS: OURS, BY_HAND: result.best_rewrite(), REDUCTION: REDUCTION}
-        return {bar: result.speed_up(it) for bar, it in versions.items() if it in result.seconds}
+        built = {bar: it for bar, it in versions.items() if it and it in result.seconds}
+        return {bar: result.speed_up(it) for bar, it in built.items()}
 
     title = f"Speed-up over clang-22 -O2, long loops on {threads_in_words(threads)}"
     path = harness.ROOT / ("docs" if harness.UPDATES_DOCS else "target") / "speed-ups.svg"
