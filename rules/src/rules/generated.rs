@@ -1,6 +1,6 @@
 //! The rule sets, which the build writes from `targets/*.td`.
 
-#![allow(unused_parens, unused_variables, clippy::nonminimal_bool)]
+#![allow(unused_parens, unused_variables, clippy::nonminimal_bool, clippy::double_comparisons)]
 
 use super::features::FeatureTest;
 use super::rule::{
