@@ -69,7 +69,7 @@ impl Combine {
     pub fn overridden_by(self, inner: Self) -> Self {
         match (self, inner) {
             (Self::Reduction(outer), Self::Reduction(own)) => Self::Reduction(Cover {
-                source_loop: outer.source_loop.or(own.source_loop),
+                source_loop: own.source_loop.or(outer.source_loop),
                 callers: outer.callers || own.callers,
             }),
             // `reduction` promises all that `on` does, but not the other way round.
@@ -91,6 +91,8 @@ mod tests {
         assert_eq!(reduction(outer).overridden_by(on(none)), on(outer));
         assert_eq!(reduction(outer).overridden_by(reduction(none)), reduction(outer));
         assert_eq!(on(outer).overridden_by(reduction(none)), reduction(none));
+        let own = Cover { source_loop: Some(2), callers: false };
+        assert_eq!(reduction(outer).overridden_by(reduction(own)), reduction(own));
         assert_eq!(reduction(outer).overridden_by(Combine::Off), Combine::Off);
     }
 }

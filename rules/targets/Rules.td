@@ -73,6 +73,8 @@ def Misaligned : Fact<"site.misaligned">;
 def ResultUsed : Fact<"site.result_used">;
 def ZeroOperand : Fact<"site.zero_operand">;
 def BitTest : Fact<"site.bit_test">;
+def FlagTest : Fact<"site.flag_test">;
+def SignOperand : Fact<"site.sign_operand">;
 def NoRemoteMemory : Fact<"site.no_remote_memory">;
 def NoFineGrainedMemory : Fact<"site.no_fine_grained_memory">;
 def IgnoreDenormalMode : Fact<"site.ignore_denormal_mode">;

@@ -33,6 +33,14 @@ let AddedComplexity = 21, Predicates = [BitTest] in
 def LockedBitTest : Backend<Bitwise, [I16, I32, I64], Native, Locked,
                             "lock bts, btr or btc returns the one bit read">;
 
+let AddedComplexity = 23, Predicates = [FlagTest] in
+def LockedFlags : Backend<Bitwise, UpTo64, Native, Locked,
+                          "a locked instruction sets the flags that are read">;
+
+let AddedComplexity = 24, Predicates = [SignOperand] in
+def LockedSignFlip : Backend<[Xor], UpTo64, Native, Locked,
+                             "flipping the sign bit is an add, which lock xadd does">;
+
 let AddedComplexity = 22, Predicates = [ZeroOperand] in
 def FencedLoad : Backend<[Or, Xor], UpTo64, Native, Locked,
                          "it changes nothing, so a fence and a load do">;

@@ -46,6 +46,11 @@ float shared_sum(const float *terms, int count) {
   return sum;
 }
 
+// Any option needs reach(calls) to get into a helper.
+static inline long raise(long *cell, long to) { return __atomic_fetch_max(cell, to, __ATOMIC_RELAXED); }
+long highest(long *cell, long to) { return raise(cell, to); }
+// CHECK-NEXT: :[[#@LINE-1]] atomics max {{.*}} try=skip_unchanged(on) reach(calls) in
+
 // No loop, a result that is used, and a loop that is another function's.
 void no_advice(long *cell, long *tickets, long count) {
   add(cell);

@@ -29,6 +29,8 @@ void count(Packed *other, Row *rows, Plain *plain, char *bytes, long at) {
   // CHECK-NEXT: :[[#@LINE-1]] atomics add i64 native seq_cst system in
   ++*reinterpret_cast<Counter *>(bytes + at + 4);
   // CHECK-NEXT: :[[#@LINE-1]] atomics add i64 native seq_cst system in
+  ++*reinterpret_cast<Counter *>(bytes - 12);
+  // CHECK-NEXT: :[[#@LINE-1]] atomics add i64 native seq_cst system in
 }
 
 struct __attribute__((packed)) Slot { unsigned long word; };

@@ -9,7 +9,7 @@
 // The same holds for IR from another compiler.
 // RUN: %clang %x86 -O2 -gline-tables-only -S -emit-llvm %s -o %t.ll
 // RUN: not %atomcc %x86 -O2 -c %t.ll -o %t.o -fatomic=lowering:native 2> %t.errors
-// RUN: grep -c "error: .* lowering(native) cannot be met: this CAS loop" %t.errors | grep -x 6
+// RUN: grep -c "error: .* lowering(native) cannot be met: this CAS loop" %t.errors | grep -x 7
 
 unsigned step(const unsigned *);
 _Bool same(const unsigned *, const unsigned *);
@@ -76,6 +76,12 @@ void goes_on_after_success(unsigned *cell) {
   }
 }
 
+void reads_again(int *cell, int most) {
+  for (int old; (old = *(volatile int *)cell) < most;)
+    __sync_val_compare_and_swap(cell, old, most); // expected-error {{stays a loop}}
+  // CHECK-NEXT: :[[#@LINE-1]] atomics cmpxchg i32 source-loop
+}
+
 // A lock is a loop, but no update.
 void lock(int *cell) {
   while (!__sync_bool_compare_and_swap(cell, 0, 1)) {}
@@ -98,6 +104,14 @@ _Bool take_all(int *locks, int count) {
       // CHECK-NEXT: :[[#@LINE-1]] accesses cmpxchg i32 native
       return 0;
   return 1;
+}
+
+int count_up(int *cell, int count) {
+  int i = 0;
+  while (i < count && __sync_bool_compare_and_swap(cell, i, i + 1))
+    // CHECK-NEXT: :[[#@LINE-1]] accesses cmpxchg i32 native
+    i++;
+  return i;
 }
 
 void in_doubt(unsigned *cells, unsigned key) {

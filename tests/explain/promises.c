@@ -31,7 +31,7 @@ void plain(Cell *p, float v) {
 }
 
 void integers(int *p, int n) {
-  // CHECK-NEXT: :[[#@LINE+1]] integers gfx90a add i32 native hot via=None try=None rests= no_
+  // CHECK-NEXT: :[[#@LINE+1]] integers gfx90a add i32 native hot via=None try=combine(on) rests= no_
   for (int i = 0; i < n; i++) __atomic_fetch_add(p, i, __ATOMIC_RELAXED);
   // CHECK-NEXT: :[[#@LINE+1]] integers gfx90a or i32 native warm {{.*}} rests=no_fine_grained_memory(on),no_remote_memory(on)
   __atomic_fetch_or(p, n, __ATOMIC_RELAXED);

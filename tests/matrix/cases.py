@@ -49,6 +49,8 @@ class Case:
     operand: str = "%v"
     # The only bits of the result that are read.
     mask: int | None = None
+    # Only the sign of the new value is read.
+    tests_sign: bool = False
     # atomcc's own metadata, as in `skip.unchanged !{}`.
     options: tuple[str, ...] = ()
     flushes_denormals: bool = False
@@ -75,6 +77,13 @@ class Case:
         body, old = [f"%old = {self.instruction()}"], "%old"
         if self.mask is not None:
             body, old = [*body, f"%bits = and {self.type} %old, {self.mask}"], "%bits"
+        if self.tests_sign:
+            body += [
+                f"%new = {self.op} {self.type} %old, {self.operand}",
+                f"%is = icmp slt {self.type} %new, 0",
+                f"%sign = zext i1 %is to {self.type}",
+            ]
+            old = "%sign"
         if self.in_loop:
             parameters.append("i1 %again")
             body = [
@@ -99,6 +108,7 @@ class Case:
         remarks = {
             "unused": not self.used,
             "one bit read": self.mask is not None,
+            "sign read": self.tests_sign,
             "flushing denormals": self.flushes_denormals,
             "in a kernel": self.in_kernel,
             "in a loop": self.in_loop,

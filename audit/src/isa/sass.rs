@@ -81,6 +81,8 @@ fn role(mnemonic: &str, parts: &[&str]) -> Role {
         "ATOMG" | "RED" | "REDG" | "SUATOM" | "SURED" | "UTMAREDG" => Space::Global,
         "UBLKRED" if parts.get(1) == Some(&"G") => Space::Global,
         "ATOMS" | "REDAS" | "UBLKRED" => Space::Shared,
+        // Only shared memory spins. With a generic address it is that of another block in the cluster.
+        "ATOM" if parts.contains(&"SPIN") => Space::Shared,
         "ATOM" => Space::Generic,
         "MEMBAR" | "FENCE" | "CCTL" | "ERRBAR" | "CGAERRBAR" => return Role::Fence,
         "NOP" => return Role::Padding,

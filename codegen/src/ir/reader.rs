@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use atomcc_rules::model::{AccessOp, AccessSite, AtomicSite, Heat, Op, Order, Scope, Space};
 use atomcc_rules::rules::{Processor, Target};
+use inkwell::IntPredicate;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
@@ -112,6 +113,12 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
             result_used: !Value::from(atomic).is_unused(),
             zero_operand: update.value().as_integer() == Some(0),
             bit_test: self.is_bit_test(update, op).unwrap_or(false),
+            flag_test: is_flag_test(update, op).unwrap_or(false),
+            sign_operand: op == Op::Xor
+                && update
+                    .value()
+                    .as_integer()
+                    .is_some_and(|bits| bits == 1 << (update.ty().bits(self.module) - 1)),
             flushes_denormals: environment.flushes_denormals,
             unoptimized: self.machine.unoptimized,
             ..AtomicSite::new(op, ty_of(update.ty(), self.module), space)
@@ -205,6 +212,36 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
             _ => false,
         })
     }
+}
+
+/// Whether the result only goes to a test of the new value for zero or for its sign, in the forms
+/// that InstCombine leaves.
+fn is_flag_test(update: Access, op: Op) -> Option<bool> {
+    let opcode = match op {
+        Op::And => Opcode::LLVMAnd,
+        Op::Or => Opcode::LLVMOr,
+        Op::Xor => Opcode::LLVMXor,
+        _ => return None,
+    };
+    let user = only_user(update.instruction().into())?;
+    user.operands().find(|&operand| operand == update.value())?;
+    if let Some(predicate) = user.as_instruction()?.get_icmp_predicate() {
+        return Some(op == Op::Xor && matches!(predicate, IntPredicate::EQ | IntPredicate::NE));
+    }
+    let test = only_user(user).filter(|_| user.opcode() == Some(opcode))?;
+    let (predicate, bound) =
+        (test.as_instruction()?.get_icmp_predicate()?, test.operands().nth(1)?);
+    Some(match predicate {
+        IntPredicate::EQ | IntPredicate::NE => op != Op::Xor && bound == bound.ty().null(),
+        IntPredicate::SLT => bound == bound.ty().null(),
+        IntPredicate::SGT => bound == bound.ty().constant(-1),
+        _ => false,
+    })
+}
+
+fn only_user(value: Value<'_>) -> Option<Value<'_>> {
+    let mut users = value.users();
+    users.next().filter(|_| users.next().is_none())
 }
 
 impl<'ctx> Environment<'ctx> {

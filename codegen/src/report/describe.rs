@@ -148,8 +148,8 @@ fn ruled(ruling: Ruling, mut atomic: Atomic) -> Atomic {
     let advice = decision.has_loop().then(|| advice::advise(site, cost, is_ours, processor));
     Atomic {
         lowering: decision.kind().into(),
-        retries_library_call: decision.kind() == Kind::Cas
-            && reason::call_in_loop(site, processor).is_some(),
+        retries_library_call: decision.loops_around_call(site)
+            || decision.kind() == Kind::Cas && reason::call_in_loop(site, processor).is_some(),
         reason: reason::notes(site, decision, processor).join("; "),
         rests_on: advice::rests_on(ruling, decision).into_iter().map(Into::into).collect(),
         cost,
@@ -212,14 +212,21 @@ fn priced_loop(
     }
 }
 
-/// Suggests `combine` for an update that has no other suggestion. `needs_reach` says that a
-/// function which is no wrapper lies between the user's line and the atomic.
-pub fn advise_combining(atomic: &mut Atomic, decision: &CombineDecision, needs_reach: bool) {
+/// Completes the suggestion for an atomic that lies in a helper, which a pragma does not reach
+/// unless it says so.
+pub fn advise_reach(atomic: &mut Atomic) {
+    let is_reached = atomic.options.iter().any(|option| option.origin == Origin::Pragma);
+    if let Some(options) = atomic.suggestion.as_mut().filter(|_| !is_reached) {
+        *options += " reach(calls)";
+    }
+}
+
+/// Suggests `combine` for an update that has no other suggestion.
+pub fn advise_combining(atomic: &mut Atomic, decision: &CombineDecision) {
     let Ok(combined) = &decision.outcome else { return };
     let (promise, cost) = (promise_of(decision), combined.accumulator.cost());
     if atomic.suggestion.is_none() && cost < atomic.cost {
-        let reach = if needs_reach { " reach(calls)" } else { "" };
-        atomic.suggestion = Some(format!("{}{reach}", promise.option));
+        atomic.suggestion = Some(promise.option.into());
         atomic.suggested =
             Some(Suggested { lowering: Lowering::Combined, cost, promises: vec![promise.into()] });
     }

@@ -179,7 +179,10 @@ impl Recorder {
             if let Some(CombineRecord::Possible(decision)) = &combining
                 && line.is_in_loop
             {
-                describe::advise_combining(&mut own, decision, line.has_helper);
+                describe::advise_combining(&mut own, decision);
+            }
+            if line.has_helper {
+                describe::advise_reach(&mut own);
             }
             own
         };

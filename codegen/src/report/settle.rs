@@ -5,9 +5,8 @@ use std::mem;
 
 use super::record::{Atomic, Compile, Finding, Lowering, Place};
 
-const ORDER_DEPENDENT: &str = "a floating-point sum rounds differently in each order that the \
-    threads reach it, so its result can change from run to run; where that matters, add integers, \
-    or give each thread a total and add those in a fixed order";
+const ORDER_DEPENDENT: &str =
+    "a floating-point sum depends on the order of the threads, so it can change from run to run";
 
 const NARROW_SCOPE: &str = "it is atomic only among the threads of one block, but every block can \
     reach global memory; unless each block has cells of its own, use device scope";

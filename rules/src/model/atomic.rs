@@ -24,6 +24,10 @@ pub struct AtomicSite {
     pub zero_operand: bool,
     /// The operand changes one bit, and only that bit of the result is read.
     pub bit_test: bool,
+    /// All that is read of the result is whether the new value is zero, or is negative.
+    pub flag_test: bool,
+    /// The operand is the integer with only its highest bit set.
+    pub sign_operand: bool,
     /// The backend may merge it with those of the other lanes, which all have the same address.
     pub mergeable: bool,
     pub no_remote_memory: bool,
@@ -75,6 +79,8 @@ impl AtomicSite {
             result_used: true,
             zero_operand: false,
             bit_test: false,
+            flag_test: false,
+            sign_operand: false,
             mergeable: false,
             no_remote_memory: false,
             no_fine_grained_memory: false,

@@ -210,7 +210,14 @@ fn derive(strategy: Strategy, site: &AtomicSite) -> Option<AtomicSite> {
     // Waiting comes first in a chain, and applies to whichever loop ends it.
     let eager = AtomicSite { backoff: false, ..*site };
     // The backend will not see the patterns that the original's operand and result made.
-    let site = AtomicSite { skip_unchanged: false, zero_operand: false, bit_test: false, ..eager };
+    let site = AtomicSite {
+        skip_unchanged: false,
+        zero_operand: false,
+        bit_test: false,
+        flag_test: false,
+        sign_operand: false,
+        ..eager
+    };
     let [free, native] =
         [Lowering::Auto, Lowering::Native].map(|lowering| AtomicSite { lowering, ..site });
     Some(match strategy {

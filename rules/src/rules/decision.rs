@@ -8,7 +8,7 @@ use atomcc_pragma::Lowering;
 use super::ordering::MachineOrdering;
 use super::processor::Processor;
 use super::rule::{Fault, Rule, RuleKind, Strategy};
-use crate::model::{AccessOp, AccessSite, AtomicSite, Cost, Kind};
+use crate::model::{AccessOp, AccessSite, AtomicSite, Cost, Kind, Op, Ty};
 
 #[derive(Clone, Debug)]
 pub struct Decision {
@@ -63,6 +63,13 @@ impl Decision {
     /// Whether it is a CAS loop that atomcc or the backend builds, and not the assembler.
     pub fn has_loop_in_ir(&self) -> bool {
         self.kind() == Kind::Cas && !self.uses(&[Strategy::AssemblerCas])
+    }
+
+    /// Whether it is a library call in a CAS loop. The library has few updates, and for an address
+    /// that is not aligned only the exchange.
+    pub fn loops_around_call(&self, site: &AtomicSite) -> bool {
+        let has_function = site.op <= Op::Xor && !site.misaligned && site.ty != Ty::Huge;
+        self.kind() == Kind::Libcall && site.op != Op::Xchg && !has_function
     }
 
     pub fn uses(&self, strategies: &[Strategy]) -> bool {

@@ -64,12 +64,8 @@ pub fn written(
         Spelling::Library => library_call(atomic, site, processor),
         _ => instruction(atomic, site, processor),
     };
-    let on_shared =
-        || instruction(atomic, AccessSite { space: Space::Shared, ..site }, processor).0;
-    let is_generic =
-        spelling != Spelling::Library && atomic.space.is_none() && space == Space::Global;
-    if is_generic && kind == Kind::Native && on_shared() == Kind::Cas {
-        notes.push("it names no memory, so the code may also hold a CAS loop for shared memory, which this address never takes".into());
+    if spelling != Spelling::Library && atomic.space.is_none() {
+        notes.extend(branch_never_taken(atomic, site, processor));
     }
     let space = on_gpu(site.space, processor).filter(|_| site.op != AccessOp::Fence);
     let (order, scope) = (atomic.ordering, site.scope);
@@ -141,6 +137,25 @@ fn instruction(
     }
 }
 
+/// ptxas gives a generic instruction a branch for each memory, although only one may be possible.
+fn branch_never_taken(
+    atomic: &WrittenAtomic,
+    site: AccessSite,
+    processor: &Processor,
+) -> Option<String> {
+    let kind_on = |space| instruction(atomic, AccessSite { space, ..site }, processor).0;
+    let other = match site.space {
+        Space::Global => "a CAS loop for shared memory",
+        Space::Shared => "one instruction for global memory",
+        _ => return None,
+    };
+    (kind_on(Space::Global) != kind_on(Space::Shared)).then(|| {
+        format!(
+            "it names no memory, so the code may also hold {other}, which this address never takes"
+        )
+    })
+}
+
 fn on_gpu(space: Space, processor: &Processor) -> Option<Space> {
     processor.arch.target().is_gpu().then_some(space)
 }
@@ -161,8 +176,8 @@ pub fn not_native(listed: &Listed) -> Option<String> {
     let kind = listed.code?.kind;
     let is_met = match kind {
         Kind::Native | Kind::Plain => true,
-        Kind::Libcall => false,
-        Kind::LoadLinked | Kind::Cas => listed.operation == Operation::CompareExchange,
+        Kind::Libcall | Kind::Cas => false,
+        Kind::LoadLinked => listed.operation == Operation::CompareExchange,
     };
     let (subject, noun) = (subject(listed), reason::noun(kind));
     (!is_met).then(|| {

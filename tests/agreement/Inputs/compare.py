@@ -34,7 +34,8 @@ def explained():
             if "and shared memory a CAS loop" in entry["reason"]:
                 yield symbol, "shared", "loop"
             if "which this address never takes" in entry["reason"]:
-                never_taken.add((symbol, "shared", "loop"))
+                other = ("shared", "loop") if space == "global" else ("generic", "native")
+                never_taken.add((symbol, *other))
 
 
 def audited():

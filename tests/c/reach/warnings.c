@@ -13,7 +13,7 @@
 
 // The command line's restrictions get one too.
 // RUN: %{cc} -Werror -Wno-ignored-pragmas -fatomic=no_fine_grained_memory:off 2>&1 | FileCheck %s --check-prefix=FLAG
-// FLAG: warning: in function 'builtin': '-fatomic=no_fine_grained_memory:off' does not reach an atomic that is a builtin for one instruction
+// FLAG: warnings.c:{{[0-9:]+}} warning: '-fatomic=no_fine_grained_memory:off' does not reach an atomic that is a builtin for one instruction
 
 #define SET(cell) __atomic_fetch_or(cell, 1, __ATOMIC_RELAXED)
 

@@ -17,7 +17,7 @@
 
 // RUN: atomtool explain %s -- %{flags} | FileCheck %s --check-prefix=TEXT
 // TEXT: warning: this atomic is miscompiled: Clang 22 deletes it{{.*}} [miscompiled]
-// TEXT: 7 atomics: 7 deleted; 0 resting on a promise. 7 findings.
+// TEXT: atomics: {{[0-9]+}} native, 7 deleted; 0 resting on a promise.
 // RUN: atomtool explain %s --compare sm_90 -- %{flags} | grep -c 'on sm_90: .*miscompiled' | grep -x 7
 // RUN: atomtool explain %s --format sarif -- %{flags} | grep -c '"ruleId": "miscompiled"' | grep -x 7
 // RUN: atomtool explain %s --format html -- %{flags} | grep -o '"name":"miscompiled"' | count 7

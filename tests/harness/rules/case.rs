@@ -12,11 +12,15 @@ pub fn exists(site: &AtomicSite, arch: Arch) -> bool {
     let may_merge = arch.target().merges_lanes()
         && matches!(site.space, Space::Global | Space::Shared)
         && (site.skip_unchanged || site.backoff);
+    let has_constant = site.zero_operand || site.bit_test || site.sign_operand;
     let impossible = [
         site.pointer && (site.op, site.ty) != (Op::Xchg, Ty::I64),
         site.misaligned && site.ty == Ty::I8,
         site.zero_operand && !is_integer,
         site.bit_test && !(is_integer && is_bitwise && site.result_used && !site.zero_operand),
+        site.flag_test && !(is_integer && is_bitwise && site.result_used && !has_constant),
+        site.sign_operand
+            && !(is_integer && site.op == Op::Xor && !site.zero_operand && !site.bit_test),
         site.mergeable && !may_merge,
         site.keep_denormals && site.ignore_denormal_mode,
     ];
@@ -29,6 +33,7 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
     let those = |all: &[(bool, &'static str)]| -> Vec<_> {
         all.iter().filter(|(holds, _)| *holds).map(|(_, name)| *name).collect()
     };
+    let sign = (i128::MIN >> (128 - site.ty.bits().min(128))).to_string();
     json!({
         "op": site.op.name(),
         "type": if site.pointer { "ptr" } else { ir_type(site.op, site.ty) },
@@ -40,10 +45,12 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
         "misaligned": site.misaligned,
         "operand": match site.op {
             _ if site.zero_operand => "0",
+            _ if site.sign_operand => &sign,
             Op::And if site.bit_test => "-5",
             _ if site.bit_test => "4",
             _ => "%v",
         },
+        "tests_sign": site.flag_test,
         "mask": site.bit_test.then_some(4),
         "tags": those(&[
             (site.no_remote_memory, "no.remote.memory"),

@@ -16,6 +16,8 @@ pub const FLAGS: [fn(&mut AtomicSite) -> &mut bool; 15] = [
     |site| &mut site.pointer,
     |site| &mut site.zero_operand,
     |site| &mut site.bit_test,
+    |site| &mut site.flag_test,
+    |site| &mut site.sign_operand,
     |site| &mut site.no_remote_memory,
     |site| &mut site.volatile,
     |site| &mut site.flushes_denormals,

@@ -8,13 +8,12 @@ use inkwell::values::InstructionValue;
 
 use super::candidate::Candidate;
 use super::hazard::{Hazard, used_update};
+use super::lifetime::is_short_lived;
 use super::nest::{LoopId, Nest};
 use super::object::{base, is_same_array, is_same_object};
 use crate::llvm::{
     self, Access, AccessKind, Effects, MemIntrinsic, Opcode, Overlap, PointerOrigin, Runs, Value,
 };
-
-const ALLOCATORS: &[&str] = &["malloc", "calloc", "realloc", "aligned_alloc", "_Znw", "_Zna"];
 
 /// One update, pending throughout one loop.
 pub struct Pending<'a, 'ctx> {
@@ -36,7 +35,9 @@ enum Trust {
 impl<'a, 'ctx> Pending<'a, 'ctx> {
     pub fn new(nest: &'a Nest<'a, 'ctx>, id: LoopId, update: &'a Candidate<'ctx>) -> Self {
         let trust = match () {
-            _ if !update.combine.is_reduction() || is_short_lived(nest, id, update) => {
+            _ if !update.combine.is_reduction()
+                || is_short_lived(nest, id, update.access.pointer()) =>
+            {
                 Trust::Nothing
             }
             _ if nest.is_in_source_loop(id, update) => Trust::Everything,
@@ -157,13 +158,4 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
     fn certainly_overlaps(&self, inst: InstructionValue<'ctx>) -> bool {
         self.nest.overlap(self.update.access, inst, Runs::SameTrip) == Overlap::Certain
     }
-}
-
-/// Whether the loop itself makes the updated object, which then cannot outlive it as promised.
-fn is_short_lived<'ctx>(nest: &Nest<'_, 'ctx>, id: LoopId, update: &Candidate<'ctx>) -> bool {
-    let object = base(update.access.pointer());
-    nest.hazards(id).iter().any(|&(inst, ref hazard)| match hazard {
-        Hazard::MayAlias(Barrier::Lifetime) => Value::from(inst).operands().any(|it| it == object),
-        _ => Value::from(inst) == object && llvm::calls_any(inst, ALLOCATORS),
-    })
 }

@@ -14,6 +14,7 @@ mod barriers;
 mod candidate;
 mod hazard;
 mod inline;
+mod lifetime;
 mod nest;
 mod object;
 mod offset;

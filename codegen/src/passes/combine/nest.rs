@@ -90,7 +90,10 @@ impl<'a, 'ctx> Nest<'a, 'ctx> {
     /// Whether the loop holds the update, and lies within what its promise covers.
     pub fn covers(&self, id: LoopId, update: &Candidate<'ctx>) -> bool {
         self.holds(id, update.instruction())
-            && Mark::bounding(update.combine.cover()).any(|mark| self.lacks(id, mark))
+            && Mark::bounding(update.combine.cover()).any(|mark| {
+                // A loop inside the lambda is none of its callers'.
+                self.lacks(id, mark) && (mark != Mark::Callers || !self.lacks(id, Mark::UsersCode))
+            })
     }
 
     /// Whether the loop lies within one run of the update's source loop, and so is the user's own.

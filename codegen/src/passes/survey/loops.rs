@@ -13,7 +13,7 @@ use super::cycle::Cycle;
 use super::retry::{self, Retry};
 use crate::ir::events::{Code, Listener};
 use crate::ir::written::Exchange;
-use crate::llvm::{self, Analyses, InstructionExt, LoopInfo, Shape, Value};
+use crate::llvm::{self, Analyses, InstructionExt, LoopInfo};
 
 /// While the search lasts, each exchange has its number in this, which copying and inlining keep.
 const NUMBER: &str = "atomcc-report.exchange";
@@ -24,6 +24,7 @@ const SIMPLIFY: &CStr = c"sroa,early-cse,simplifycfg,instsimplify,loop(loop-rota
 /// A function of more instructions is more than a way to write an exchange. With orderings that are
 /// not constants, one builtin takes 600.
 const MAX_HELPER_SIZE: usize = 1000;
+const MAX_FORWARDER_SIZE: usize = 40;
 const MAX_CALLS_INLINED_FOR_ONE: usize = 64;
 
 /// A loop around an exchange that is, or may be, a CAS loop.
@@ -148,12 +149,13 @@ impl<'ctx> Search<'ctx> {
     }
 }
 
-/// A function that returns nothing may still write what its own exchange found through a pointer.
+/// A function that returns nothing may still write the outcome to memory. If it has a loop, or is
+/// large and has no exchange of its own, it is doing more than that.
 fn may_tell_outcome(function: FunctionValue, has_exchange: bool) -> bool {
-    let is_pointer = |parameter: &Value| parameter.ty().shape() == Shape::Pointer;
-    let can_tell = function.get_type().get_return_type().is_some()
-        || has_exchange && llvm::parameters(function).iter().any(is_pointer);
-    can_tell && llvm::instructions(function).nth(MAX_HELPER_SIZE).is_none()
+    let returns = function.get_type().get_return_type().is_some();
+    let most = if returns || has_exchange { MAX_HELPER_SIZE } else { MAX_FORWARDER_SIZE };
+    llvm::instructions(function).nth(most).is_none()
+        && (returns || LoopInfo::of(function).loops().is_empty())
 }
 
 impl<'ctx> Cycles<'ctx> {

@@ -173,6 +173,8 @@ impl<'a, 'ctx> Dependents<'a, 'ctx> {
         let (values, chosen) = (HashSet::from([exchange.instruction.into()]), HashSet::new());
         let places = exchange.inputs.iter().copied().filter(|&input| is_local(input)).collect();
         let mut this = Self { cycle, reach, values, places, chosen };
+        // A loop may ignore the result, and read the cell again.
+        this.places.extend(exchange.address.filter(|&address| cycle.is_invariant(address)));
         while cycle.instructions().filter(|&instruction| this.add(instruction)).count() > 0 {}
         this
     }
@@ -193,8 +195,10 @@ impl<'a, 'ctx> Dependents<'a, 'ctx> {
             self.places.push(store.pointer());
         } else if let Some(call) = Call::of(instruction) {
             self.places.extend(call.arguments().into_iter().filter(|&argument| is_local(argument)));
-        } else if let Some(block) = instruction.get_parent().filter(|_| llvm::is_jump(instruction))
-        {
+        } else if let Some(block) = instruction.get_parent().filter(|&block| {
+            llvm::is_jump(instruction)
+                && successors(block).into_iter().filter(|&to| self.cycle.has(to)).count() > 1
+        }) {
             self.chosen.extend(self.cycle.rest_of_trip(block));
             self.chosen.extend(successors(block));
         }

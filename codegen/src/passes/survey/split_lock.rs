@@ -28,7 +28,9 @@ pub fn crossing(access: Access, module: &Module) -> Option<Crossing> {
     let is_object = matches!(base.origin(), PointerOrigin::Global { .. } | PointerOrigin::Stack);
     let is_whole = is_object
         || matches!(base.origin(), PointerOrigin::Argument { .. } | PointerOrigin::LoadedFrom(_));
-    if !is_whole {
+    // Through a pointer, an odd or negative offset more likely takes off a tag, or finds a member's owner.
+    let is_member = offset % 4 == 0 && offset.cast_signed() >= 0;
+    if !is_whole || !(is_object || is_member) {
         return None;
     }
     // A pointer is taken to be to the start of something that is aligned at least as the cell is.

@@ -1,5 +1,6 @@
 //! Verifies a module's atomic metadata, and its accesses against their memory spaces.
 
+use atomcc_pragma::Lowering;
 use atomcc_rules::model::{AccessRequest, MemoryOp, Op, Severity, Ty};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -68,8 +69,9 @@ impl Verifier {
         };
         let (mut keeps, mut ignores) = (false, false);
         for (tag, node) in self.tags.on(instruction).filter(|&(tag, _)| (self.checks)(tag)) {
-            for problem in
-                [misplacement(tag, instruction), malformation(tag, node)].into_iter().flatten()
+            for problem in [misplacement(tag, node, instruction), malformation(tag, node)]
+                .into_iter()
+                .flatten()
             {
                 report(Severity::Error, tag.name(), problem);
             }
@@ -94,7 +96,7 @@ impl Verifier {
     }
 }
 
-fn misplacement(tag: Tag, instruction: InstructionValue) -> Option<&'static str> {
+fn misplacement(tag: Tag, node: Metadata, instruction: InstructionValue) -> Option<&'static str> {
     let access = Access::of(instruction);
     let is_other_atomic =
         instruction.sync_scope().is_some() || AtomicCall::of(instruction).is_some();
@@ -102,7 +104,10 @@ fn misplacement(tag: Tag, instruction: InstructionValue) -> Option<&'static str>
         (Tag::SourceLoop, None | Some(AccessKind::CompareExchange)) => None,
         (Tag::SourceLoop, _) => Some("is only valid on cmpxchg"),
         (Tag::Location, _) | (_, Some(AccessKind::Update)) => None,
-        (Tag::Annotated | Tag::Lowering, _) if is_other_atomic => None,
+        (Tag::Annotated, _) if is_other_atomic => None,
+        (Tag::Lowering, _) if is_other_atomic && parse_lowering(node) == Some(Lowering::Native) => {
+            None
+        }
         (Tag::Relaxed | Tag::AmdgpuNoRemoteMemory | Tag::AmdgpuNoFineGrainedMemory, kind) => (kind
             != Some(AccessKind::CompareExchange))
         .then_some("is only valid on atomicrmw and cmpxchg"),

@@ -83,7 +83,8 @@ def judge(right, stock, report):
     pairs = zip(right.splitlines(), stock.splitlines(), strict=True)
     wrong = {one.split()[0] for one, other in pairs if one != other}
     entries = json.loads(report)["atomics"]
-    found = {it["function"] for it in entries if it["findings"]}
+    findings = [(it["function"], one["name"]) for it in entries for one in it["findings"]]
+    found = {function for function, name in findings if name == "miscompiled"}
     titles = [line.split(":")[0] for line in right.splitlines()]
     for verdict, names in [("missed", wrong - found), ("falsely reported", found - wrong)]:
         assert not names, (verdict, [it for it in titles if it.split()[0] in names])

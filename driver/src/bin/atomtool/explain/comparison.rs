@@ -21,8 +21,16 @@ pub fn render(report: &Report, coloured: bool) -> String {
         add_row(&outcomes[0].place, subject(&outcomes[0]), &|target| {
             cell(&outcomes.iter().filter(|it| it.place.target == target).collect::<Vec<_>>())
         });
+        let mut common = outcomes[0].findings.clone();
+        common.retain(|one| {
+            outcomes.len() > 1 && outcomes.iter().all(|it| it.findings.contains(one))
+        });
+        let once =
+            |finding| format!("{}: {}", position(&outcomes[0].place), finding_headline(finding));
+        advice.extend(common.iter().map(|finding| visible(&once(finding)) + "\n"));
         for outcome in outcomes {
-            let texts = outcome.findings.iter().map(finding_headline).chain(suggestion(outcome));
+            let own = outcome.findings.iter().filter(|finding| !common.contains(finding));
+            let texts = own.map(finding_headline).chain(suggestion(outcome));
             advice.extend(texts.map(|text| advice_line(&outcome.place, &text)));
         }
     }

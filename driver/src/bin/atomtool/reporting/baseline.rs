@@ -110,9 +110,10 @@ impl Baseline {
             let lowering = atomic.applied_as.as_ref().unwrap_or(&atomic.lowering);
             let promise = (!atomic.rests_on.is_empty()).then_some(Kind::Promise);
             let findings = atomic.findings.iter().map(|finding| Kind::of_finding(&finding.name));
-            let call = (atomic.retries_library_call
-                || lowering == "cas" && atomic.library_call.is_some())
-            .then_some(Kind::Libcall);
+            let is_both =
+                atomic.retries_library_call || lowering == "cas" && atomic.library_call.is_some();
+            let call =
+                is_both.then_some(if lowering == "libcall" { Kind::Cas } else { Kind::Libcall });
             for kind in
                 [Kind::of_lowering(lowering), call, promise].into_iter().chain(findings).flatten()
             {

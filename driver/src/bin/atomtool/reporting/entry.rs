@@ -103,8 +103,8 @@ impl Entry {
     /// Each kind that `--deny` could refuse it for.
     pub fn kinds(&self) -> impl Iterator<Item = Kind> {
         let findings = self.findings.iter().filter_map(|finding| Kind::of_finding(&finding.name));
-        let call = self.retries_library_call.then_some(Kind::Libcall);
-        let own = self.kind.into_iter().chain(call);
+        let other = if self.kind == Some(Kind::Libcall) { Kind::Cas } else { Kind::Libcall };
+        let own = self.kind.into_iter().chain(self.retries_library_call.then_some(other));
         own.chain(self.rests_on_promise.then_some(Kind::Promise)).chain(findings)
     }
 
