@@ -20,7 +20,7 @@ pub fn exists(site: &AtomicSite, arch: Arch) -> bool {
         site.bit_test && !(is_integer && is_bitwise && site.result_used && !site.zero_operand),
         site.flag_test && !(is_integer && is_bitwise && site.result_used && !has_constant),
         site.sign_operand
-            && !(is_integer && site.op == Op::Xor && !site.zero_operand && !site.bit_test),
+            && (!is_integer || site.op != Op::Xor || site.zero_operand || site.bit_test),
         site.mergeable && !may_merge,
         site.keep_denormals && site.ignore_denormal_mode,
     ];

@@ -4,7 +4,7 @@ use atomcc_pragma::Lowering;
 use atomcc_rules::model::{AtomicSite, Heat, Op, Order, Scope, Space, Ty};
 use atomcc_rules::rules::Pattern;
 
-pub const FLAGS: [fn(&mut AtomicSite) -> &mut bool; 15] = [
+pub const FLAGS: [fn(&mut AtomicSite) -> &mut bool; 17] = [
     |site| &mut site.skip_unchanged,
     |site| &mut site.backoff,
     |site| &mut site.mergeable,
