@@ -79,5 +79,6 @@ impl RestrictedBlocks {
 fn strictest(one: AtomicOptions, other: AtomicOptions) -> AtomicOptions {
     let native = one.lowering.filter(|&asked| asked == Lowering::Native);
     let both = one.overridden_by(other);
-    AtomicOptions { lowering: native.or(both.lowering), ..both }
+    let scope = one.scope.into_iter().chain(other.scope).max_by_key(|scope| scope.threads);
+    AtomicOptions { lowering: native.or(both.lowering), scope, ..both }
 }

@@ -1,7 +1,7 @@
 //! The grammar of `#pragma clang atomic`: one or more of `OPTION(VALUE)`.
 
 use crate::cursor::{Cursor, is_word};
-use crate::options::Key;
+use crate::keys::Key;
 use crate::wording::{nearest, one_of, suggestion};
 use crate::{AtomicOptions, Finding};
 

@@ -4,7 +4,7 @@
 //! `-fplugin-arg-atomcc-atomic=...` to stock Clang.
 
 use crate::hint::HintFormat;
-use crate::options::{Key, PRAGMA_ONLY};
+use crate::keys::{Key, PRAGMA_ONLY};
 use crate::wording::{one_of, suggestion};
 use crate::{AtomicOptions, LowerMode, Severity};
 

@@ -9,16 +9,20 @@ mod cursor;
 mod finding;
 pub mod flags;
 pub mod hint;
+mod keys;
 pub mod loops;
 mod options;
 pub mod placement;
 mod scope;
+mod thread_scope;
 pub mod wording;
 
 pub use combine::{Combine, Cover};
 pub use finding::{Finding, Fix, Severity};
+pub use keys::Setting;
 pub use options::{AtomicOptions, LowerMode, Lowering, Ordering, Reach};
 pub use scope::{InForce, ScopeStack};
+pub use thread_scope::{ThreadScope, Threads};
 
 /// Names the file in which the jobs of one command list their warnings, and the environment
 /// variable by which the driver tells them its descriptor.

@@ -1,6 +1,6 @@
 //! What a block or a command line can ask of its atomics.
 
-use crate::Combine;
+use crate::{Combine, ThreadScope};
 
 /// A set of atomic options. `None` means that nobody wrote the option.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -8,10 +8,13 @@ pub struct AtomicOptions {
     pub no_remote_memory: Option<bool>,
     pub no_fine_grained_memory: Option<bool>,
     pub ignore_denormal_mode: Option<bool>,
+    pub ignore_nans: Option<bool>,
+    pub packed: Option<bool>,
     pub skip_unchanged: Option<bool>,
     pub backoff: Option<bool>,
     pub combine: Option<Combine>,
     pub ordering: Option<Ordering>,
+    pub scope: Option<ThreadScope>,
     pub lowering: Option<Lowering>,
     /// About the functions that a block calls.
     pub reach: Option<Reach>,
@@ -27,6 +30,8 @@ impl AtomicOptions {
             no_remote_memory: inner.no_remote_memory.or(self.no_remote_memory),
             no_fine_grained_memory: inner.no_fine_grained_memory.or(self.no_fine_grained_memory),
             ignore_denormal_mode: inner.ignore_denormal_mode.or(self.ignore_denormal_mode),
+            ignore_nans: inner.ignore_nans.or(self.ignore_nans),
+            packed: inner.packed.or(self.packed),
             skip_unchanged: inner.skip_unchanged.or(self.skip_unchanged),
             backoff: inner.backoff.or(self.backoff),
             combine: match (self.combine, inner.combine) {
@@ -34,20 +39,11 @@ impl AtomicOptions {
                 (outer, inner) => inner.or(outer),
             },
             ordering: inner.ordering.or(self.ordering),
+            scope: inner.scope.or(self.scope),
             lowering: inner.lowering.or(self.lowering),
             reach: inner.reach.or(self.reach),
             inherit: inner.inherit.or(self.inherit),
         }
-    }
-
-    /// The name and the value of each option that is set.
-    pub fn settings(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let all = KEYS.iter().flat_map(|key| key.values.iter().map(move |&value| (key, value)));
-        all.filter_map(move |(key, value)| {
-            let mut alone = Self::default();
-            key.set(&mut alone, value);
-            (self.overridden_by(alone) == self).then_some((key.name, value))
-        })
     }
 
     /// Only the memory and denormal options that are turned off.
@@ -67,6 +63,7 @@ impl AtomicOptions {
     pub fn restrictions(self) -> Self {
         Self {
             lowering: self.lowering.filter(|&asked| asked != Lowering::Auto),
+            scope: self.scope.and_then(ThreadScope::widening),
             ..self.turned_off()
         }
     }
@@ -104,11 +101,12 @@ impl AtomicOptions {
             no_fine_grained_memory: if_on(self.no_fine_grained_memory),
             ignore_denormal_mode: if_on(self.ignore_denormal_mode),
             lowering: self.lowering.filter(|&asked| asked == Lowering::Auto),
+            scope: self.scope.filter(|scope| scope.may_narrow || scope.widening().is_none()),
             ..self.for_atomics()
         }
     }
 
-    /// Whether a setting promises that nothing relies on the atomics' orderings.
+    /// Whether a setting promises that nothing relies on the atomics' orderings, or on their scopes.
     pub fn weakens_ordering(self) -> bool {
         self != self.with_written_ordering()
     }
@@ -119,6 +117,7 @@ impl AtomicOptions {
         Self {
             combine: self.combine.filter(|combine| !combine.is_reduction()),
             ordering: self.ordering.filter(|&ordering| ordering == Ordering::Written),
+            scope: self.scope.map(|scope| ThreadScope { may_narrow: false, ..scope }),
             ..self
         }
     }
@@ -135,19 +134,6 @@ impl AtomicOptions {
 
     pub fn reaches_calls(self) -> bool {
         self.reach == Some(Reach::Calls)
-    }
-
-    /// Whether the option of this name is set.
-    pub fn sets(self, name: &str) -> bool {
-        self.settings().any(|setting| setting.0 == name)
-    }
-
-    /// The settings as a pragma spells them.
-    pub fn spelling(self) -> String {
-        self.settings()
-            .map(|(name, value)| format!("{name}({value})"))
-            .collect::<Vec<_>>()
-            .join(" ")
     }
 
     /// A setting that a program's correctness may rest on, as the pragma spells it.
@@ -173,100 +159,6 @@ impl AtomicOptions {
             _ => return None,
         }
         Some(options)
-    }
-}
-
-/// An option as users spell it, in the pragma and in `-fatomic=`.
-pub(crate) struct Key {
-    pub name: &'static str,
-    /// The first is the one to suggest when the value is missing.
-    pub values: &'static [&'static str],
-    store: fn(&mut AtomicOptions, &str),
-}
-
-const SWITCH: &[&str] = &["on", "off"];
-
-const KEYS: &[Key] = &[
-    Key {
-        name: "no_remote_memory",
-        values: SWITCH,
-        store: |options, value| options.no_remote_memory = Some(value == "on"),
-    },
-    Key {
-        name: "no_fine_grained_memory",
-        values: SWITCH,
-        store: |options, value| options.no_fine_grained_memory = Some(value == "on"),
-    },
-    Key {
-        name: "ignore_denormal_mode",
-        values: SWITCH,
-        store: |options, value| options.ignore_denormal_mode = Some(value == "on"),
-    },
-    Key {
-        name: "skip_unchanged",
-        values: SWITCH,
-        store: |options, value| options.skip_unchanged = Some(value == "on"),
-    },
-    Key {
-        name: "backoff",
-        values: SWITCH,
-        store: |options, value| options.backoff = Some(value == "on"),
-    },
-    Key {
-        name: "combine",
-        values: Combine::WORDS,
-        store: |options, value| options.combine = Combine::named(value),
-    },
-    Key {
-        name: "ordering",
-        values: &["relaxed", "written"],
-        store: |options, value| {
-            options.ordering =
-                Some(if value == "relaxed" { Ordering::Relaxed } else { Ordering::Written });
-        },
-    },
-    Key {
-        name: "lowering",
-        values: &["auto", "native", "cas"],
-        store: |options, value| {
-            options.lowering = Some(match value {
-                "native" => Lowering::Native,
-                "cas" => Lowering::Cas,
-                _ => Lowering::Auto,
-            });
-        },
-    },
-    Key {
-        name: "reach",
-        values: Reach::WORDS,
-        store: |options, value| options.reach = Reach::named(value),
-    },
-    Key {
-        name: "inherit",
-        values: SWITCH,
-        store: |options, value| options.inherit = Some(value == "on"),
-    },
-];
-
-/// The options that are about one block or function, and so not for `-fatomic=`.
-pub(crate) const PRAGMA_ONLY: &[&str] = &["combine", "ordering", "reach", "inherit"];
-
-impl Key {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        KEYS.iter().find(|key| key.name == name)
-    }
-
-    pub fn names() -> Vec<&'static str> {
-        KEYS.iter().map(|key| key.name).collect()
-    }
-
-    /// Stores `value` in `options`, unless it is not one of this key's.
-    pub fn set(&self, options: &mut AtomicOptions, value: &str) -> bool {
-        let valid = self.values.contains(&value);
-        if valid {
-            (self.store)(options, value);
-        }
-        valid
     }
 }
 

@@ -1,7 +1,7 @@
 //! The metadata that carries atomic options on an `atomicrmw`.
 
 use atomcc_pragma::{AtomicOptions, Combine, Cover, Lowering, Ordering};
-use atomcc_rules::model::{Location, Op, Promise, Scope};
+use atomcc_rules::model::{Location, Op, Promise};
 use atomcc_rules::rules::Target;
 use inkwell::context::ContextRef;
 use inkwell::values::InstructionValue;
@@ -19,6 +19,8 @@ pub enum Tag {
     NoFineGrainedMemory,
     IgnoreDenormalMode,
     KeepDenormals,
+    IgnoreNans,
+    Packed,
     SkipUnchanged,
     Backoff,
     Lowering,
@@ -26,6 +28,8 @@ pub enum Tag {
     Combine,
     /// The atomic was written with a stronger ordering, which `ordering(relaxed)` took away.
     Relaxed,
+    /// The atomic was written with a wider scope, which the `scope` option took away.
+    Narrowed,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
     /// See [`super::early_exit`].
@@ -38,18 +42,21 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 20] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
         Self::NoFineGrainedMemory,
         Self::IgnoreDenormalMode,
         Self::KeepDenormals,
+        Self::IgnoreNans,
+        Self::Packed,
         Self::SkipUnchanged,
         Self::Backoff,
         Self::Lowering,
         Self::Combine,
         Self::Relaxed,
+        Self::Narrowed,
         Self::SourceLoop,
         Self::EarlyExit,
         Self::AmdgpuNoRemoteMemory,
@@ -69,11 +76,14 @@ impl Tag {
             Self::NoFineGrainedMemory => "atomcc.no.fine.grained.memory",
             Self::IgnoreDenormalMode => "atomcc.ignore.denormal.mode",
             Self::KeepDenormals => "atomcc.keep.denormals",
+            Self::IgnoreNans => "atomcc.ignore.nans",
+            Self::Packed => "atomcc.packed",
             Self::SkipUnchanged => "atomcc.skip.unchanged",
             Self::Backoff => "atomcc.backoff",
             Self::Lowering => "atomcc.lowering",
             Self::Combine => "atomcc.combine",
             Self::Relaxed => "atomcc.relaxed",
+            Self::Narrowed => "atomcc.narrowed",
             Self::SourceLoop => "atomcc.source.loop",
             Self::EarlyExit => "atomcc.early.exit",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
@@ -122,7 +132,7 @@ impl Tag {
         on.attach(context.get_kind_id(self.name()), node);
     }
 
-    fn switch(self, atomic: InstructionValue, on: bool) {
+    pub fn switch(self, atomic: InstructionValue, on: bool) {
         self.set(atomic, on.then_some(&[]));
     }
 }
@@ -171,6 +181,8 @@ impl Tags {
                 Tag::NoFineGrainedMemory => options.no_fine_grained_memory = Some(true),
                 Tag::IgnoreDenormalMode => _ = options.ignore_denormal_mode.get_or_insert(true),
                 Tag::KeepDenormals => options.ignore_denormal_mode = Some(false),
+                Tag::IgnoreNans => options.ignore_nans = Some(true),
+                Tag::Packed => options.packed = Some(true),
                 Tag::SkipUnchanged => options.skip_unchanged = Some(true),
                 Tag::Backoff => options.backoff = Some(true),
                 Tag::Combine => options.combine = parse_combine(node),
@@ -201,6 +213,11 @@ pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
         }
     }
     let op = op_of(update);
+    for (tag, setting) in [(Tag::IgnoreNans, options.ignore_nans), (Tag::Packed, options.packed)] {
+        if let Some(on) = setting.filter(|_| op.is_float()) {
+            tag.switch(atomic, on);
+        }
+    }
     if let Some(on) = options.ignore_denormal_mode
         && op.is_float()
     {
@@ -264,17 +281,6 @@ pub fn location(instruction: InstructionValue) -> Option<Location> {
         let (file, line, column) = llvm::position(instruction)?.as_position()?;
         Some(Location { file, line, column })
     })
-}
-
-/// Gives an `atomicrmw` the scope of its `__scoped_atomic_*` builtin, on a target where Clang
-/// drops it.
-pub fn restore_scope(atomic: InstructionValue, scope: Scope) {
-    let target = target_of(atomic);
-    if let Some(update) = Access::update(atomic)
-        && let Some(name) = target.and_then(|target| target.scope_that_clang_drops(scope))
-    {
-        update.set_scope(llvm::sync_scope_id(atomic.context(), name));
-    }
 }
 
 const REDUCTION: &str = "reduction";

@@ -19,4 +19,5 @@ pub mod processor;
 pub mod reader;
 pub mod routine;
 pub mod source;
+pub mod thread_scope;
 pub mod written;

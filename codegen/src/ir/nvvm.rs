@@ -4,7 +4,8 @@ use atomcc_rules::model::{Op, Scope};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use super::metadata::{self, Tag};
+use super::metadata::Tag;
+use super::thread_scope;
 use crate::llvm::{self, Builder, Call, InstructionExt, MemOperand, Ordering, Shape, Value};
 
 /// What the names of those calls start with. The rest is `OPERATION.gen.TYPE.SCOPE`.
@@ -59,7 +60,7 @@ pub fn to_update<'ctx>(
         volatile: false,
     };
     let update = builder.update(at, operation.name(), operand);
-    metadata::restore_scope(update, scope);
+    thread_scope::restore(update, scope);
     // The backend would drop that scope, so the update is ours to lower, whatever its options.
     Tag::Annotated.set(update, Some(&[]));
     call.replace_with(update.into());

@@ -7,7 +7,7 @@ use atomcc_rules::model::{Location, Scope};
 use atomcc_rules::rules::Arch;
 use inkwell::values::InstructionValue;
 
-use super::{metadata, processor};
+use super::{metadata, processor, thread_scope};
 use crate::llvm::{self, Access, AccessKind, Call, InstructionExt, Ordering};
 
 /// What the front end knows, and Clang's IR does not say.
@@ -153,19 +153,20 @@ impl MarkedSite {
     /// Gives an `atomicrmw` what its site says.
     pub fn tag(&self, atomic: InstructionValue) {
         match (self.syntax, Access::update(atomic)) {
-            (AtomicSyntax::Builtin(Some(scope)), _) => metadata::restore_scope(atomic, scope),
+            (AtomicSyntax::Builtin(Some(scope)), _) => thread_scope::restore(atomic, scope),
             // It means relaxed and device-scoped. Clang writes it as sequentially consistent and
             // system-scoped, which would cost a fence.
             (AtomicSyntax::NvvmBuiltin, Some(update))
                 if processor::arch(&atomic.triple()) == Some(Arch::Nvptx) =>
             {
                 update.set_ordering(Ordering::LLVMAtomicOrderingMonotonic);
-                metadata::restore_scope(atomic, Scope::Device);
+                thread_scope::restore(atomic, Scope::Device);
             }
             _ => {}
         }
         if let Some(options) = &self.options {
             metadata::apply(atomic, options);
+            thread_scope::apply(atomic, options.scope);
         }
         if let Some(location) = &self.location {
             metadata::set_location(atomic, location);

@@ -181,12 +181,6 @@ impl<'ctx> Access<'ctx> {
         self.instruction.sync_scope()
     }
 
-    pub fn set_scope(self, scope: u32) {
-        assert!(self.scope().is_some());
-        // SAFETY: the instruction is atomic.
-        unsafe { LLVMSetAtomicSyncScopeID(self.raw(), scope) }
-    }
-
     /// What a `cmpxchg` writes.
     pub fn desired(self) -> Value<'ctx> {
         assert_eq!(self.kind(), AccessKind::CompareExchange);

@@ -53,6 +53,7 @@ pub trait InstructionExt<'ctx>: Copy {
 
     /// The sync scope of an atomic access or a fence.
     fn sync_scope(self) -> Option<u32>;
+    fn set_sync_scope(self, scope: u32);
     /// Attaches a node of these operands, by the name of its kind.
     fn attach_node(self, kind: &str, operands: &[Metadata<'ctx>]);
     /// The name of the function that a direct call calls.
@@ -104,6 +105,12 @@ impl<'ctx> InstructionExt<'ctx> for InstructionValue<'ctx> {
         let raw = self.as_value_ref();
         // SAFETY: the instruction is live, and asked only if it is atomic.
         unsafe { (LLVMIsAtomic(raw) != 0).then(|| LLVMGetAtomicSyncScopeID(raw)) }
+    }
+
+    fn set_sync_scope(self, scope: u32) {
+        assert!(self.sync_scope().is_some());
+        // SAFETY: the instruction is atomic.
+        unsafe { LLVMSetAtomicSyncScopeID(self.as_value_ref(), scope) }
     }
 
     fn attach_node(self, kind: &str, operands: &[Metadata<'ctx>]) {

@@ -174,6 +174,10 @@ named_enum! {
 }
 
 impl Scope {
+    pub fn is_wider_than(self, other: Self) -> bool {
+        self < other
+    }
+
     /// As the pragma and the report spell it.
     pub fn spelling(self) -> &'static str {
         match self {

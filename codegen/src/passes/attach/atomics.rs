@@ -1,5 +1,6 @@
 //! Tells the kinds of atomic instruction apart, by what options can do to them.
 
+use atomcc_pragma::{Setting, Threads};
 use atomcc_rules::model::{NotReached, Op, Spelling};
 use inkwell::values::InstructionValue;
 
@@ -7,6 +8,7 @@ use crate::ir::convert::op_of;
 use crate::ir::nvvm;
 use crate::ir::processor::target_of;
 use crate::ir::source::is_exchange;
+use crate::ir::thread_scope;
 use crate::ir::written::AtomicCall;
 use crate::llvm::{Access, calls_any};
 
@@ -27,14 +29,16 @@ pub fn unchangeable(instruction: InstructionValue) -> Option<NotReached> {
     }
 }
 
-/// Whether the restriction on the option of this name could make a difference to the instruction.
-pub fn is_affected(instruction: InstructionValue, option: &str) -> bool {
+/// Whether a restriction could make a difference to the instruction.
+pub fn is_affected(instruction: InstructionValue, (option, value): Setting) -> bool {
     let op = Access::update(instruction)
         .map(op_of)
         .or_else(|| Some(nvvm::meaning(instruction, false)?.operation));
     let is_fixed = unchangeable(instruction).is_some();
     match option {
         "lowering" => op.is_some() || is_fixed || is_exchange(instruction),
+        "scope" => Threads::named(value)
+            .is_some_and(|threads| thread_scope::is_narrower(instruction, None, threads)),
         // A CPU's instructions work on any memory, and keep denormals.
         _ if is_fixed => target_of(instruction).is_some_and(|target| target.is_gpu()),
         "ignore_denormal_mode" => op.is_some_and(Op::is_float),

@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::iter;
 
+use atomcc_pragma::{Setting, Threads};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::atomics::{self, is_affected, unchangeable};
 use super::marks::Marked;
 use crate::ir::metadata::Tags;
-use crate::ir::source::{FrontEnd, FunctionKind};
+use crate::ir::source::{AtomicSyntax, FrontEnd, FunctionKind, SiteKind};
+use crate::ir::thread_scope;
 use crate::llvm::{self, Call, InstructionExt, Opcode, Type, Value};
 
 /// What stands between a function's name and the number of its copy.
@@ -29,8 +31,8 @@ pub struct CallGraph<'a, 'ctx> {
     pub front_end: &'a dyn FrontEnd,
     marked: &'a Marked<'ctx>,
     kinds: RefCell<HashMap<FunctionValue<'ctx>, (FunctionKind, bool)>>,
-    /// By the option whose restriction the atomics lack, or with `None` for all atomics.
-    witnesses: RefCell<HashMap<Option<&'static str>, Witnesses<'ctx>>>,
+    /// By the restriction that the atomics lack, or with `None` for all atomics.
+    witnesses: RefCell<HashMap<Option<Setting>, Witnesses<'ctx>>>,
 }
 
 impl<'a, 'ctx> CallGraph<'a, 'ctx> {
@@ -52,12 +54,12 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
     }
 
     /// An atomic that the call, or the outlined function that it is handed, leads to. With an `option`,
-    /// only an atomic that a restriction on it would change, and whose own pragmas do not set it.
+    /// only an atomic or fence that this restriction would change, and whose own pragmas do not set it.
     pub fn witness(
         &self,
         call: InstructionValue<'ctx>,
         callee: Option<FunctionValue<'ctx>>,
-        option: Option<&'static str>,
+        option: Option<Setting>,
     ) -> Option<InstructionValue<'ctx>> {
         let mut all = self.witnesses.borrow_mut();
         let found = all.entry(option).or_insert_with(|| self.find_witnesses(option));
@@ -130,11 +132,25 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
         })
     }
 
+    /// Whether `scope(value)` would widen the instruction. A device library knows its own scopes.
+    fn is_narrower(&self, instruction: InstructionValue<'ctx>, value: &str) -> bool {
+        let named = self.marked.sites.get(&instruction).and_then(|&site| {
+            match self.front_end.site(site).kind {
+                SiteKind::Atomic { syntax: AtomicSyntax::Builtin(scope), .. } => scope,
+                _ => None,
+            }
+        });
+        (instruction.sync_scope().is_some() || llvm::is_call(instruction))
+            && Threads::named(value)
+                .is_some_and(|asked| thread_scope::is_narrower(instruction, named, asked))
+            && self.kind(instruction.function()) != FunctionKind::Library
+    }
+
     /// Spreads from the atomics to their callers, so it takes linear time however many calls ask.
-    fn find_witnesses(&self, option: Option<&'static str>) -> Witnesses<'ctx> {
+    fn find_witnesses(&self, option: Option<Setting>) -> Witnesses<'ctx> {
         let is_open = |inst: &InstructionValue<'ctx>| {
             let own = self.marked.sites.get(inst).map(|&site| self.front_end.site(site).in_force);
-            option.zip(own).is_none_or(|(option, own)| {
+            option.zip(own).is_none_or(|((option, _), own)| {
                 !own.passed_on().is_some_and(|set| set.sets(option))
                     && !own.written().restrictions().sets(option)
             })
@@ -144,10 +160,11 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
             atomics::is_atomic(inst) || unchangeable(inst).is_some(),
             option,
         ) {
+            (_, Some(("scope", value))) => self.is_narrower(inst, value),
             (false, _) => false,
             // A device library is written for any memory, except where its metadata says otherwise.
             _ if self.kind(inst.function()) == FunctionKind::Library => {
-                option != Some("lowering") && tags.on(inst).next().is_some()
+                !matches!(option, Some(("lowering", _))) && tags.on(inst).next().is_some()
             }
             (true, Some(option)) => is_affected(inst, option),
             (true, None) => true,

@@ -20,7 +20,7 @@ use crate::ir::source::{
     set_origins,
 };
 use crate::ir::written::may_not_be_native;
-use crate::ir::{loop_mark, metadata, nvvm};
+use crate::ir::{loop_mark, metadata, nvvm, thread_scope};
 use crate::llvm::{self, Access, AccessKind, Value, calls_any};
 
 struct Editor<'a, 'ctx> {
@@ -63,6 +63,7 @@ pub fn apply<'ctx>(
                         loop_mark::insert(module, instruction, loop_mark::Mark::Loop(number))
                     }
                     Edit::Cover(cover) => _ = covers.insert(instruction, cover),
+                    Edit::WidenFence(to) => thread_scope::widen_fence(module, instruction, to),
                     Edit::Redirect { .. } => {}
                 }
             }
@@ -192,14 +193,18 @@ impl<'ctx> Editor<'_, 'ctx> {
         let site = MarkedSite { syntax, options, location, origins };
         match Access::of(atomic).map(Access::kind) {
             Some(AccessKind::Update) => site.tag(atomic),
-            _ if is_exchange(atomic) => {
-                // In a wrapper's loop, this waits until `raise` has shown the loop to be an update.
-                if !passed.is_some_and(|by| by.through_retry) {
-                    metadata::apply_ordering(atomic, &options.unwrap_or_default());
+            _ => {
+                let mut options = options.unwrap_or_default();
+                // In a wrapper's loop, the rest waits until `raise` has shown the loop to be an update.
+                if passed.is_some_and(|by| by.through_retry) {
+                    options = options.with_written_ordering();
                 }
-                self.exchanges.push(MarkedExchange { instruction: atomic, site });
+                thread_scope::apply(atomic, options.scope);
+                if is_exchange(atomic) {
+                    metadata::apply_ordering(atomic, &options);
+                    self.exchanges.push(MarkedExchange { instruction: atomic, site });
+                }
             }
-            _ => {}
         }
         atomic
     }

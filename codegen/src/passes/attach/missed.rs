@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use atomcc_rules::model::{Event, NotReached};
+use atomcc_pragma::Setting;
+use atomcc_rules::model::{Event, NotReached, Spelling};
 use inkwell::values::InstructionValue;
 
 use super::atomics::{is_affected, unchangeable};
@@ -11,6 +12,7 @@ use super::context::Passed;
 use super::marks::Marked;
 use super::usage::Unreached;
 use crate::ir::events::Listener;
+use crate::ir::written::AtomicCall;
 use crate::llvm::{self, Effects, InstructionExt, Value};
 
 pub struct Missed<'a, 'ctx> {
@@ -43,6 +45,12 @@ impl<'a, 'ctx> Missed<'a, 'ctx> {
         let name = callee.map(llvm::name_of);
         let why = match (unchangeable(call), callee) {
             (Some(why), _) => why,
+            // A load, a store or a fence has a scope too.
+            _ if passed.options.scope.is_some()
+                && AtomicCall::of(call).is_some_and(|call| call.spelling == Spelling::Assembly) =>
+            {
+                NotReached::Assembly
+            }
             _ if is_helper => NotReached::Helper,
             (_, None) => NotReached::Indirect,
             (_, Some(callee)) if callee.get_first_basic_block().is_some() => NotReached::Uncopyable,
@@ -51,7 +59,7 @@ impl<'a, 'ctx> Missed<'a, 'ctx> {
             }
             _ => NotReached::External,
         };
-        let witness = |option: Option<&'static str>| match why {
+        let witness = |option: Option<Setting>| match why {
             NotReached::Assembly | NotReached::Builtin => {
                 option.is_none_or(|option| is_affected(call, option)).then_some(call)
             }
@@ -84,10 +92,10 @@ impl<'a, 'ctx> Missed<'a, 'ctx> {
         &mut self,
         passed: Passed,
         why: NotReached,
-        witness: impl Fn(Option<&'static str>) -> Option<InstructionValue<'ctx>>,
+        witness: impl Fn(Option<Setting>) -> Option<InstructionValue<'ctx>>,
     ) {
         let restrictions = passed.options.restrictions().settings();
-        for option in restrictions.map(|(name, _)| Some(name)).chain([None]) {
+        for option in restrictions.map(Some).chain([None]) {
             witness(option)
                 .into_iter()
                 .for_each(|atomic| self.note(passed.call, option, why, atomic));
@@ -97,12 +105,13 @@ impl<'a, 'ctx> Missed<'a, 'ctx> {
     pub fn note(
         &mut self,
         site: u32,
-        restriction: Option<&'static str>,
+        restriction: Option<Setting>,
         why: NotReached,
         atomic: InstructionValue<'ctx>,
     ) {
         let function = llvm::name_of(atomic.function());
         let atomic = self.marked.sites.get(&atomic).copied();
+        let restriction = restriction.map(|(name, _)| name);
         self.unreached.push(Unreached { site, restriction, why, atomic, function });
     }
 

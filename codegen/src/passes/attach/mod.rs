@@ -78,7 +78,7 @@ pub fn annotate_rest<'ctx>(
         } else if !unwarned.is_empty()
             && let Some(why) = unchangeable(instruction)
             && let Some((name, value)) =
-                unwarned.iter().find(|(name, _)| is_affected(instruction, name))
+                unwarned.iter().find(|&&setting| is_affected(instruction, setting))
         {
             let (place, cure) = why.explain();
             let message =

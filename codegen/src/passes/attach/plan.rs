@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use atomcc_pragma::cache_hint::Direction;
-use atomcc_pragma::{AtomicOptions, Cover, InForce, Lowering};
+use atomcc_pragma::{AtomicOptions, Cover, InForce, Setting, Threads};
 use atomcc_rules::model::NotReached;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -22,6 +22,7 @@ use super::usage::SiteUsage;
 use super::worklist::Worklist;
 use crate::ir::events::Listener;
 use crate::ir::source::{FunctionKind, SiteKind};
+use crate::ir::thread_scope;
 use crate::ir::written::AtomicCall;
 use crate::llvm::{self, Access, AccessKind, Call, InstructionExt, MemIntrinsic, Value};
 
@@ -45,6 +46,8 @@ pub enum Edit {
     EnterLoop(u32),
     /// The instruction is an atomic or leads to one, and the user's `reduction` is in force there.
     Cover(Cover),
+    /// The instruction is a fence that reaches fewer threads than these.
+    WidenFence(Threads),
 }
 
 struct CallPlanner<'a, 'ctx> {
@@ -132,7 +135,9 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             if is_atomic || llvm::is_call(instruction) {
                 visit.site = self.site(&visit);
             }
-            let own = if is_atomic
+            let own = if thread_scope::is_fence(instruction) {
+                Vec::from_iter(self.fence(&visit))
+            } else if is_atomic
                 || Access::of(instruction).is_some()
                 || MemIntrinsic::of(instruction).is_some()
             {
@@ -177,18 +182,30 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             return Some((number, in_force));
         }
         // Code that may be outside the block can be made slower for its sake, but not an error.
-        if in_force.passed_on().is_some_and(|options| options.lowering == Some(Lowering::Native)) {
+        if in_force.passed_on().is_some_and(AtomicOptions::wants_native) {
+            const NATIVE: Setting = ("lowering", "native");
             let inst = visit.instruction;
-            let atomic = Some(inst)
-                .filter(|_| is_affected(inst, "lowering") && unchangeable(inst).is_none());
+            let atomic =
+                Some(inst).filter(|_| is_affected(inst, NATIVE) && unchangeable(inst).is_none());
             let atomic = atomic.or_else(|| {
-                self.calls.witness(inst, Some(llvm::called_function(inst)?), Some("lowering"))
+                self.calls.witness(inst, Some(llvm::called_function(inst)?), Some(NATIVE))
             });
             atomic.into_iter().for_each(|atomic| {
-                self.missed.note(number, Some("lowering"), NotReached::Unmarked, atomic)
+                self.missed.note(number, Some(NATIVE), NotReached::Unmarked, atomic)
             });
         }
         Some((number, in_force.without_native()))
+    }
+
+    fn fence(&mut self, visit: &Visit<'_, 'ctx>) -> Option<Edit> {
+        let Visit { scope, instruction, .. } = *visit;
+        let passed = Passed::from_site(self.site(visit), scope.ambient(instruction))?;
+        let threads = passed.options.scope?.threads;
+        self.usage.restricted.insert(passed.call);
+        thread_scope::is_narrower(instruction, None, threads).then(|| {
+            self.differing.push(visit.plan);
+            Edit::WidenFence(threads)
+        })
     }
 
     fn access(&mut self, visit: &Visit<'_, 'ctx>, is_atomic: bool) -> Vec<Edit> {
@@ -214,14 +231,14 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             self.usage
                 .restricted
                 .extend(site.map(|site| site.0).into_iter().chain(passed.map(|by| by.call)));
-            // A promise about orderings leaves loads and stores alone.
+            // A promise about orderings leaves loads and stores alone, but one about scopes does not.
             let is_update = !Access::of(instruction).is_some_and(|access| {
                 matches!(access.kind(), AccessKind::Load | AccessKind::Store)
             });
             let promises = |options: AtomicOptions| {
-                !if is_update { options } else { options.with_written_ordering() }
-                    .promises()
-                    .is_empty()
+                let for_access =
+                    AtomicOptions { scope: options.scope, ..options.with_written_ordering() };
+                !if is_update { options } else { for_access }.promises().is_empty()
             };
             let own = site.filter(|(_, in_force)| in_force.passed_on().is_none_or(promises));
             let whole = passed.filter(|by| promises(by.options));
@@ -343,8 +360,14 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
         callee: FunctionValue<'ctx>,
         mut context: Context,
     ) -> Option<Edit> {
-        let atomic = || self.calls.witness(visit.instruction, Some(callee), None);
-        if !context.has_names() && (context.passed().is_none() || atomic().is_none()) {
+        let leads_to =
+            |setting| self.calls.witness(visit.instruction, Some(callee), setting).is_some();
+        // A fence is no atomic, but it has a scope.
+        let is_of_use = |passed: Passed| {
+            let scope = AtomicOptions { scope: passed.options.scope, ..Default::default() };
+            leads_to(None) || scope.restrictions().settings().any(|wide| leads_to(Some(wide)))
+        };
+        if !context.has_names() && !context.passed().is_some_and(is_of_use) {
             return None;
         }
         // A wrapper's atomics are reported at the user's call, so each call needs its own copy.

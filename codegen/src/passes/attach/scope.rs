@@ -129,7 +129,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         handed
     }
 
-    /// Whether a call from here may pass on a promise about orderings.
+    /// Whether a call from here may pass on a promise about orderings or scopes.
     pub fn may_weaken_ordering(&self, site: Option<(u32, InForce)>) -> bool {
         let own = site.and_then(|(_, in_force)| in_force.passed_on());
         let mut all = own.into_iter().chain(self.context.all_passed().map(|by| by.options));

@@ -33,7 +33,9 @@ impl<'ctx> Candidate<'ctx> {
         let site = reader.site(access, environment, |_| true).map_err(|_| Obstacle::NoRule)?;
         let mut tags: Vec<_> = reader.tags.on(access.instruction()).collect();
         let combine = combine_of(access.instruction(), &reader.tags).ok_or(Obstacle::Uncovered)?;
-        tags.retain(|(tag, _)| !matches!(tag, Tag::Combine | Tag::Location | Tag::Relaxed));
+        tags.retain(|(tag, _)| {
+            !matches!(tag, Tag::Combine | Tag::Location | Tag::Relaxed | Tag::Narrowed)
+        });
 
         let is_scalar = site.ty <= Ty::F128 && site.ty.bits() <= 64;
         let obstacles = [

@@ -104,7 +104,7 @@ fn misplacement(tag: Tag, node: Metadata, instruction: InstructionValue) -> Opti
         (Tag::SourceLoop, None | Some(AccessKind::CompareExchange)) => None,
         (Tag::SourceLoop, _) => Some("is only valid on cmpxchg"),
         (Tag::Location, _) | (_, Some(AccessKind::Update)) => None,
-        (Tag::Annotated, _) if is_other_atomic => None,
+        (Tag::Annotated | Tag::Narrowed, _) if is_other_atomic => None,
         (Tag::Lowering, _) if is_other_atomic && parse_lowering(node) == Some(Lowering::Native) => {
             None
         }

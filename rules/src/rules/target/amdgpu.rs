@@ -90,6 +90,17 @@ impl Target for Amdgpu {
         })
     }
 
+    fn scope_name(&self, scope: Scope) -> &'static str {
+        match scope {
+            Scope::System => "",
+            Scope::Device => "agent",
+            Scope::Cluster => "cluster",
+            Scope::Workgroup => "workgroup",
+            Scope::Wavefront => "wavefront",
+            Scope::Single => "singlethread",
+        }
+    }
+
     /// No other workgroup can see LDS, and before gfx1250 a cluster is the whole device.
     fn on_machine(&self, site: AccessSite, features: &Features) -> AccessSite {
         let scope = match (site.space, site.scope) {

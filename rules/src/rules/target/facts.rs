@@ -56,9 +56,14 @@ pub trait Target: MemorySpaces {
         None
     }
 
-    /// The name of the sync scope, if Clang leaves it out of the IR on this target.
-    fn scope_that_clang_drops(&self, _scope: Scope) -> Option<&'static str> {
-        None
+    /// The name of the narrowest sync scope that covers this one.
+    fn scope_name(&self, _scope: Scope) -> &'static str {
+        ""
+    }
+
+    /// Whether Clang leaves an update's scope out of the IR, and the backend out of the code.
+    fn loses_scopes(&self) -> bool {
+        false
     }
 
     /// The ordering and the scope that are left of an update's when the backend lowers it this way.

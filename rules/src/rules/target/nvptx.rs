@@ -134,14 +134,18 @@ impl Target for Nvptx {
         false
     }
 
-    fn scope_that_clang_drops(&self, scope: Scope) -> Option<&'static str> {
-        Some(match scope {
+    fn loses_scopes(&self) -> bool {
+        true
+    }
+
+    fn scope_name(&self, scope: Scope) -> &'static str {
+        match scope {
             Scope::System => "",
             Scope::Device => "device",
             Scope::Cluster => "cluster",
             Scope::Workgroup | Scope::Wavefront => "block",
             Scope::Single => "singlethread",
-        })
+        }
     }
 
     fn assumes(&self, promise: Promise) -> bool {
