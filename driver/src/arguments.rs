@@ -62,7 +62,8 @@ pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
 pub fn completions(given: &[OsString]) -> String {
     let words = given.iter().find_map(|word| word.to_str()?.strip_prefix("--autocomplete="));
     let Some(start) = words.and_then(|list| list.rsplit(',').next()) else { return String::new() };
-    let all = flags::OURS.iter().map(|name| format!("-f{name}=\n"));
+    let with_values = flags::OURS.iter().map(|name| format!("-f{name}=\n"));
+    let all = with_values.chain(flags::SWITCHES.iter().map(|name| format!("-f{name}\n")));
     all.filter(|flag| start.starts_with('-') && !start.contains('=') && flag.starts_with(start))
         .collect()
 }
@@ -101,7 +102,8 @@ fn plugin_spelling(flag: &OsStr) -> Option<Spelling> {
         other => other.strip_prefix(b"-f")?,
     };
     let text = String::from_utf8_lossy(flag);
-    let is_ours = text.split_once('=').is_some_and(|(name, _)| flags::OURS.contains(&name));
+    let is_ours = text.split_once('=').is_some_and(|(name, _)| flags::OURS.contains(&name))
+        || flags::is_switch(&text);
     let is_clangs = flags::clang_flag(&text).is_some();
     let argument = OsStr::from_bytes(&[PLUGIN_ARGUMENT.as_bytes(), flag].concat()).into();
     (is_ours || is_clangs).then_some(Spelling { argument, is_clangs })

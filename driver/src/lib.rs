@@ -11,6 +11,7 @@ mod link;
 mod name;
 pub mod plugin;
 pub mod response_file;
+mod runtime;
 mod scan;
 mod warning_log;
 
@@ -77,13 +78,18 @@ pub fn scan_dependencies() -> ExitCode {
 fn run_clang(name: Name, given: &[OsString]) -> Result<ExitCode> {
     let plugin = plugin::find()?;
     if given.iter().any(|argument| argument == "--print-plugin") {
-        io::stdout().write_all(&[plugin.as_os_str().as_bytes(), b"\n"].concat())?;
-        return Ok(ExitCode::SUCCESS);
+        return print_path(&plugin);
     }
     io::stdout().write_all(arguments::completions(given).as_bytes())?;
     let flat = response_file::flatten(given);
     let clang = Clang::new(clang::find(&plugin)?, name, flat.as_deref().unwrap_or(given));
     let mut line = CommandLine::new(&clang, Some(&plugin), given, Path::new(""))?;
+    if let Some(at) = line.arguments.iter().position(|argument| argument == "--print-runtime") {
+        line.arguments[at] = "-print-target-triple".into();
+        let done = clang.command().args(&line.arguments).stderr(Stdio::inherit()).output();
+        let triple = done.with_context(|| clang.cannot_run())?.stdout;
+        return print_path(&runtime::find(String::from_utf8_lossy(&triple).trim())?);
+    }
     let link = link::plan(&clang, &plugin, &line.arguments, &line.words)?;
     line.add(link.options);
 
@@ -111,4 +117,9 @@ fn run_clang(name: Name, given: &[OsString]) -> Result<ExitCode> {
         return Err(command.args(arguments).exec()).with_context(cannot_run);
     };
     Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print_path(path: &Path) -> Result<ExitCode> {
+    io::stdout().write_all(&[path.as_os_str().as_bytes(), b"\n"].concat())?;
+    Ok(ExitCode::SUCCESS)
 }

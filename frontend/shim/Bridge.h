@@ -163,7 +163,7 @@ Session *atomcc_session_new(clang::CompilerInstance *, const Compile *,
                             const Text *Flags, size_t Count);
 void atomcc_session_free(Session *);
 bool atomcc_forbids_ignoring_denormals(Session *);
-bool atomcc_writes_report(Session *);
+bool atomcc_needs_places(Session *);
 
 /// After a false answer, Rust wants no token before the next brace.
 bool atomcc_token(Session *, Loc, TokenKind);

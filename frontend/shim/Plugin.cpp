@@ -181,7 +181,7 @@ class Plugin : public PluginASTAction {
       if (atomcc_forbids_ignoring_denormals(S.get()))
         CI.getLangOpts().AtomicIgnoreDenormalMode = false;
       // As -Rpass does: the IR gets locations, and the output does not.
-      if (atomcc_writes_report(S.get()) && !CI.getCodeGenOpts().getDebugInfo())
+      if (atomcc_needs_places(S.get()) && !CI.getCodeGenOpts().getDebugInfo())
         CI.getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
       compile(CI, getCurrentInput(), S);
     }

@@ -41,8 +41,8 @@ extern "C" fn atomcc_forbids_ignoring_denormals(session: &Session) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn atomcc_writes_report(session: &Session) -> bool {
-    session.flags.report.is_some()
+extern "C" fn atomcc_needs_places(session: &Session) -> bool {
+    session.flags.report.is_some() || session.flags.instruments()
 }
 
 #[unsafe(no_mangle)]

@@ -316,5 +316,7 @@ fn settings(compile: Compile, flags: &Flags) -> Settings {
         prints_ir: compile.prints_ir,
         pre_link: compile.precedes_lto,
         sanitizes: compile.sanitizes,
+        profiles: flags.profiles,
+        checks: flags.checks,
     }
 }

@@ -11,6 +11,9 @@ use crate::{AtomicOptions, LowerMode, Severity};
 /// The flags that are ours alone, each followed by `=` and a value.
 pub const OURS: &[&str] = &["atomic", "atomic-lower", "atomic-wrappers", "cache-hint-format"];
 
+/// The flags that take no value. `no-` before one turns it off again.
+pub const SWITCHES: &[&str] = &["atomic-check", "atomic-profile"];
+
 /// What a command line asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Flags {
@@ -22,6 +25,10 @@ pub struct Flags {
     /// Folders whose headers hold atomic wrappers.
     pub wrapper_folders: Vec<String>,
     pub hint_format: HintFormat,
+    /// `-fatomic-profile`.
+    pub profiles: bool,
+    /// `-fatomic-check`.
+    pub checks: bool,
     /// The file that the compile adds its decisions to. The flag has no `-f` spelling.
     pub report: Option<String>,
     /// Whether the report has each atomic's IR.
@@ -53,6 +60,11 @@ pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<FlagDi
                     choose(name, word, &formats, &mut diagnostics).unwrap_or_default();
             }
             Some(("report", file)) => parsed.report = Some(file.into()),
+            None if is_switch(flag) => {
+                let is_profile = flag.ends_with("profile");
+                let switch = if is_profile { &mut parsed.profiles } else { &mut parsed.checks };
+                *switch = !flag.starts_with("no-");
+            }
             None if flag == "report-ir" => parsed.report_ir = true,
             _ => match clang_flag(flag) {
                 Some(setting) => parsed.options = parsed.options.overridden_by(setting),
@@ -63,6 +75,11 @@ pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<FlagDi
     (parsed, diagnostics)
 }
 
+/// Whether it is one of [`SWITCHES`], on or off.
+pub fn is_switch(flag: &str) -> bool {
+    SWITCHES.contains(&flag.strip_prefix("no-").unwrap_or(flag))
+}
+
 /// What one of Clang's own flags sets, such as `no-atomic-remote-memory`.
 pub fn clang_flag(flag: &str) -> Option<AtomicOptions> {
     let (negation, flag) = flag.strip_prefix("no-").map_or(("", flag), |rest| ("no_", rest));
@@ -71,6 +88,11 @@ pub fn clang_flag(flag: &str) -> Option<AtomicOptions> {
 }
 
 impl Flags {
+    /// Whether the code gets calls to the runtime.
+    pub fn instruments(&self) -> bool {
+        self.profiles || self.checks
+    }
+
     fn merge_list(&mut self, list: &str, diagnostics: &mut Vec<FlagDiagnostic>) {
         if list.is_empty() {
             let message = "'-fatomic=' has no options; expected KEY:VALUE[,KEY:VALUE...]";
@@ -132,7 +154,7 @@ fn choose<T: Copy>(
 
 fn unknown_flag(flag: &str) -> String {
     let names: Vec<_> = OURS.iter().map(|name| format!("{name}=")).collect();
-    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).chain(SWITCHES.iter().copied()).collect();
     let name = flag.split_inclusive('=').next().unwrap_or(flag);
     format!("unknown argument '-fplugin-arg-atomcc-{flag}'; {}", suggestion(name, &names))
 }
@@ -155,6 +177,12 @@ mod tests {
         assert_eq!(remote(&[on, "atomic-remote-memory"]), (Some(false), true));
         assert_eq!(remote(&["atomic-remote-memory", on]), (Some(true), true));
         assert_eq!(remote(&[off, "no-atomic-remote-memory"]), (Some(true), true));
+    }
+
+    #[test]
+    fn the_last_of_a_switch_wins() {
+        let (parsed, _) = parse(["atomic-check", "atomic-profile", "no-atomic-check"]);
+        assert!(parsed.profiles && !parsed.checks);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use atomcc_pragma::hint::HintFormat;
 use atomcc_pragma::{AtomicOptions, LowerMode};
-use atomcc_rules::model::Diagnostic;
+use atomcc_rules::model::{Diagnostic, Severity};
 use inkwell::module::Module;
 
 use self::Stage::*;
@@ -12,7 +12,7 @@ use super::panic::contain_panic;
 use crate::ir::events::Listener;
 use crate::ir::reader::Machine;
 use crate::ir::source::{FrontEnd, MarkedExchange};
-use crate::ir::{hint_manifest, option_carriers, processor};
+use crate::ir::{hint_manifest, option_carriers, processor, runtime};
 use crate::llvm::ExtensionPoint::{self, End, Midway, Start};
 use crate::llvm::{self, Invocation};
 use crate::passes::attach::SiteUsage;
@@ -36,6 +36,10 @@ pub struct Settings {
     pub pre_link: bool,
     /// Some sanitizer is on. Not every one shows in the IR.
     pub sanitizes: bool,
+    /// `-fatomic-profile`.
+    pub profiles: bool,
+    /// `-fatomic-check`.
+    pub checks: bool,
 }
 
 /// Where a pass stands in a compile.
@@ -117,6 +121,8 @@ impl Settings {
             prints_ir: false,
             pre_link: false,
             sanitizes: false,
+            profiles: false,
+            checks: false,
         }
     }
 }
@@ -151,7 +157,8 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
     /// Runs the passes, and then gives `show` their diagnostics, if there are any. Returns whether
     /// the module may have changed.
     pub fn execute(&mut self, report: &Report, show: &dyn Fn(&[Diagnostic])) -> bool {
-        let (part, mut changed, mut diagnostics) = (self.part, false, Vec::new());
+        let (part, mut changed) = (self.part, false);
+        let mut diagnostics = Vec::from_iter(self.forgo_runtime());
         let is_wanted = |pass: &&Pass| match part {
             Part::Stage(stage) => pass.stage == stage,
             Part::Named(names) => pass.alone.iter().any(|name| names.contains(name)),
@@ -169,6 +176,27 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
             recorder.finish(self.module, &self.machine);
         }
         changed
+    }
+
+    /// Leaves code for a target with no runtime uninstrumented, and says so at the first stage.
+    fn forgo_runtime(&mut self) -> Option<Diagnostic> {
+        let Settings { profiles, checks, .. } = self.settings;
+        if !(profiles || checks) || runtime::exists_for(self.module) {
+            return None;
+        }
+        (self.settings.profiles, self.settings.checks) = (false, false);
+        let flag = if profiles { "-fatomic-profile" } else { "-fatomic-check" };
+        let message = format!(
+            "'{flag}' leaves the code for '{}' as it is: it is for x86-64, AArch64 and RISC-V on Linux",
+            llvm::triple(self.module)
+        );
+        let (severity, function) = (Severity::Remark, String::new());
+        matches!(self.part, Part::Stage(Source)).then_some(Diagnostic {
+            severity,
+            message,
+            function,
+            location: None,
+        })
     }
 
     /// Whether the passes run with no optimiser around them, and with no say in the backend.

@@ -18,6 +18,7 @@ pub mod pointer;
 pub mod processor;
 pub mod reader;
 pub mod routine;
+pub mod runtime;
 pub mod source;
 pub mod thread_scope;
 pub mod written;

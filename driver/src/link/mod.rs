@@ -1,4 +1,5 @@
 //! Loads the plugin into the linkers that optimise, so that it lowers after cross-module inlining.
+//! Adds the runtime where a flag needs it.
 //!
 //! Only lld can load it, and only the lld of the LLVM that the plugin was built for. Which linker a
 //! command line leads to, if any, is for Clang to say: its plan is read from `-###`.
@@ -16,7 +17,7 @@ use anyhow::Result;
 use self::loss::Loss;
 use crate::arguments::{self, PLUGIN_ARGUMENT, joined, value};
 use crate::clang::Clang;
-use crate::{plugin, response_file};
+use crate::{plugin, response_file, runtime};
 
 const TO_HOST: &str = "-Xlinker";
 const TO_DEVICE: &str = "-Xoffload-linker-amdgcn-amd-amdhsa";
@@ -84,20 +85,25 @@ pub fn plan(
         words.iter().any(|word| is_sign_of_lto(word))
             || inputs::first_waiting(words, false).is_some()
     };
-    if !may_link(words) || !optimises() {
+    let mut needs_runtime = runtime::is_wanted(words);
+    if !may_link(words) || !(needs_runtime || optimises()) {
         return Ok(Plan::default());
     }
     let plan = clang.command().arg("-###").args(arguments).stdin(Stdio::null()).output();
     let plan = plan.map(|output| output.stderr).unwrap_or_default();
     let mode = last_value(words, &["-fatomic-lower=", &format!("{PLUGIN_ARGUMENT}atomic-lower=")]);
 
-    let (mut additions, mut loss) = (vec![], None);
+    let (mut additions, mut libraries, mut loss) = (vec![], vec![], None);
     for line in plan.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b" \"")) {
         let job = response_file::split(line);
         let flat = response_file::flatten(&job);
         // A response file that cannot be read may name a cache.
         let caches = flat.as_ref().is_none_or(|job| job.iter().any(|word| names_cache(word)));
         let job = flat.unwrap_or(job);
+        if needs_runtime && linker(&job).is_some() {
+            libraries = runtime::linker_arguments(&job)?;
+            needs_runtime = libraries.is_empty();
+        }
         let (routes, loaded) = (routes(&job, &clang.path), loaded_plugin(&job));
         // A wrapper's own arguments and inputs are those of the host's linker.
         let is_own = |route| route == TO_HOST || !is_wrapper(&job);
@@ -117,6 +123,7 @@ pub fn plan(
             loss = loss.or_else(|| Loss::of(linker, &job[1..], has_plugin, words));
         }
     }
+    additions.push((TO_HOST, libraries));
     let routed = |(route, options): (&'static str, Vec<_>)| {
         options.into_iter().flat_map(move |option| [route.into(), option])
     };

@@ -11,10 +11,15 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_128;
 
-use unpack::{Embedded, NAME};
+pub(crate) use self::unpack::Embedded;
+
+/// How the file name of every copy of the plugin starts.
+const NAME: &str = "libatomcc_plugin";
 
 /// Empty unless the programs were built without the workspace, as `cargo install` does.
 static EMBEDDED: Embedded = Embedded {
+    name: NAME,
+    extension: "so",
     bytes: include_bytes!(concat!(env!("OUT_DIR"), "/embedded")),
     digest: env!("ATOMCC_EMBEDDED_DIGEST"),
 };
@@ -25,7 +30,7 @@ pub fn find() -> Result<PathBuf> {
     let adjacent = program.with_file_name(format!("{NAME}.so"));
     match adjacent.is_file().then(|| trust::check_adjacent(&adjacent, &program)) {
         Some(Ok(())) => Ok(adjacent),
-        _ if !EMBEDDED.bytes.is_empty() => EMBEDDED.unpack(&unpack::folders()),
+        _ if !EMBEDDED.bytes.is_empty() => EMBEDDED.unpack(),
         Some(Err(doubt)) => Err(doubt.context("another user could have replaced the plugin")),
         None => bail!("the plugin {} is missing; `cargo build` makes it", adjacent.display()),
     }

@@ -1,4 +1,4 @@
-//! Unpacks the plugin that a program carries, once, into a folder of the user's alone.
+//! Unpacks a library that a program carries, once, into a folder of the user's alone.
 
 use std::env;
 use std::fs::{DirBuilder, Metadata, Permissions};
@@ -13,23 +13,23 @@ use tempfile::NamedTempFile;
 
 use super::trust::Trusted;
 
-/// How the file name of every copy of the plugin starts.
-pub const NAME: &str = "libatomcc_plugin";
-
 pub struct Embedded {
+    /// How its file's name starts and ends.
+    pub name: &'static str,
+    pub extension: &'static str,
     pub bytes: &'static [u8],
     /// Names the file, so that versions live side by side and no compile has to read one.
     pub digest: &'static str,
 }
 
-/// A folder for the plugin: `below`, which we may make, under `base`, which must be there.
-pub struct Folder {
+/// A folder for libraries: `below`, which we may make, under `base`, which must be there.
+struct Folder {
     base: PathBuf,
     below: PathBuf,
 }
 
 /// The user's cache, then the temporary folder.
-pub fn folders() -> Vec<Folder> {
+fn folders() -> Vec<Folder> {
     let named = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = named("XDG_CACHE_HOME").and_then(|cache| {
         let below = Path::new(cache.file_name()?).join("atomcc");
@@ -44,40 +44,45 @@ pub fn folders() -> Vec<Folder> {
 }
 
 impl Embedded {
-    /// The plugin's path in the first of `folders` that will do.
-    pub fn unpack(&self, folders: &[Folder]) -> Result<PathBuf> {
+    /// Its path in the first folder that will do.
+    pub fn unpack(&self) -> Result<PathBuf> {
+        self.unpack_among(&folders())
+    }
+
+    fn unpack_among(&self, folders: &[Folder]) -> Result<PathBuf> {
         let trusted = Trusted::user_and_root()?;
         let mut faults = vec![];
         for folder in folders {
             match folder.open(&trusted).and_then(|opened| self.unpack_into(&opened, &trusted)) {
-                Ok(plugin) => return Ok(plugin),
+                Ok(library) => return Ok(library),
                 Err(fault) => faults.push(format!("{fault:#}")),
             }
         }
         bail!(
-            "there is nowhere to unpack the plugin ({}); \
+            "there is nowhere to unpack the {} ({}); \
              set XDG_CACHE_HOME to a folder that only you can write to",
+            self.name.trim_start_matches("libatomcc_"),
             faults.join("; ")
         )
     }
 
     fn unpack_into(&self, folder: &Path, trusted: &Trusted) -> Result<PathBuf> {
-        let plugin = folder.join(format!("{NAME}-{}.so", self.digest));
+        let library = folder.join(format!("{}-{}.{}", self.name, self.digest, self.extension));
         let is_whole = |file: Metadata| file.is_file() && file.len() == self.bytes.len() as u64;
-        if !trusted.check(&plugin).is_ok_and(is_whole) {
-            self.write(folder, &plugin).with_context(|| folder.display().to_string())?;
+        if !trusted.check(&library).is_ok_and(is_whole) {
+            self.write(folder, &library).with_context(|| folder.display().to_string())?;
         }
-        Ok(plugin)
+        Ok(library)
     }
 
     /// Many first runs may be here at once. Each renames a whole copy into place.
-    fn write(&self, folder: &Path, plugin: &Path) -> Result<()> {
+    fn write(&self, folder: &Path, library: &Path) -> Result<()> {
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.as_file().set_permissions(Permissions::from_mode(0o700))?;
         access(draft.path(), Access::EXEC_OK).context("its file system runs no programs")?;
         draft.write_all(self.bytes)?;
         draft.as_file().sync_all()?;
-        draft.persist(plugin)?;
+        draft.persist(library)?;
         Ok(())
     }
 }
@@ -115,11 +120,16 @@ mod tests {
 
     use super::*;
 
-    const PLUGIN: Embedded = Embedded { bytes: &[7; 1 << 16], digest: "1234" };
+    const PLUGIN: Embedded = Embedded {
+        name: "libatomcc_plugin",
+        extension: "so",
+        bytes: &[7; 1 << 16],
+        digest: "1234",
+    };
 
     fn unpack(root: &TempDir, bases: &[&str]) -> Result<PathBuf> {
         let folder = |base| Folder { base: root.path().join(base), below: "cache/atomcc".into() };
-        let plugin = PLUGIN.unpack(&bases.iter().map(folder).collect::<Vec<_>>())?;
+        let plugin = PLUGIN.unpack_among(&bases.iter().map(folder).collect::<Vec<_>>())?;
         assert_eq!(fs::read(&plugin)?, PLUGIN.bytes);
         Ok(plugin.strip_prefix(root.path().canonicalize()?)?.into())
     }

@@ -1,3 +1,7 @@
+//! Records which Clang the programs are for, and builds what they carry.
+
+mod runtime;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -18,6 +22,7 @@ fn main() {
     llvm.set_run_path();
 
     let (workspace, out) = (path("CARGO_MANIFEST_DIR").with_file_name(""), path("OUT_DIR"));
+    runtime::build(&llvm, &workspace.join("runtime/src"), &out);
     // `cargo test -p atomcc` and the like also leave the plugin out, but install nothing.
     let is_development = path("PROFILE") == Path::new("debug") && out.starts_with(&workspace);
     let embeds = !cfg!(feature = "separate-plugin") && !is_development;
