@@ -163,6 +163,12 @@ impl<'ctx> Value<'ctx> {
         self
     }
 
+    /// Whether it is an `or` of operands with no bit in common, and so a sum.
+    pub fn is_disjoint(self) -> bool {
+        // SAFETY: only an instruction has this opcode, and each such has the flag.
+        self.opcode() == Some(Opcode::LLVMOr) && unsafe { LLVMGetIsDisjoint(self.0) != 0 }
+    }
+
     pub fn is_unused(self) -> bool {
         self.users().next().is_none()
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::atomic::{Op, Ty};
 use super::diagnostic::Location;
+use super::warp::NoWarp;
 
 /// The answer for one update. It prints as the remark.
 #[derive(Clone, Debug)]
@@ -103,6 +104,9 @@ pub enum Obstacle {
     Distinct,
     #[error("its address changes in the loop, and {0}")]
     Moving(NoTable),
+    /// What keeps it out of every loop, and out of its warp.
+    #[error("{0}, and {1}")]
+    Loopless(Box<Self>, NoWarp),
 }
 
 /// Why updates to computed addresses are not gathered.
@@ -116,6 +120,8 @@ pub enum NoTable {
     Cold,
     #[error("a function with Windows' exception handlers gets no private array")]
     Handlers,
+    #[error("{0}")]
+    Warp(NoWarp),
 }
 
 impl AccumulatorKind {
@@ -156,6 +162,7 @@ impl Obstacle {
     fn cure(&self, is_reduction: bool) -> Option<&'static str> {
         use Barrier::{PlainAccess, Team, UsedUpdate};
         Some(match (self, is_reduction) {
+            (Self::Loopless(first, why), _) if why.leaves_loops() => first.cure(is_reduction)?,
             (Self::NotRelaxed, _) => {
                 "write 'combine(reduction)', or add 'ordering(relaxed)', if nothing relies on its ordering"
             }

@@ -12,6 +12,7 @@ mod miscompile;
 pub(crate) mod named;
 mod reach;
 mod source_loop;
+mod warp;
 mod written;
 
 pub use self::access::{AccessOp, AccessSite};
@@ -25,4 +26,5 @@ pub use self::memory::{AccessRequest, MemoryOp, Space};
 pub use self::miscompile::{Miscompile, Miscompiled};
 pub use self::reach::NotReached;
 pub use self::source_loop::{NoWait, NotRaised, SourceLoop};
+pub use self::warp::NoWarp;
 pub use self::written::{Listed, ListedCode, Operation, Spelling, WrittenAtomic};

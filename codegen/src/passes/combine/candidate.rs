@@ -30,6 +30,16 @@ impl<'ctx> Candidate<'ctx> {
         reader: &Reader<'_, 'ctx>,
         environment: &Environment<'ctx>,
     ) -> Result<Self, Obstacle> {
+        let update = Self::read_in_no_loop(access, reader, environment)?;
+        (update.combine.cover() != Cover::default()).then_some(update).ok_or(Obstacle::Uncovered)
+    }
+
+    /// The same, whether or not the option covers a loop around it.
+    pub fn read_in_no_loop(
+        access: Access<'ctx>,
+        reader: &Reader<'_, 'ctx>,
+        environment: &Environment<'ctx>,
+    ) -> Result<Self, Obstacle> {
         let site = reader.site(access, environment, |_| true).map_err(|_| Obstacle::NoRule)?;
         let mut tags: Vec<_> = reader.tags.on(access.instruction()).collect();
         let combine = combine_of(access.instruction(), &reader.tags).ok_or(Obstacle::Uncovered)?;
@@ -45,7 +55,6 @@ impl<'ctx> Candidate<'ctx> {
             (family(site.op).is_none(), Obstacle::Operation),
             (site.misaligned || !is_scalar, Obstacle::Type),
             (site.op.is_float() && environment.has("strictfp"), Obstacle::StrictFloat),
-            (combine.cover() == Cover::default(), Obstacle::Uncovered),
         ];
         if let Some((_, obstacle)) = obstacles.into_iter().find(|(holds, _)| *holds) {
             return Err(obstacle);

@@ -14,6 +14,7 @@ mod barriers;
 mod candidate;
 mod hazard;
 mod inline;
+mod lanes;
 mod lifetime;
 mod nest;
 mod object;
@@ -28,6 +29,7 @@ mod scatter;
 mod trips;
 mod unwind;
 mod versioning;
+mod warp;
 
 use std::collections::HashSet;
 use std::ffi::CStr;
@@ -44,6 +46,7 @@ use self::hazard::Callees;
 use self::nest::Nest;
 use self::plan::Planner;
 use self::prepare::{PREPARE, admit};
+use self::warp::Loopless;
 use crate::ir::convert::{op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{Tag, Tags};
@@ -146,6 +149,7 @@ fn run_on<'ctx>(
 
     let nest = Nest::of(module, callees, function, candidates(&updates));
     let mut planner = Planner::new(nest, &environment);
+    let mut loopless = Loopless::default();
     for (access, update) in &updates {
         let outcome = match update.as_ref().map_err(Clone::clone).and_then(|one| planner.add(one)) {
             Err(Obstacle::NoLoopLeft | Obstacle::NoCallingLoop) if is_apart => {
@@ -153,12 +157,13 @@ fn run_on<'ctx>(
             }
             outcome => outcome,
         };
+        let outcome = outcome.or_else(|why| loopless.add(*access, why, reader, &environment));
         if unreported.contains(&access.instruction()) {
             report(*access, outcome);
         }
         Tag::Combine.set(access.instruction(), None);
     }
-    gather(planner.into_groups()) | changed
+    gather(planner.into_groups()) | loopless.rewrite(&Builder::new(module)) | changed
 }
 
 fn candidates<'a, 'ctx>(

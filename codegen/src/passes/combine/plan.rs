@@ -1,8 +1,6 @@
 //! Picks a loop and an accumulator for each update, and groups the updates that can share a total.
 
-use atomcc_rules::model::{
-    AccumulatorKind, Barrier, Combined, Heat, NoTable, Obstacle, Scope, Space,
-};
+use atomcc_rules::model::{AccumulatorKind, Barrier, Combined, Heat, NoTable, Obstacle};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
@@ -12,6 +10,7 @@ use super::barriers::Pending;
 use super::candidate::Candidate;
 use super::nest::{LoopId, Nest, is_landing_pad};
 use super::routines;
+use super::warp::{self, Brings};
 use crate::ir::convert::block_heat;
 use crate::ir::reader::Environment;
 use crate::llvm;
@@ -128,7 +127,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         pending.check()?;
         let address = address::invariant(&pending);
         let kind = match address {
-            Some(_) if self.can_use_warp(update) && !self.assembler_merges(update) => {
+            Some(_) if warp::check(update, Brings::Total, self.environment).is_ok() => {
                 AccumulatorKind::RegisterAndWarp
             }
             Some(_) => AccumulatorKind::Register,
@@ -184,36 +183,20 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
     ) -> Result<AccumulatorKind, NoTable> {
         let (nest, atomic) = (&self.nest, update.instruction());
         let target = self.environment.processor.arch.target();
-        if self.can_use_warp(update) && !target.settles_conflicts(update.site.space, update.site.ty)
-        {
+        if target.is_gpu() {
+            warp::check(update, Brings::Operand, self.environment).map_err(NoTable::Warp)?;
             return Ok(AccumulatorKind::Warp);
         }
         let heat = self.environment.heat().unwrap_or_else(|| block_heat(nest.profile(atomic)));
         let loops = nest.around(atomic).take_while(|&inner| nest.encloses(id, inner));
         let trips = loops.map(|inner| nest.trips[inner].most);
         match () {
-            _ if target.is_gpu() || update.access.pointer().ty().address_space() != Some(0) => {
-                Err(NoTable::Memory)
-            }
+            _ if update.access.pointer().ty().address_space() != Some(0) => Err(NoTable::Memory),
             _ if !routines::may_be_called_from(self.environment.function) => Err(NoTable::Handlers),
             _ if heat == Heat::Cold => Err(NoTable::Cold),
             _ if trips.fold(1, u32::saturating_mul) <= TOO_FEW_TRIPS => Err(NoTable::Short),
             _ => Ok(AccumulatorKind::Table),
         }
-    }
-
-    fn can_use_warp(&self, update: &Candidate) -> bool {
-        let processor = &self.environment.processor;
-        processor.arch.target().can_match_lanes(&processor.features)
-            && self.environment.heat().is_none()
-            && update.site.scope != Scope::Single
-            && matches!(update.site.space, Space::Generic | Space::Global | Space::Shared)
-    }
-
-    /// Whether the assembler will see that all lanes have one address, and join their updates.
-    fn assembler_merges(&self, update: &Candidate<'ctx>) -> bool {
-        self.environment.processor.arch.target().assembler_merges_lanes(update.site.ty)
-            && self.environment.is_uniform(update.access.pointer())
     }
 
     /// Merges a group of one update with a like group, or adds it.

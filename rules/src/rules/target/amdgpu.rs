@@ -2,7 +2,7 @@
 
 use super::facts::{Pause, PauseInstruction, Target};
 use super::memory::{MemorySpaces, check_gpu_access};
-use crate::model::{AccessRequest, AccessSite, Promise, Scope, Space};
+use crate::model::{AccessRequest, AccessSite, AtomicSite, Op, Promise, Scope, Space, Ty};
 use crate::rules::features::Features;
 
 pub struct Amdgpu;
@@ -134,6 +134,12 @@ impl Target for Amdgpu {
 
     fn merges_lanes(&self) -> bool {
         true
+    }
+
+    fn backend_merges(&self, site: &AtomicSite) -> bool {
+        matches!(site.space, Space::Global | Space::Shared)
+            && matches!(site.ty, Ty::I32 | Ty::I64 | Ty::F32 | Ty::F64)
+            && !matches!(site.op, Op::FMaximum | Op::FMinimum)
     }
 
     fn has_scalar_loads(&self) -> bool {

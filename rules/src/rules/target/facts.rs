@@ -1,7 +1,7 @@
 //! What the passes may ask about an architecture.
 
 use super::memory::MemorySpaces;
-use crate::model::{AccessSite, Op, Order, Promise, Scope, Space, Ty};
+use crate::model::{AccessSite, AtomicSite, Op, Order, Promise, Scope, Space, Ty};
 use crate::rules::features::Features;
 use crate::rules::rule::Strategy;
 
@@ -191,9 +191,19 @@ pub trait Target: MemorySpaces {
         false
     }
 
-    /// Whether the assembler joins the updates that all lanes make to one address.
-    fn assembler_merges_lanes(&self, _ty: Ty) -> bool {
+    /// Whether the assembler joins such updates where all lanes make them to one address.
+    fn assembler_merges(&self, _site: &AtomicSite, _has_same_operand: bool) -> bool {
         false
+    }
+
+    /// The same for the backend.
+    fn backend_merges(&self, _site: &AtomicSite) -> bool {
+        false
+    }
+
+    /// The axis along which a function numbers a block's threads.
+    fn thread_axis(&self, _function: &str) -> Option<char> {
+        None
     }
 
     /// Whether the memory settles conflicts between lanes as fast as joining their updates would.

@@ -2,7 +2,9 @@
 
 use super::facts::{Carries, Pause, PauseInstruction, Target};
 use super::memory::{MemorySpaces, check_gpu_access};
-use crate::model::{AccessOp, AccessRequest, AccessSite, Op, Order, Promise, Scope, Space, Ty};
+use crate::model::{
+    AccessOp, AccessRequest, AccessSite, AtomicSite, Op, Order, Promise, Scope, Space, Ty,
+};
 use crate::rules::features::Features;
 use crate::rules::rule::Strategy;
 
@@ -208,8 +210,17 @@ impl Target for Nvptx {
         features.level("sm_") >= 70 && features.level("ptx") >= 62
     }
 
-    fn assembler_merges_lanes(&self, ty: Ty) -> bool {
-        ty == Ty::I32
+    /// A 64-bit operand it can only multiply by the number of lanes.
+    fn assembler_merges(&self, site: &AtomicSite, has_same_operand: bool) -> bool {
+        let is_sum = matches!(site.op, Op::Add | Op::Sub);
+        site.ty == Ty::I32 || site.ty == Ty::I64 && is_sum && has_same_operand && !site.backoff
+    }
+
+    fn thread_axis(&self, function: &str) -> Option<char> {
+        match function.strip_prefix("llvm.nvvm.read.ptx.sreg.")? {
+            "laneid" => Some('x'),
+            register => register.strip_prefix("tid.")?.chars().next(),
+        }
     }
 
     /// Shared memory does, where it has the operation: on 32-bit integers.
