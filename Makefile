@@ -3,7 +3,8 @@
 BUILD_PACKAGES = clang-22 gcc libclang-22-dev lld-22 llvm-22-dev llvm-22-tools
 TEST_PACKAGES = clang-format-22 clang-tools-22 git libclang-rt-22-dev libomp-22-dev python3-venv \
 	shellcheck
-TEST_PACKAGES += libc++-22-dev libc++abi-22-dev libstdc++-12-dev-arm64-cross
+TEST_PACKAGES += libc++-22-dev libc++abi-22-dev libstdc++-12-dev-arm64-cross \
+	libstdc++-12-dev-riscv64-cross
 TEST_PACKAGES += libtbb-dev mlir-22-tools
 TEST_PACKAGES += patch
 TEST_PACKAGES += chromium

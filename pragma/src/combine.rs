@@ -64,16 +64,17 @@ impl Combine {
         self.covering(Cover { source_loop: number(), ..self.cover() })
     }
 
-    /// The value in an inner block or a callee that says `inner`.
+    /// The value in an inner block or a callee that says `inner`. A new promise is for its own loops:
+    /// the code after its block may well read the results.
     #[must_use]
     pub fn overridden_by(self, inner: Self) -> Self {
         match (self, inner) {
-            (Self::Reduction(outer), Self::Reduction(own)) => Self::Reduction(Cover {
-                source_loop: own.source_loop.or(outer.source_loop),
-                callers: outer.callers || own.callers,
-            }),
-            // `reduction` promises all that `on` does, but not the other way round.
-            (_, Self::On(_)) => inner.in_loop(|| self.cover().source_loop),
+            // A lambda's promise is for the loops that call it, too.
+            (Self::Reduction(outer), Self::Reduction(own)) if own.callers => {
+                Self::Reduction(Cover { source_loop: own.source_loop.or(outer.source_loop), ..own })
+            }
+            // Programs rely on `on` inside `on` to go on with the outer loop.
+            (Self::On(outer), Self::On(_)) => inner.in_loop(|| outer.source_loop),
             _ => inner,
         }
     }
@@ -84,12 +85,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_outer_loop_stays_covered_only_if_its_promise_is_as_strong() {
+    fn an_outer_loop_stays_covered_only_for_on_inside_on_and_for_a_lambda() {
         let (none, outer) = (Cover::default(), Cover { source_loop: Some(1), callers: false });
         let (on, reduction) = (Combine::On, Combine::Reduction);
         assert_eq!(on(outer).overridden_by(on(none)), on(outer));
-        assert_eq!(reduction(outer).overridden_by(on(none)), on(outer));
-        assert_eq!(reduction(outer).overridden_by(reduction(none)), reduction(outer));
+        assert_eq!(reduction(outer).overridden_by(on(none)), on(none));
+        assert_eq!(reduction(outer).overridden_by(reduction(none)), reduction(none));
+        let (lambda, both) = (Cover { callers: true, ..none }, Cover { callers: true, ..outer });
+        assert_eq!(reduction(outer).overridden_by(reduction(lambda)), reduction(both));
         assert_eq!(on(outer).overridden_by(reduction(none)), reduction(none));
         let own = Cover { source_loop: Some(2), callers: false };
         assert_eq!(reduction(outer).overridden_by(reduction(own)), reduction(own));

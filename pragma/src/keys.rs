@@ -1,6 +1,6 @@
 //! The options as users spell them.
 
-use crate::{AtomicOptions, Combine, Lowering, Ordering, Reach, ThreadScope, Threads};
+use crate::{AtomicOptions, Combine, Cover, Lowering, Ordering, Reach, ThreadScope, Threads};
 
 /// An option's name and its value, such as `("scope", "device")`.
 pub type Setting = (&'static str, &'static str);
@@ -100,6 +100,7 @@ impl AtomicOptions {
     pub fn settings(self) -> impl Iterator<Item = Setting> {
         let spelled =
             Self { scope: self.scope.map(|scope| ThreadScope::exactly(scope.threads)), ..self };
+        let spelled = spelled.map_combine(|combine| combine.covering(Cover::default()));
         let all = KEYS.iter().flat_map(|key| key.values.iter().map(move |&value| (key, value)));
         all.filter_map(move |(key, value)| {
             let mut alone = Self::default();

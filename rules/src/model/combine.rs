@@ -31,7 +31,8 @@ pub enum AccumulatorKind {
     Register,
     /// In a register, and then among the lanes of a warp.
     RegisterAndWarp,
-    Table,
+    /// In a private array or a queue, whichever the run finds to fit.
+    Scatter,
     Warp,
 }
 
@@ -55,6 +56,10 @@ pub enum Barrier {
     Team,
     /// An update whose result is used, and which may be on the same cell.
     UsedUpdate,
+    /// A compare-and-exchange that may be on the same cell.
+    Exchange,
+    /// A call of this function, which leads to one of those two.
+    CalleesUpdate(String),
     /// An atomic of the library whose loop calls the update's lambda.
     LibrarysAtomic,
 }
@@ -88,6 +93,10 @@ pub enum Obstacle {
     NoCallingLoop,
     #[error("its function is not inlined in the loop that calls it")]
     NotInlined,
+    #[error("an untied task is cut in two wherever it may be suspended, which breaks up its loop")]
+    UntiedTask,
+    #[error("the loop may create or free the object that it updates")]
+    ShortLived,
     #[error("the loop has no way out")]
     Endless,
     #[error("the loop may wait for another thread")]
@@ -103,7 +112,7 @@ pub enum Obstacle {
     #[error("each iteration updates another cell, so no atomic can be saved")]
     Distinct,
     #[error("its address changes in the loop, and {0}")]
-    Moving(NoTable),
+    Moving(NoScatter),
     /// What keeps it out of every loop, and out of its warp.
     #[error("{0}, and {1}")]
     Loopless(Box<Self>, NoWarp),
@@ -111,7 +120,7 @@ pub enum Obstacle {
 
 /// Why updates to computed addresses are not gathered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NoTable {
+pub enum NoScatter {
     #[error("this memory has no combined form for that")]
     Memory,
     #[error("the loop is too short for a private array")]
@@ -129,7 +138,7 @@ impl AccumulatorKind {
     pub fn cost(self) -> u16 {
         match self {
             Self::Register | Self::RegisterAndWarp => 1,
-            Self::Table => 5,
+            Self::Scatter => 5,
             Self::Warp => 16,
         }
     }
@@ -160,7 +169,7 @@ impl CombineDecision {
 impl Obstacle {
     /// What the user can write instead.
     fn cure(&self, is_reduction: bool) -> Option<&'static str> {
-        use Barrier::{PlainAccess, Team, UsedUpdate};
+        use Barrier::{CalleesUpdate, Exchange, PlainAccess, Team, UsedUpdate};
         Some(match (self, is_reduction) {
             (Self::Loopless(first, why), _) if why.leaves_loops() => first.cure(is_reduction)?,
             (Self::NotRelaxed, _) => {
@@ -181,6 +190,11 @@ impl Obstacle {
                 "it is recursive, too large, or compiled with other attributes"
             }
             (Self::Endless, _) => "put the updates in an inner loop",
+            (Self::UntiedTask, _) => "remove 'untied', or put the updates in an inner loop",
+            (Self::ShortLived, _) => "if it is older, take its address before the loop",
+            (Self::Interrupted(Exchange | CalleesUpdate(_)), _) => {
+                "add 'reach(calls)' if that is a helper's and nothing needs its result, or else mark the pointers 'restrict'"
+            }
             (Self::Interrupted(UsedUpdate), _) => {
                 "mark the pointers 'restrict', or use separate variables"
             }
@@ -207,7 +221,9 @@ impl fmt::Display for AccumulatorKind {
             Self::RegisterAndWarp => {
                 "gathered in a register, and applied once for each warp when the loop ends"
             }
-            Self::Table => "gathered in a private array or a queue, and applied when the loop ends",
+            Self::Scatter => {
+                "gathered in a private array or a queue, and applied when the loop ends"
+            }
             Self::Warp => "the lanes of a warp that share an address make one update",
         })
     }
@@ -234,6 +250,11 @@ impl fmt::Display for Barrier {
             Self::LibrarysAtomic => "an atomic of the library's own",
             Self::Team => "a barrier, or a call of OpenMP's runtime",
             Self::UsedUpdate => "an update whose result is used, which may be on the same cell",
+            Self::Exchange => "a compare-and-exchange, which may be on the same cell",
+            Self::CalleesUpdate(name) => {
+                let name = name.escape_debug();
+                return write!(f, "a call to '{name}', whose update may read the same cell");
+            }
             Self::PlainAccess => "a plain access to the same object",
             Self::Lifetime => "the start or end of a local variable that it may point to",
         })

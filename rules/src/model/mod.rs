@@ -17,7 +17,7 @@ mod written;
 
 pub use self::access::{AccessOp, AccessSite};
 pub use self::atomic::{AtomicSite, Kind, Op, Order, Overruled, Promise, Scope, Ty};
-pub use self::combine::{AccumulatorKind, Barrier, CombineDecision, Combined, NoTable, Obstacle};
+pub use self::combine::{AccumulatorKind, Barrier, CombineDecision, Combined, NoScatter, Obstacle};
 pub use self::cost::{Cost, Heat};
 pub use self::diagnostic::{Diagnostic, Location, Severity};
 pub use self::event::Event;

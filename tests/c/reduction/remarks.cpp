@@ -88,6 +88,30 @@ LOOP(safeguards) { REDUCTION
   }
 }
 
+static void add_by_hand(int *p) {
+  for (int old = *p; !__atomic_compare_exchange_n(p, &old, old + 1, 1, 0, 0);) {} // expected-remark {{is combined}}
+}
+__attribute__((noinline)) int next(int *p) { return ADD(p, 1); } // expected-remark {{is combined}}
+LOOP(unreached_helpers) { REDUCTION
+  EACH ADD(p, 1), add_by_hand(q); // expected-remark {{before a compare-and-exchange, which may be on the same cell; add 'reach(calls)'}}
+  EACH ADD(p, 1), next(q); // expected-remark {{before a call to 'next(int*)', whose update may read the same cell; add 'reach(calls)'}}
+#pragma omp task untied
+  EACH {
+    ADD(p, 1); // expected-remark 1+ {{an untied task is cut in two wherever it may be suspended, which breaks up its loop; remove 'untied'}}
+#pragma omp taskyield
+  }
+}
+LOOP(reached_helpers) {
+#pragma clang atomic combine(reduction) reach(calls)
+  EACH ADD(p, 1), add_by_hand(q); // expected-remark {{is combined}}
+  EACH ADD(p, 1), next(q); // expected-remark {{is combined}}
+}
+
+int *allocate();
+LOOP(own_object) { REDUCTION
+  EACH ADD(allocate(), 1); // expected-remark {{the loop may create or free the object that it updates}}
+}
+
 int only_loads(int *p) {
 #pragma clang atomic ordering(relaxed) // expected-warning {{'ordering(relaxed)' reaches no atomic}}
   return __atomic_load_n(p, __ATOMIC_ACQUIRE);

@@ -4,8 +4,12 @@
 // RUN: %atomcxx -std=c++20 -O2 -w %s -o %t && %t | diff - %t.expected
 
 #include <atomic>
+#include <cstdint>
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
+#include <span>
 #include <vector>
 
 using Counter = std::atomic<long>;
@@ -46,6 +50,37 @@ static long by_allocator(int size, long count) {
   return sum;
 }
 
+// These hide where the counters come from.
+[[gnu::noinline]] std::span<Counter> make_span(int size) { return {make(size), size_t(size)}; }
+static long in_span(int size, long count) {
+  auto counters = make_span(size);
+  long sum = tally(counters.data(), size, count);
+  unmake(counters.data());
+  return sum;
+}
+static long aligned_by_hand(int size, long count) {
+  Counter *block = make(size + 8);
+  long sum = tally((Counter *)((uintptr_t)block + 63 & -64), size, count);
+  unmake(block);
+  return sum;
+}
+Counter *scratch;
+[[gnu::weak]] void pause_a_while() {}
+static long kept_in_global(int size, long count) {
+  scratch = make(size);
+  pause_a_while();
+  long sum = tally(scratch, size, count);
+  unmake(scratch);
+  return sum;
+}
+static long left_in_global(int size, long count) {
+  posix_memalign((void **)&scratch, 64, size * sizeof *scratch);
+  memset(scratch, 0, size * sizeof *scratch);
+  long sum = tally(scratch, size, count);
+  unmake(scratch);
+  return sum;
+}
+
 // Nor is a loop of `goto` in a lambda, which no promise covers.
 [[gnu::noinline]] void rounds(Counter *counters, long &sum, long count, int left) {
 #pragma clang atomic combine(reduction)
@@ -70,6 +105,7 @@ static long by_allocator(int size, long count) {
 int main(int argc, char **) {
   Counter total = 0;
   RUN(in_vector) RUN(in_member) RUN(in_unique) RUN(in_shared) RUN(on_stack) RUN(by_allocator)
+  RUN(in_span) RUN(aligned_by_hand) RUN(kept_in_global) RUN(left_in_global)
   long sum = 0;
   rounds(make(99), sum, 3000 * argc, 4 * argc);
   std::printf("%ld\n", sum);

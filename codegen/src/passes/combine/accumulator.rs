@@ -10,7 +10,7 @@ use crate::emit::warp::Warp;
 /// A loop of no more trips than this would end as soon as it had storage.
 pub const TOO_FEW_TRIPS: u32 = 512;
 
-/// Updates that share a register or a table, and the instructions that code goes before.
+/// Updates that share an accumulator, and the instructions that code goes before.
 pub struct Group<'a, 'ctx> {
     pub updates: Vec<&'a Candidate<'ctx>>,
     pub kind: AccumulatorKind,

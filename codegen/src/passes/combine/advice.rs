@@ -7,11 +7,8 @@ use atomcc_rules::model::{CombineDecision, Event};
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::candidate::Candidate;
 use super::hazard::Callees;
-use super::nest::Nest;
-use super::plan::Planner;
-use super::prepare::{PREPARE, admit};
+use super::round::{Round, admit};
 use crate::ir::convert::{op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tag, Tags};
@@ -21,7 +18,8 @@ use crate::llvm::{self, Access, LoopInfo, Value};
 /// No mark has this number, so it stands for any loop.
 const ANY_LOOP: Cover = Cover { source_loop: Some(u32::MAX), callers: false };
 
-/// Plans each function on a scratch copy, with the weaker promise first.
+/// Plans each function on a scratch copy, under each value. `on` promises less, so it comes last and
+/// wins where both would do.
 pub fn advise<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener<'ctx>) {
     let mut callees = None;
     for function in module.get_functions().collect::<Vec<_>>() {
@@ -75,17 +73,14 @@ fn plan<'ctx>(
     updates.iter().for_each(|&update| metadata::apply(update, &options));
     let mut reader = Reader::new(module, machine);
     let Ok(environment) = admit(reader.environment(function), machine) else { return vec![] };
-    llvm::run_function_passes(function, PREPARE);
-    let read = |(index, update)| {
-        Some((index, Candidate::read(Access::update(update)?, &reader, &environment).ok()?))
-    };
-    let candidates: Vec<_> = updates.into_iter().enumerate().filter_map(read).collect();
-    let nest =
-        Nest::of(module, callees, function, candidates.iter().map(|(_, candidate)| candidate));
-    let mut planner = Planner::new(nest, &environment);
-    let decide = |(index, candidate): &'_ (usize, Candidate<'ctx>), outcome| {
+    let round = Round::read(&reader, &environment);
+    let mut planner = round.planner(callees);
+    let indices: HashMap<_, _> = updates.into_iter().zip(0..).collect();
+    let decisions = round.candidates().filter_map(|candidate| {
+        let index = *indices.get(&candidate.instruction())?;
+        let outcome = Ok(planner.add(candidate).ok()?);
         let (op, ty) = (op_of(candidate.access), ty_of(candidate.access.ty(), module));
-        (*index, CombineDecision { op, ty, is_reduction: combine.is_reduction(), outcome })
-    };
-    candidates.iter().filter_map(|one| Some(decide(one, Ok(planner.add(&one.1).ok()?)))).collect()
+        Some((index, CombineDecision { op, ty, is_reduction: combine.is_reduction(), outcome }))
+    });
+    decisions.collect()
 }

@@ -10,9 +10,10 @@ use super::candidate::Candidate;
 use super::hazard::{Hazard, used_update};
 use super::lifetime::is_short_lived;
 use super::nest::{LoopId, Nest};
-use super::object::{base, is_same_array, is_same_object};
+use super::object::{base, is_same_object};
 use crate::llvm::{
-    self, Access, AccessKind, Effects, MemIntrinsic, Opcode, Overlap, PointerOrigin, Runs, Value,
+    self, Access, AccessKind, Address, Effects, MemIntrinsic, Opcode, Overlap, PointerOrigin, Runs,
+    Value,
 };
 
 /// One update, pending throughout one loop.
@@ -26,6 +27,9 @@ pub struct Pending<'a, 'ctx> {
 /// The part of a loop that the promise of `reduction` speaks for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trust {
+    /// The object may not last through the loop, so not even the promise of `on` is meant for it.
+    ShortLived,
+    /// The update is under `on`.
     Nothing,
     /// The loop is a library's, and the promise is for the lambda that it calls.
     UsersCode,
@@ -35,11 +39,8 @@ enum Trust {
 impl<'a, 'ctx> Pending<'a, 'ctx> {
     pub fn new(nest: &'a Nest<'a, 'ctx>, id: LoopId, update: &'a Candidate<'ctx>) -> Self {
         let trust = match () {
-            _ if !update.combine.is_reduction()
-                || is_short_lived(nest, id, update.access.pointer()) =>
-            {
-                Trust::Nothing
-            }
+            _ if !update.combine.is_reduction() => Trust::Nothing,
+            _ if is_short_lived(nest, id, update.access.pointer()) => Trust::ShortLived,
             _ if nest.is_in_source_loop(id, update) => Trust::Everything,
             _ => Trust::UsersCode,
         };
@@ -54,9 +55,14 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
                 && self.nest.within(self.id, read).any(|id| self.nest.is_open_ended(id))
         };
         if self.nest.hazards(self.id).iter().any(may_be_awaited) {
-            return Err(Obstacle::MayWait);
+            return Err(self.blame(Obstacle::MayWait));
         }
         Ok(())
+    }
+
+    /// What to tell the user of an obstacle that the promise of `reduction` is there to remove.
+    pub fn blame(&self, obstacle: Obstacle) -> Obstacle {
+        if self.trust == Trust::ShortLived { Obstacle::ShortLived } else { obstacle }
     }
 
     /// The instructions in the loop before which the update must be applied.
@@ -74,7 +80,7 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
     /// Whether the user has promised that the instruction needs no pending update.
     pub fn trusts(&self, inst: InstructionValue<'ctx>, hazard: &Hazard) -> bool {
         let is_promised = match self.trust {
-            Trust::Nothing => false,
+            Trust::ShortLived | Trust::Nothing => false,
             Trust::UsersCode => self.nest.is_users(inst),
             Trust::Everything => true,
         };
@@ -99,12 +105,29 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
     /// over rounds commonly reads or resets the last round's results.
     pub fn breaks_promise(&self, access: InstructionValue<'ctx>) -> bool {
         let own_loop = self.nest.around(self.update.instruction()).next();
-        if own_loop.is_some_and(|id| self.nest.holds(id, access)) {
-            return self.certainly_overlaps(access);
+        let is_to_object = |address| is_same_object(address, self.update.access.pointer());
+        match self.trust {
+            Trust::ShortLived => true,
+            _ if own_loop.is_some_and(|id| self.nest.holds(id, access)) => {
+                self.certainly_overlaps(access)
+            }
+            Trust::Nothing => Value::from(access).operands().any(is_to_object),
+            _ => match Access::of(access) {
+                Some(other) => is_to_object(other.pointer()) && !self.is_other_member(other),
+                None => Value::from(access).operands().any(is_to_object),
+            },
         }
-        let is_precise = self.trust != Trust::Nothing && MemIntrinsic::of(access).is_none();
-        let is_same = if is_precise { is_same_array } else { is_same_object };
-        Value::from(access).operands().any(|address| is_same(address, self.update.access.pointer()))
+    }
+
+    /// Whether an access to the update's object has another type, or lies before its array.
+    fn is_other_member(&self, other: Access<'ctx>) -> bool {
+        let [own, found] = [self.update.access, other]
+            .map(|access| Address::of(access.pointer(), self.nest.module));
+        let lies_before = found.base == own.base
+            && found.strides.is_empty()
+            && found.offset.cast_signed() < own.offset.cast_signed();
+        // Clang reads an atomic floating-point number as an integer.
+        other.is_simple() && other.ty() != self.update.access.ty() || lies_before
     }
 
     fn barrier(&self, inst: InstructionValue<'ctx>, hazard: &Hazard) -> Option<Barrier> {
@@ -132,8 +155,9 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
             let swaps = other.kind() == AccessKind::CompareExchange || other.operation() == "xchg";
             let may_be_same = other.ty() == own
                 || swaps && other.ty().bits(self.nest.module) == own.bits(self.nest.module);
+            let is_exchange = other.kind() == AccessKind::CompareExchange;
             return (may_be_same && self.may_overlap(inst) || self.certainly_overlaps(inst))
-                .then_some(Barrier::UsedUpdate);
+                .then_some(if is_exchange { Barrier::Exchange } else { Barrier::UsedUpdate });
         }
         if Access::update(inst).is_some() {
             let commutes = self.nest.update(inst).is_some_and(|rmw| rmw.commutes_with(self.update));
@@ -148,7 +172,8 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
             return Some(Barrier::Team);
         }
         let has_update = callees.with_used_update.get(&own)?.contains(&callee);
-        (has_update && self.may_overlap(inst)).then_some(Barrier::UsedUpdate)
+        (has_update && self.may_overlap(inst))
+            .then(|| Barrier::CalleesUpdate(llvm::name_of(callee)))
     }
 
     fn may_overlap(&self, inst: InstructionValue<'ctx>) -> bool {

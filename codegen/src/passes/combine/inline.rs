@@ -142,7 +142,8 @@ impl<'ctx> Search<'ctx> {
             let open = llvm::reachable(llvm::instructions(function).next(), is_bound);
             let nest = LoopInfo::of(function);
             let loops = nest.loops().iter().filter(|body| !body.instructions().any(is_bound));
-            let looped = loops.flat_map(|body| body.instructions()).filter(|&it| llvm::is_call(it));
+            let looped =
+                loops.flat_map(|body| body.instructions()).filter(|&inst| llvm::is_call(inst));
             Bounds { open, looped: looped.collect() }
         })
     }

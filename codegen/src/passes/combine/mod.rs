@@ -21,9 +21,9 @@ mod object;
 mod offset;
 mod owner;
 mod plan;
-mod prepare;
 mod register;
 mod rewrite;
+mod round;
 mod routines;
 mod scatter;
 mod trips;
@@ -41,18 +41,15 @@ use inkwell::values::FunctionValue;
 
 use self::accumulator::Group;
 pub use self::advice::advise;
-use self::candidate::Candidate;
 use self::hazard::Callees;
-use self::nest::Nest;
-use self::plan::Planner;
-use self::prepare::{PREPARE, admit};
+use self::round::{Round, admit, tagged};
 use self::warp::Loopless;
 use crate::ir::convert::{op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{Tag, Tags};
 use crate::ir::reader::{Machine, Reader};
 use crate::ir::{loop_mark, option_carriers};
-use crate::llvm::{self, Access, Builder, Value};
+use crate::llvm::{self, Access, Builder, InstructionExt, Value};
 
 /// Puts totals in registers, and hoists what the atomics kept LLVM from moving out of the loop.
 const TIDY: &CStr =
@@ -114,11 +111,6 @@ fn run_on<'ctx>(
             return false;
         }
     };
-    let read = || {
-        llvm::run_function_passes(function, PREPARE);
-        let read = |access| (access, Candidate::read(access, reader, &environment));
-        tagged(function, &tags).map(read).collect::<Vec<_>>()
-    };
     let gather = |groups: Vec<Group<'_, 'ctx>>| {
         // Under `reduction`, nothing relies on the ordering that a gathered update was written with.
         groups.iter().flat_map(|group| &group.updates).for_each(|update| _ = update.access.relax());
@@ -127,34 +119,34 @@ fn run_on<'ctx>(
     };
 
     let written = tagged(function, &tags).map(Access::instruction);
-    let mut changed = unwind::expose(function, written.filter(|&it| Value::from(it).is_unused()));
-    let mut updates = read();
+    let mut changed =
+        unwind::expose(function, written.filter(|&update| Value::from(update).is_unused()));
+    let mut round = Round::read(reader, &environment);
     let mut unreported: HashSet<_> =
-        updates.iter().map(|(access, _)| access.instruction()).collect();
+        round.updates.iter().map(|(access, _)| access.instruction()).collect();
 
     // A row's total is applied by a copy of its update, which keeps the tag for the second round.
-    if candidates(&updates).any(|update| update.combine.is_reduction()) {
-        let nest = Nest::of(module, callees, function, candidates(&updates));
-        let mut planner = Planner::new(nest, &environment);
-        for update in candidates(&updates) {
+    if round.candidates().any(|update| update.combine.is_reduction()) {
+        let mut planner = round.planner(callees);
+        for update in round.candidates() {
             if let Some(combined) = planner.add_by_rows(update) {
                 report(update.access, Ok(combined));
                 unreported.remove(&update.instruction());
             }
         }
         if gather(planner.into_groups()) {
-            (updates, changed) = (read(), true);
+            (round, changed) = (Round::read(reader, &environment), true);
         }
     }
 
-    let nest = Nest::of(module, callees, function, candidates(&updates));
-    let mut planner = Planner::new(nest, &environment);
     let mut loopless = Loopless::default();
-    for (access, update) in &updates {
+    let mut planner = round.planner(callees);
+    for (access, update) in &round.updates {
         let outcome = match update.as_ref().map_err(Clone::clone).and_then(|one| planner.add(one)) {
             Err(Obstacle::NoLoopLeft | Obstacle::NoCallingLoop) if is_apart => {
                 Err(Obstacle::NotInlined)
             }
+            Err(Obstacle::NoLoopLeft) if is_untied_task(function) => Err(Obstacle::UntiedTask),
             outcome => outcome,
         };
         let outcome = outcome.or_else(|why| loopless.add(*access, why, reader, &environment));
@@ -166,13 +158,10 @@ fn run_on<'ctx>(
     gather(planner.into_groups()) | loopless.rewrite(&Builder::new(module)) | changed
 }
 
-fn candidates<'a, 'ctx>(
-    updates: &'a [(Access<'ctx>, Result<Candidate<'ctx>, Obstacle>)],
-) -> impl Iterator<Item = &'a Candidate<'ctx>> {
-    updates.iter().flat_map(|(_, update)| update)
-}
-
-fn tagged<'ctx>(function: FunctionValue<'ctx>, tags: &Tags) -> impl Iterator<Item = Access<'ctx>> {
-    let updates = llvm::instructions(function).filter_map(Access::update);
-    updates.filter(|update| tags.on(update.instruction()).any(|(tag, _)| tag == Tag::Combine))
+/// Such a task queues itself again and returns, wherever it may move to another thread.
+fn is_untied_task(function: FunctionValue) -> bool {
+    let queues = llvm::instructions(function)
+        .filter(|&call| call.callee().is_some_and(|name| name == "__kmpc_omp_task"));
+    let mut tasks = queues.filter_map(|call| Value::from(call).operands().nth(2));
+    tasks.any(|task| llvm::parameters(function).contains(&task))
 }

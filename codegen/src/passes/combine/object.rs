@@ -2,50 +2,45 @@
 
 use std::iter;
 
+use crate::ir::pointer::roots;
 use crate::llvm::{self, Opcode, PointerOrigin, Value};
 
 /// The most offsets to look through.
 const MAX_STEPS: usize = 16;
 
+/// The most loads and offsets to compare two addresses through.
+const MAX_DEPTH: usize = 6;
+
 /// The pointer that this one is an offset from.
 pub fn base(pointer: Value<'_>) -> Value<'_> {
-    steps(pointer).last().unwrap_or(pointer)
-}
-
-/// Whether two pointers are offsets from one, or from pointers that are loaded from one place.
-pub fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
-    match (base(one), base(other)) {
-        (one, other) if one == other => true,
-        (one, other) => matches!(
-            (one.origin(), other.origin()),
-            (PointerOrigin::LoadedFrom(one), PointerOrigin::LoadedFrom(other)) if one == other
-        ),
-    }
-}
-
-/// Whether they also go to one member of it, at any indices.
-pub fn is_same_array<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
-    let offsets = |pointer| {
-        let is_offset = |step: &Value| step.opcode() == Some(Opcode::LLVMGetElementPtr);
-        steps(pointer).filter(is_offset).collect::<Vec<_>>()
-    };
-    let is_alike = |(one, other): (&Value<'ctx>, &Value<'ctx>)| {
-        let constants = |step: Value<'ctx>| step.operands().map(Value::as_integer);
-        let both = one.as_instruction().zip(other.as_instruction());
-        one == other
-            || both.is_some_and(|(a, b)| llvm::same_operation(a, b))
-                && constants(*one).eq(constants(*other))
-    };
-    let (ones, others) = (offsets(one), offsets(other));
-    is_same_object(one, other)
-        && ones.len() == others.len()
-        && iter::zip(&ones, &others).all(is_alike)
-}
-
-fn steps(pointer: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     let steps = iter::successors(Some(pointer), |step| match step.origin() {
         PointerOrigin::Derived(sources) if sources.len() == 1 => sources.first().copied(),
         _ => None,
     });
-    steps.take(MAX_STEPS)
+    steps.take(MAX_STEPS).last().unwrap_or(pointer)
+}
+
+/// The pointers that a value may be an offset from, as an iterator is from its start. Empty if it is
+/// no pointer, or there are too many.
+pub fn objects(value: Value<'_>) -> Vec<Value<'_>> {
+    value.ty().address_space().map(|_| roots(value, |_| false)).unwrap_or_default()
+}
+
+/// Whether two pointers may be offsets from one, or from pointers that are loaded from one place.
+pub fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
+    let others = objects(other);
+    let is_shared = |object: Value<'ctx>| {
+        !object.is_nothing() && others.iter().any(|&other| is_found_alike(object, other, MAX_DEPTH))
+    };
+    base(one) == base(other) || objects(one).into_iter().any(is_shared)
+}
+
+/// Whether the same loads and offsets lead to both. LLVM repeats them after each atomic.
+fn is_found_alike<'ctx>(one: Value<'ctx>, other: Value<'ctx>, depth: usize) -> bool {
+    let is_step = matches!(one.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMGetElementPtr));
+    let both = one.as_instruction().zip(other.as_instruction()).filter(|_| is_step && depth > 0);
+    one == other
+        || both.is_some_and(|(first, second)| llvm::same_operation(first, second))
+            && iter::zip(one.operands(), other.operands())
+                .all(|(one, other)| is_found_alike(one, other, depth - 1))
 }

@@ -1,6 +1,6 @@
 //! Picks a loop and an accumulator for each update, and groups the updates that can share a total.
 
-use atomcc_rules::model::{AccumulatorKind, Barrier, Combined, Heat, NoTable, Obstacle};
+use atomcc_rules::model::{AccumulatorKind, Barrier, Combined, Heat, NoScatter, Obstacle};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
@@ -68,7 +68,8 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
             return None;
         }
         let outer: Vec<_> = loops.into_iter().filter(|&id| id < row.id).collect();
-        let whole = self.best(&outer, update)?.ok().filter(|it| it.interrupted_by.is_none())?;
+        let whole =
+            self.best(&outer, update)?.ok().filter(|choice| choice.interrupted_by.is_none())?;
         let rows =
             outer.iter().filter(|&&id| id >= whole.group.id).map(|&id| self.nest.trips[id].most);
         (rows.fold(1, u32::saturating_mul) > TOO_FEW_TRIPS).then(|| {
@@ -141,15 +142,18 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         let worst = barriers.iter().rev().max_by(|a, b| frequency(a.0).total_cmp(&frequency(b.0)));
         let interrupted_by = worst.map(|(_, why)| match why {
             Barrier::Call(name) => Barrier::Call(name.as_deref().map(llvm::demangle)),
+            Barrier::CalleesUpdate(name) => Barrier::CalleesUpdate(llvm::demangle(name)),
             _ => why.clone(),
         });
         let saving = f64::from(update.cost) - f64::from(kind.cost());
         if saving * frequency(update.instruction()) <= f64::from(update.cost) * interruptions {
             let barrier = interrupted_by.filter(|_| saving > 0.0);
-            return Err(barrier.map_or(Obstacle::Cheap, Obstacle::Interrupted));
+            return Err(
+                barrier.map_or(Obstacle::Cheap, |why| pending.blame(Obstacle::Interrupted(why)))
+            );
         }
 
-        if kind == AccumulatorKind::Table && address::never_repeats(&pending) {
+        if kind == AccumulatorKind::Scatter && address::never_repeats(&pending) {
             return Err(Obstacle::Distinct);
         }
 
@@ -180,22 +184,24 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         &self,
         id: LoopId,
         update: &Candidate<'ctx>,
-    ) -> Result<AccumulatorKind, NoTable> {
+    ) -> Result<AccumulatorKind, NoScatter> {
         let (nest, atomic) = (&self.nest, update.instruction());
         let target = self.environment.processor.arch.target();
         if target.is_gpu() {
-            warp::check(update, Brings::Operand, self.environment).map_err(NoTable::Warp)?;
+            warp::check(update, Brings::Operand, self.environment).map_err(NoScatter::Warp)?;
             return Ok(AccumulatorKind::Warp);
         }
         let heat = self.environment.heat().unwrap_or_else(|| block_heat(nest.profile(atomic)));
         let loops = nest.around(atomic).take_while(|&inner| nest.encloses(id, inner));
         let trips = loops.map(|inner| nest.trips[inner].most);
         match () {
-            _ if update.access.pointer().ty().address_space() != Some(0) => Err(NoTable::Memory),
-            _ if !routines::may_be_called_from(self.environment.function) => Err(NoTable::Handlers),
-            _ if heat == Heat::Cold => Err(NoTable::Cold),
-            _ if trips.fold(1, u32::saturating_mul) <= TOO_FEW_TRIPS => Err(NoTable::Short),
-            _ => Ok(AccumulatorKind::Table),
+            _ if update.access.pointer().ty().address_space() != Some(0) => Err(NoScatter::Memory),
+            _ if !routines::may_be_called_from(self.environment.function) => {
+                Err(NoScatter::Handlers)
+            }
+            _ if heat == Heat::Cold => Err(NoScatter::Cold),
+            _ if trips.fold(1, u32::saturating_mul) <= TOO_FEW_TRIPS => Err(NoScatter::Short),
+            _ => Ok(AccumulatorKind::Scatter),
         }
     }
 
@@ -205,7 +211,7 @@ impl<'a, 'ctx> Planner<'a, 'ctx> {
         let is_like = |old: &&mut Group<'a, 'ctx>| {
             (old.id, old.kind) == (new.id, new.kind)
                 && old.updates[0].is_like(update)
-                && (old.kind == AccumulatorKind::Table
+                && (old.kind == AccumulatorKind::Scatter
                     || old.updates[0].access.pointer() == update.access.pointer())
         };
         if let Some(group) = self.groups.iter_mut().find(is_like) {

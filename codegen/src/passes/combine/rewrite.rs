@@ -29,7 +29,7 @@ pub fn rewrite<'ctx>(
             AccumulatorKind::Register | AccumulatorKind::RegisterAndWarp => {
                 Box::new(Register::new(builder, group))
             }
-            AccumulatorKind::Table => {
+            AccumulatorKind::Scatter => {
                 let beside = groups.iter().filter(|other| (other.kind, other.id) == (kind, id));
                 let count = beside.map(|other| other.updates.len()).sum();
                 let paths = FastPaths::for_loop(count, llvm::is_sanitized(function));

@@ -26,7 +26,7 @@ void run_and_catch(const struct loop *loop, long trips, struct run *run) {
 
 #else
 
-// The cross compilers come without a C++ library, so this unwinds as a thread's cancellation does.
+// This unwinds as a thread's cancellation does.
 #include <setjmp.h>
 #include <unwind.h>
 
