@@ -23,6 +23,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -184,6 +185,25 @@ bool atomcc_is_strided(Analyses *A, LLVMValueRef Of, LLVMBasicBlockRef Header) {
   return Series && Series->getLoop()->getHeader() == unwrap(Header) &&
          Series->isAffine() &&
          A->Evolution.isKnownNonZero(Series->getOperand(1));
+}
+
+bool atomcc_distance(Analyses *A, LLVMValueRef From, LLVMValueRef To,
+                     int64_t *Bytes) {
+  ScalarEvolution &Evolution = A->Evolution;
+  if (unwrap(From)->getType() != unwrap(To)->getType())
+    return false;
+  const auto *Distance = dyn_cast<SCEVConstant>(Evolution.getMinusSCEV(
+      Evolution.getSCEV(unwrap(To)), Evolution.getSCEV(unwrap(From))));
+  *Bytes = Distance ? Distance->getAPInt().trySExtValue().value_or(0) : 0;
+  return *Bytes != 0;
+}
+
+uint64_t atomcc_known_alignment(Analyses *A, LLVMValueRef Address,
+                                LLVMValueRef At) {
+  return getKnownAlignment(unwrap(Address), A->F.getDataLayout(),
+                           unwrap<Instruction>(At), &A->Assumptions,
+                           &A->Dominators)
+      .value();
 }
 
 Overlap atomcc_overlap(Analyses *A, LLVMValueRef Access, LLVMValueRef Other,

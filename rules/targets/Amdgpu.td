@@ -165,6 +165,8 @@ let Spaces = [Private] in {
 
 def Subtract : AddNegation<[Sub, FSub]>;
 def Ordered : FloatAsInteger<Cost<20, 20, 30>>;
+def OrderedNumbers : NumberAsInteger<Cost<4, 4, 8>>;
+defm Packed : Packing<[Generic, Global, Shared]>;
 
 let Spaces = [Generic, Global, Buffer] in
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 6>, Loop>;

@@ -52,7 +52,6 @@ multiclass GlobalAtom<list<Op> ops, list<Ty> types, list<Predicate> has = []> {
 
 defm Atom64 : GlobalAtom<[Add, Sub] # Bitwise # MinMax, [I64], [SM<32>]>;
 
-// The packed adds are atomic for each element only, so vectors keep their loop.
 defm AtomF32 : GlobalAtom<[FAdd], [F32]>;
 defm AtomF64 : GlobalAtom<[FAdd], [F64], [SM<60>]>;
 
@@ -104,8 +103,23 @@ def Qualified : Rewrite<[Xchg, Add, FAdd] # Bitwise # MinMax # Wrapping,
                         Cost<0, 0, 0>,
                         "its ordering and scope are spelled out">;
 
+// These are atomic for each element only, so LLVM makes a loop instead.
+class VectorAtom<list<Ty> types, list<Predicate> has>
+    : Rewrite<[FAdd], types, Assembly, Cost<0, 0, 0>,
+              "packed lets one atom add all the elements"> {
+  let Predicates = [Packed] # has;
+  let AddedComplexity = 8;
+}
+def PairF16 : VectorAtom<[V2F16], [SM<60>, PTX<62, 75>]>;
+def PairBF16 : VectorAtom<[V2BF16], [SM<90>]>;
+let Spaces = [Global] in
+def Vector : VectorAtom<[Vec64, Vec128],
+                        [SM<90>, PTX<81, 100>, Not<DoubleElements>]>;
+defm Packed : Packing<[Generic, Global]>;
+
 def Subtract : AddNegation<[Sub, FSub]>;
 def Ordered : FloatAsInteger<Cost<20, 20, 20>>;
+def OrderedNumbers : NumberAsInteger<Cost<4, 4, 4>>;
 
 let Spaces = [Generic, Global] in
 defm Unchanged : Skipping<[I32, I64, F32, F64], Cost<20, 200, 3>, Loop>;

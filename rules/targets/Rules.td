@@ -79,6 +79,9 @@ def NoRemoteMemory : Fact<"site.no_remote_memory">;
 def NoFineGrainedMemory : Fact<"site.no_fine_grained_memory">;
 def IgnoreDenormalMode : Fact<"site.ignore_denormal_mode">;
 def KeepDenormals : Fact<"site.keep_denormals">;
+def IgnoreNans : Fact<"site.ignore_nans">;
+def Packed : Fact<"site.packed">;
+def DoubleElements : Fact<"site.element == Ty::F64">;
 def BackoffAsked : Fact<"site.backoff">;
 def Mergeable : Fact<"site.mergeable">;
 def SkipUnchanged : Fact<"site.skip_unchanged">;
@@ -93,8 +96,8 @@ def Unoptimized : Fact<"site.unoptimized">;
 class Strategy;
 foreach name = ["Native", "AssemblerCas", "LoadLinked", "MaskedLoadLinked",
                 "Libcall", "Plain", "Cas", "MaskedCas", "SkippingCas", "Widen",
-                "AsInteger", "Negate", "IntegerMinMax", "Skip", "Backoff",
-                "Assembly"] in
+                "AsInteger", "Negate", "IntegerMinMax", "BySign", "Pack",
+                "Halve", "Skip", "Backoff", "Assembly"] in
   def name : Strategy;
 
 // Cycles, cycles and instructions. For a strategy that leads to another
@@ -201,6 +204,27 @@ class FloatAsInteger<Cost cost>
               "an integer minimum or maximum orders floats exactly, and only a "
               "NaN takes a retry loop"> {
   let Predicates = [Not<Volatile>];
+}
+
+class NumberAsInteger<Cost cost>
+    : Rewrite<FloatMinMax, [F32, F64], BySign, cost,
+              "with no NaN, an integer minimum or maximum orders floats "
+              "exactly"> {
+  let Predicates = [IgnoreNans, Not<Volatile>];
+  let AddedComplexity = 6;
+}
+
+// No GPU flushes a 16-bit float in memory, and LDS does only if the function
+// does. So adding -0.0 leaves the neighbour as it is.
+multiclass Packing<list<Space> spaces> {
+  let Spaces = spaces, AddedComplexity = 7 in {
+    let Predicates = [Packed, Not<Volatile>] in
+    def Pair : Rewrite<[FAdd], [F16, BF16], Pack, Cost<4, 4, 7>,
+                       "packed adds a pair, with -0.0 for the neighbour">;
+    let Predicates = [Packed, Not<Volatile>, Relaxed] in
+    def Halves : Rewrite<[FAdd], [Vec64, Vec128], Halve, Cost<1, 1, 1>,
+                         "packed adds each half of the vector by itself">;
+  }
 }
 
 // `loop` is the types that the processor can compare and swap, where `when`

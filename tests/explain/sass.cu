@@ -18,9 +18,9 @@
 #endif
 
 extern "C" {
-// CHECK: one_half cas global 1500 {{.*}}ptxas makes a loop{{.*}}__half2
+// CHECK: one_half cas global 1500 {{.*}}ptxas makes a loop
 __global__ void one_half(_Float16 *p, _Float16 v) { ASK
-  // expected-error-re@+1 {{lowering(native) cannot be met{{.*}}atomicAdd of a __half2}}
+  // expected-error-re@+1 {{lowering(native) cannot be met{{.*}}packed(on) would remove the loop}}
   __scoped_atomic_fetch_add(p + threadIdx.x, v, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 

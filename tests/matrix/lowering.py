@@ -69,4 +69,4 @@ def is_by_integers(case: Case, outcome: Outcome) -> bool:
     instruction = (
         r"(atomic_[su]m(ax|in)|atomic_m(ax|in)_[iu]|ds_m(ax|in)(_rtn)?_[iu]|atom\.\S*m(ax|in))"
     )
-    return case.op in ("fmax", "fmin") and bool(re.search(instruction, outcome.assembly))
+    return case.op.startswith("fm") and bool(re.search(instruction, outcome.assembly))

@@ -32,6 +32,8 @@ pub struct Rmw<'ctx> {
     pub operand: Value<'ctx>,
     /// The `atomicrmw` that it stands for.
     pub original: InstructionValue<'ctx>,
+    /// Something reads the old value.
+    pub is_read: bool,
     /// It touches more bytes than the original.
     pub wider: bool,
     /// Its CAS loop waits after a failed attempt.

@@ -14,7 +14,7 @@ use crate::ir::hint_site;
 use crate::llvm::IntPredicate::*;
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::*;
-use crate::llvm::{Access, InstructionExt, MemOperand, Shape, Value};
+use crate::llvm::{self, Access, InstructionExt, MemOperand, Shape, Value};
 
 impl<'ctx> Emitter<'_, 'ctx> {
     pub fn replace(&self, atomic: Access<'ctx>, scope: Scope, decision: &Decision) {
@@ -22,7 +22,8 @@ impl<'ctx> Emitter<'_, 'ctx> {
         let at = atomic.mem_operand();
         let (op, operand) = (op_of(atomic), atomic.value());
         self.builder.move_before(original);
-        let update = Rmw { op, at, scope, operand, original, wider: false, waits: false };
+        let is_read = !Value::from(original).is_unused();
+        let update = Rmw { op, at, scope, operand, original, is_read, wider: false, waits: false };
         let result = match EarlyExit::of(original) {
             Some(early_exit) => {
                 self.exit_early(update, early_exit, decision, |it| self.emit(it, decision))
@@ -61,6 +62,9 @@ impl<'ctx> Emitter<'_, 'ctx> {
             (Strategy::AsInteger, Some(then)) => self.exchange_bits(update, then),
             (Strategy::Negate, Some(then)) => self.negate(update, then),
             (Strategy::IntegerMinMax, Some(then)) => self.integer_min_max(update, then),
+            (Strategy::BySign, Some(then)) => self.by_sign(update, then),
+            (Strategy::Pack, Some(then)) => self.pack(update, then),
+            (Strategy::Halve, Some(then)) => self.halve(update, then),
             (Strategy::Skip, Some(then)) => self.skip(update, then),
             (Strategy::Backoff, Some(then)) => self.emit(Rmw { waits: true, ..update }, then),
             (Strategy::Assembly, _) => self.assembly(update),
@@ -120,7 +124,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
         builder.move_before(builder.jump(done));
         let old = self.emit(update, then);
-        if Value::from(update.original).is_unused() {
+        if !update.is_read {
             builder.move_to_start(done);
             return ty.poison();
         }
@@ -131,8 +135,41 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
     /// Floats without the sign bit are ordered as signed integers, and those with it in reverse as
     /// unsigned ones. So the operand's sign picks an integer operation that is right for any number
-    /// in memory. It also replaces a NaN of one sign, as it must. A NaN of the other sign it leaves
-    /// untouched, and then, as for a NaN operand, a CAS loop does the whole update.
+    /// in memory. Gives the old bits.
+    fn as_integer_by_sign(&self, update: Rmw<'ctx>, then: &Decision) -> Value<'ctx> {
+        let (builder, operand) = (self.builder, to_bits(self.builder, update.operand));
+        let (if_negative, otherwise) = match update.op {
+            Op::FMax | Op::FMaximum => (Op::UMin, Op::Max),
+            _ => (Op::UMax, Op::Min),
+        };
+        let is_negative = builder.compare(LLVMIntSLT, operand, operand.ty().constant(0));
+        if let Some(known) = is_negative.as_integer() {
+            let op = if known == 0 { otherwise } else { if_negative };
+            return self.emit(Rmw { op, operand, ..update }, then);
+        }
+        let joined = builder.split(c"atomic.joined");
+        let [negative, positive] = [c"atomic.negative", c"atomic.positive"]
+            .map(|name| builder.new_block_before(joined, name));
+        builder.branch(is_negative, negative, positive);
+        let results = [(negative, if_negative), (positive, otherwise)].map(|(block, op)| {
+            builder.move_to_end(block);
+            builder.move_before(builder.jump(joined));
+            (self.emit(Rmw { op, operand, ..update }, then), builder.block())
+        });
+        builder.move_to_start(joined);
+        if update.is_read { builder.phi(operand.ty(), &results) } else { operand.ty().poison() }
+    }
+
+    fn by_sign(&self, update: Rmw<'ctx>, then: &Decision) -> Value<'ctx> {
+        let is_constant = to_bits(self.builder, update.operand).as_integer().is_some();
+        let operand =
+            if is_constant { update.operand } else { self.builder.freeze(update.operand) };
+        let old = self.as_integer_by_sign(Rmw { operand, ..update }, then);
+        self.result(update, || old)
+    }
+
+    /// The integer operation also replaces a NaN of one sign, as it must. A NaN of the other sign it
+    /// leaves untouched, and then, as for a NaN operand, a CAS loop does the whole update.
     fn integer_min_max(&self, update: Rmw<'ctx>, then: &Decision) -> Value<'ctx> {
         let (builder, ty) = (self.builder, update.operand.ty());
         let update = Rmw { operand: builder.freeze(update.operand), ..update };
@@ -142,45 +179,74 @@ impl<'ctx> Emitter<'_, 'ctx> {
             32 => (f32::INFINITY.to_bits().into(), i32::MIN.into()),
             _ => (f64::INFINITY.to_bits() as i64, i64::MIN),
         };
-        let (if_negative, otherwise, (beyond, limit)) = match update.op {
-            Op::FMax => (Op::UMin, Op::Max, (LLVMIntSGT, infinity)),
-            _ => (Op::UMax, Op::Min, (LLVMIntUGT, infinity | sign)),
+        let (beyond, limit) = match update.op {
+            Op::FMax => (LLVMIntSGT, infinity),
+            _ => (LLVMIntUGT, infinity | sign),
         };
 
         let magnitude = builder.binary(LLVMAnd, operand, constant(!sign));
         let is_nan = builder.compare(LLVMIntUGT, magnitude, constant(infinity));
         let done = builder.split(c"atomic.done");
-        let [number, negative, positive, check, nan] = [
-            c"atomic.number",
-            c"atomic.negative",
-            c"atomic.positive",
-            c"atomic.check",
-            c"atomic.nan",
-        ]
-        .map(|name| builder.new_block_before(done, name));
+        let [number, nan] =
+            [c"atomic.number", c"atomic.nan"].map(|name| builder.new_block_before(done, name));
         self.expect(builder.branch(is_nan, nan, number), false);
 
         builder.move_to_end(number);
-        builder.branch(builder.compare(LLVMIntSLT, operand, constant(0)), negative, positive);
-        let results = [(negative, if_negative), (positive, otherwise)].map(|(block, op)| {
-            builder.move_to_end(block);
-            builder.move_before(builder.jump(check));
-            (self.emit(Rmw { op, operand, ..update }, then), builder.block())
-        });
-
-        builder.move_to_end(check);
-        let old = builder.phi(operand.ty(), &results);
-        let fast = builder.cast(LLVMBitCast, old, ty);
-        self.expect(
-            builder.branch(builder.compare(beyond, old, constant(limit)), nan, done),
-            false,
-        );
+        let leave = builder.branch(is_nan, nan, done);
+        self.expect(leave, false);
+        builder.move_before(leave);
+        let old = self.as_integer_by_sign(Rmw { is_read: true, ..update }, then);
+        let fast = (builder.cast(LLVMBitCast, old, ty), builder.block());
+        Value::from(leave).set_operand(0, builder.compare(beyond, old, constant(limit)));
 
         builder.move_to_end(nan);
         builder.move_before(builder.jump(done));
         let slow = (self.cas(update), builder.block());
         builder.move_to_start(done);
-        builder.phi(ty, &[(fast, check), slow])
+        builder.phi(ty, &[fast, slow])
+    }
+
+    /// Only -0.0 leaves every number as it is: +0.0 would turn a -0.0 into itself.
+    fn pack(&self, update: Rmw<'ctx>, then: &Decision) -> Value<'ctx> {
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let lane = Lane::new(builder, update.at, ty);
+        let negative_zeros = lane.others.ty().constant(0x8000_8000_u32 as i32 as i64);
+        let neighbour = builder.binary(LLVMAnd, lane.others, negative_zeros);
+        let word = builder.binary(
+            LLVMOr,
+            lane.place(builder, to_bits(builder, update.operand)),
+            neighbour,
+        );
+        let operand = builder.cast(LLVMBitCast, word, ty.vector(2));
+        let old = self.emit(Rmw { at: lane.word, operand, wider: true, ..update }, then);
+        self.result(update, || lane.extract(builder, to_bits(builder, old)))
+    }
+
+    fn halve(&self, update: Rmw<'ctx>, then: &Decision) -> Value<'ctx> {
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let Shape::Vector(element) = ty.shape() else { unreachable!("only a vector has halves") };
+        let bits = ty.bits(builder.module()) / 2;
+        let (half_bits, half) =
+            (builder.integer_type(bits), element.lanes(bits / element.bits(builder.module())));
+        let halves = builder.cast(LLVMBitCast, update.operand, half_bits.vector(2));
+        let olds = [0, 1].map(|index| {
+            let (operand, bytes) = (builder.lane(halves, index, half_bits), index * bits / 8);
+            let at = MemOperand {
+                pointer: builder
+                    .offset(update.at.pointer, builder.integer_type(32).constant(bytes as i64)),
+                alignment: llvm::common_alignment(update.at.alignment, bytes),
+                ..update.at
+            };
+            self.emit(Rmw { at, operand: builder.cast(LLVMBitCast, operand, half), ..update }, then)
+        });
+        self.result(update, || builder.join_lanes(&olds.map(|old| to_bits(builder, old))))
+    }
+
+    /// The old value from its bits, which are built only if something reads it: some instructions
+    /// exist only for an unused result.
+    fn result(&self, update: Rmw<'ctx>, bits: impl FnOnce() -> Value<'ctx>) -> Value<'ctx> {
+        let ty = update.operand.ty();
+        if update.is_read { self.builder.cast(LLVMBitCast, bits(), ty) } else { ty.poison() }
     }
 
     fn assembly(&self, update: Rmw<'ctx>) -> Value<'ctx> {

@@ -6,7 +6,7 @@ use std::iter;
 use atomcc_rules::model::{Op, Scope, Space};
 use atomcc_rules::rules::{Arch, Carries, Features};
 
-use super::arithmetic::to_bits;
+use super::arithmetic::bits_type;
 use crate::ir::pointer::declared_space;
 use crate::llvm::Ordering::*;
 use crate::llvm::{AsmEffect, Builder, MemOperand, Opcode, Shape, Type, Value};
@@ -86,22 +86,29 @@ impl<'ctx> Ptx<'_, 'ctx> {
             Some(scope).filter(|_| self.features.level("sm_") >= 60),
             declared_space(at.pointer, target),
         );
+        // A register holds one number, or a pair of 16-bit ones.
+        let bits = ty.bits(builder.module());
+        let (register, lanes) = match ty.shape() {
+            Shape::Vector(element) => {
+                (element.lanes(32 / element.bits(builder.module())), bits / 32)
+            }
+            _ => (ty, 1),
+        };
         let atom = PtxAccess {
             opcode: PtxOpcode::Atom(op),
             semantics,
             scope,
             space,
             qualifiers,
-            ty,
-            lanes: 1,
+            ty: register,
+            lanes,
         };
         // A float goes as its bits: PTX's registers are untyped.
-        let bits = to_bits(builder, operand);
-        builder.cast(
-            Opcode::LLVMBitCast,
-            self.access(&atom, &[bits.ty()], at.pointer, &[bits])[0],
-            ty,
-        )
+        let word = bits_type(builder, register);
+        let words = builder.cast(Opcode::LLVMBitCast, operand, word.lanes(lanes));
+        let sources: Vec<_> = (0..lanes).map(|index| builder.lane(words, index, word)).collect();
+        let olds = self.access(&atom, &vec![word; sources.len()], at.pointer, &sources);
+        builder.cast(Opcode::LLVMBitCast, builder.join_lanes(&olds), ty)
     }
 
     /// Builds `name results, [address], sources, policy;` with those that there are.
@@ -177,7 +184,11 @@ impl<'ctx> Ptx<'_, 'ctx> {
         words.extend(&qualifiers.evictions);
         words.extend([qualifiers.policy.map_or("", |_| ".L2::cache_hint"), qualifiers.prefetch]);
         let vector = if lanes == 1 { String::new() } else { format!(".v{lanes}") };
-        format!("{}{vector}.{class}{}", words.concat(), ty.bits(self.builder.module()))
+        let size = match (opcode, ty.shape()) {
+            (PtxOpcode::Atom(_), Shape::Vector(_)) => "16x2".into(),
+            _ => ty.bits(self.builder.module()).to_string(),
+        };
+        format!("{}{vector}.{class}{size}", words.concat())
     }
 
     fn scope(self, scope: Option<Scope>) -> &'static str {
@@ -215,6 +226,7 @@ fn spell_update(op: Op, ty: Type) -> (&'static str, &'static str) {
         (Op::UMin, _) => (".min", "u"),
         (Op::UIncWrap, _) => (".inc", "u"),
         (Op::UDecWrap, _) => (".dec", "u"),
+        (Op::FAdd, Shape::Vector(element)) => spell_update(op, element),
         (Op::FAdd, Shape::Half) => (".add.noftz", "f"),
         (Op::FAdd, Shape::BFloat) => (".add.noftz", "bf"),
         (Op::FAdd, _) => (".add", "f"),

@@ -228,6 +228,9 @@ pub fn apply(atomic: InstructionValue, options: &AtomicOptions) {
             (Op::FAdd, Shape::Float) => tag.switch(atomic, on),
             // It may become that addition.
             (Op::FSub, Shape::Float) => Tag::IgnoreDenormalMode.switch(atomic, on),
+            (Op::FAdd | Op::FSub, Shape::Vector(element)) if element.shape() == Shape::Float => {
+                Tag::IgnoreDenormalMode.switch(atomic, on);
+            }
             _ => {}
         }
         if target.is_some_and(|target| target.assumes(Promise::IgnoreDenormalMode)) {

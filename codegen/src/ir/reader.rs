@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use atomcc_rules::model::{AccessOp, AccessSite, AtomicSite, Heat, Op, Order, Scope, Space};
+use atomcc_rules::model::{AccessOp, AccessSite, AtomicSite, Heat, Op, Order, Scope, Space, Ty};
 use atomcc_rules::rules::{Processor, Target};
 use inkwell::IntPredicate;
 use inkwell::module::Module;
@@ -107,6 +107,12 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
         let mut site = AtomicSite {
             scope: self.scope(update.scope().unwrap_or_default(), target)?,
             order: order_of(update.ordering()),
+            element: match update.ty().shape() {
+                Shape::Vector(element) if update.ty().bits(self.module) > 32 => {
+                    ty_of(element, self.module)
+                }
+                _ => Ty::F32,
+            },
             pointer: update.ty().shape() == Shape::Pointer,
             volatile: update.is_volatile(),
             misaligned: self.is_misaligned(update),
@@ -129,6 +135,8 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
                 Tag::NoFineGrainedMemory => site.no_fine_grained_memory = true,
                 Tag::IgnoreDenormalMode => site.ignore_denormal_mode = true,
                 Tag::KeepDenormals => site.keep_denormals = true,
+                Tag::IgnoreNans => site.ignore_nans = true,
+                Tag::Packed => site.packed = true,
                 Tag::SkipUnchanged => site.skip_unchanged = true,
                 Tag::Backoff => site.backoff = true,
                 Tag::Lowering => site.lowering = parse_lowering(node).unwrap_or_default(),

@@ -45,6 +45,17 @@ unsafe extern "C" {
         value: LLVMValueRef,
         header: LLVMBasicBlockRef,
     ) -> bool;
+    fn atomcc_distance(
+        analyses: *mut c_void,
+        from: LLVMValueRef,
+        to: LLVMValueRef,
+        bytes: &mut i64,
+    ) -> bool;
+    fn atomcc_known_alignment(
+        analyses: *mut c_void,
+        address: LLVMValueRef,
+        at: LLVMValueRef,
+    ) -> u64;
     fn atomcc_overlap(
         analyses: *mut c_void,
         access: LLVMValueRef,
@@ -166,6 +177,21 @@ impl<'ctx> Analyses<'ctx> {
     pub fn is_strided(&self, value: Value<'ctx>, header: BasicBlock<'ctx>) -> bool {
         // SAFETY: this owns the analyses, and both are live.
         unsafe { atomcc_is_strided(self.0, value.0, header.as_mut_ptr()) }
+    }
+
+    /// How many bytes the address of `to` is past that of `from`, if that is a constant other than 0.
+    pub fn distance(&self, from: Access<'ctx>, to: Access<'ctx>) -> Option<i64> {
+        let mut bytes = 0;
+        // SAFETY: this owns the analyses, and both addresses are live pointers.
+        unsafe { atomcc_distance(self.0, from.pointer().0, to.pointer().0, &mut bytes) }
+            .then_some(bytes)
+    }
+
+    /// What the access's address is known to be a multiple of, by assumptions too.
+    pub fn alignment(&self, access: Access<'ctx>) -> u64 {
+        let (address, at) = (access.pointer().0, access.instruction().as_value_ref());
+        // SAFETY: this owns the analyses, and both are live.
+        unsafe { atomcc_known_alignment(self.0, address, at) }.max(access.alignment().into())
     }
 
     /// Whether `other`, which may be a call, touches bytes that `access` does.

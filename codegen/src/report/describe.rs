@@ -10,6 +10,8 @@ use inkwell::values::{AnyValue, InstructionValue};
 
 use super::record::{Atomic, Finding, Lowering, Origin, PromiseMade, Setting, Suggested};
 use crate::ir::metadata::{Tag, Tags};
+use crate::ir::processor::target_of;
+use crate::ir::thread_scope;
 use crate::llvm::InstructionExt;
 
 /// The name and the text of an event's remark. `None` for an access, which is no decision.
@@ -51,6 +53,13 @@ pub fn remark(event: &Event<Ruling>) -> Option<(&'static str, String)> {
             return None;
         }
         Event::Unread(why) => ("unread", why.into()),
+        Event::Unaligned { count } => (
+            "not-merged",
+            format!(
+                "these {count} adds would be one vector atomic if their address were known to be a multiple of {0}; say so with '__builtin_assume_aligned(p, {0})'",
+                count * 4
+            ),
+        ),
         Event::Miscompiled(found) => ("miscompiled", found.message()),
         Event::Hint(decision) => {
             (if decision.applied { "hint-applied" } else { "hint-dropped" }, decision.to_string())
@@ -123,6 +132,7 @@ fn listed(listed: &Listed) -> Atomic {
         ..Atomic::default()
     };
     let Some(code) = listed.code else { return atomic };
+    let advice = code.unfenced_cost.map(|cost| advice::unfence(code.kind, cost));
     Atomic {
         ordering: code.order.map(|order| order.name().into()),
         scope: Some(code.scope.spelling().into()),
@@ -130,7 +140,7 @@ fn listed(listed: &Listed) -> Atomic {
         lowering: code.kind.into(),
         cost: code.cost,
         cost_is_estimate: code.cost_is_estimate,
-        ..atomic
+        ..with_advice(atomic, advice)
     }
 }
 
@@ -173,11 +183,14 @@ fn with_ordering(
     }
 }
 
-/// Adds the promise behind the atomic's ordering, if that is weaker than it was written.
+/// Adds the promises behind the atomic's ordering and scope, if those are less than it was written with.
 pub fn with_relaxation(at: InstructionValue, mut atomic: Atomic) -> Atomic {
-    if Tags::of(at.context()).options(at).ordering.is_some() {
-        atomic.rests_on.push(advice::RELAXED.into());
-    }
+    let promise = |(tag, _)| match tag {
+        Tag::Relaxed => Some(advice::RELAXED),
+        Tag::Narrowed => thread_scope::of(at, target_of(at)?).map(advice::narrowed_to),
+        _ => None,
+    };
+    atomic.rests_on.extend(Tags::of(at.context()).on(at).filter_map(promise).map(Into::into));
     atomic
 }
 
@@ -202,7 +215,7 @@ fn priced_loop(
     let call = reason::call_in_loop(site, processor);
     let retries_library_call = call.is_some();
     let cost_is_estimate = retries_library_call || decision.cost_is_estimate(processor);
-    let notes = [Some(found.reason()), ordering.note(processor), call];
+    let notes = [Some(found.reason()), ordering.note(processor), ordering.cure(processor), call];
     Atomic {
         reason: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
         retries_library_call,

@@ -11,6 +11,8 @@ use crate::model::named::named_enum;
 pub struct AtomicSite {
     pub op: Op,
     pub ty: Ty,
+    /// The type of each element, where `ty` gives only a vector's size. Otherwise `F32`.
+    pub element: Ty,
     /// The value is a pointer.
     pub pointer: bool,
     pub space: Space,
@@ -34,6 +36,8 @@ pub struct AtomicSite {
     pub no_fine_grained_memory: bool,
     pub ignore_denormal_mode: bool,
     pub keep_denormals: bool,
+    pub ignore_nans: bool,
+    pub packed: bool,
     pub skip_unchanged: bool,
     pub backoff: bool,
     pub lowering: Lowering,
@@ -52,16 +56,10 @@ pub struct AtomicSite {
 /// The promises of the command line that a `[[clang::atomic]]` attribute turns off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Overruled {
-    /// A bit for each [`Promise`].
+    /// A bit for each promise.
     pub promises: u8,
     /// The attribute is that of HIP's own header.
     pub by_hip: bool,
-}
-
-impl Overruled {
-    pub fn contains(self, promise: Promise) -> bool {
-        self.promises >> promise as u8 & 1 == 1
-    }
 }
 
 impl AtomicSite {
@@ -70,6 +68,7 @@ impl AtomicSite {
         Self {
             op,
             ty,
+            element: Ty::F32,
             pointer: false,
             space,
             scope: Scope::System,
@@ -86,6 +85,8 @@ impl AtomicSite {
             no_fine_grained_memory: false,
             ignore_denormal_mode: false,
             keep_denormals: false,
+            ignore_nans: false,
+            packed: false,
             skip_unchanged: false,
             backoff: false,
             lowering: Lowering::Auto,
@@ -223,6 +224,10 @@ impl Op {
         self >= Self::FAdd
     }
 
+    pub fn is_float_extremum(self) -> bool {
+        self >= Self::FMax
+    }
+
     /// Whether LLVM's IR allows the operation on the type.
     pub fn applies_to(self, ty: Ty) -> bool {
         match ty {
@@ -267,34 +272,5 @@ named_enum! {
         Cas = "cas",
         Libcall = "libcall",
         Plain = "plain",
-    }
-}
-
-named_enum! {
-    /// An option that may allow a cheaper lowering.
-    Promise {
-        NoFineGrainedMemory = "no_fine_grained_memory(on)",
-        NoRemoteMemory = "no_remote_memory(on)",
-        IgnoreDenormalMode = "ignore_denormal_mode(on)",
-    }
-}
-
-impl Promise {
-    /// Every set of promises, the empty one first.
-    pub fn subsets() -> impl Iterator<Item = Vec<Self>> {
-        let members =
-            |bits: u32| Self::ALL.iter().copied().filter(move |&bit| bits >> bit as u32 & 1 == 1);
-        (0..1 << Self::ALL.len()).map(move |bits| members(bits).collect())
-    }
-
-    /// The site with this promise made.
-    pub fn made(self, site: AtomicSite) -> AtomicSite {
-        match self {
-            Self::NoFineGrainedMemory => AtomicSite { no_fine_grained_memory: true, ..site },
-            Self::NoRemoteMemory => AtomicSite { no_remote_memory: true, ..site },
-            Self::IgnoreDenormalMode => {
-                AtomicSite { ignore_denormal_mode: true, keep_denormals: false, ..site }
-            }
-        }
     }
 }

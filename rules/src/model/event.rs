@@ -33,6 +33,10 @@ pub enum Event<'a, Ruling> {
         ty: Ty,
         why: &'a str,
     },
+    /// This many adjacent adds stay apart, only because their alignment is not known.
+    Unaligned {
+        count: usize,
+    },
     /// An atomic that no rule rewrites.
     Listed(&'a Listed),
     /// Code that may hold an atomic or a retry loop, and why that is in doubt.

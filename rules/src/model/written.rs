@@ -65,6 +65,8 @@ pub struct ListedCode {
     pub scope: Scope,
     /// `None` on a CPU.
     pub space: Option<Space>,
+    /// For a compare-exchange with a system-wide fence, its cost without that.
+    pub unfenced_cost: Option<u16>,
 }
 
 impl From<AccessOp> for Operation {

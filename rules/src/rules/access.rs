@@ -31,7 +31,8 @@ pub fn predict_access(
         select(site, processor).is_ok_and(|(_, kind)| kind != Kind::Libcall)
     };
     let cure = (kind == Kind::Libcall).then(|| library::cure(site, processor, is_inline));
-    let notes = [Some(rule.reason.into()), ordering.note(processor), cure.flatten()];
+    let unfence = ordering.cure(processor).filter(|_| site.op == AccessOp::CompareExchange);
+    let notes = [Some(rule.reason.into()), ordering.note(processor), unfence, cure.flatten()];
     Ok(AccessDecision {
         rule,
         kind,

@@ -4,9 +4,10 @@ use atomcc_pragma::Lowering;
 
 use super::decide::{LoweredBy, Ruling, decide, predict};
 use super::decision::Decision;
+use super::ordering::UNFENCE;
 use super::processor::Processor;
 use super::rule::Strategy;
-use crate::model::{AtomicSite, Kind, Promise};
+use crate::model::{AtomicSite, Kind, Promise, Scope};
 
 /// A cheaper lowering, and how to get it.
 pub struct Advice {
@@ -39,6 +40,26 @@ pub const RELAXED: Assumption = Assumption {
     meaning: "nothing relies on this atomic to order other memory",
 };
 
+/// What a `scope` that narrows an atomic to this promises.
+pub fn narrowed_to(scope: Scope) -> Assumption {
+    match scope {
+        Scope::System | Scope::Device => Assumption {
+            option: "scope(device)",
+            meaning: "every thread that uses this cell, or is ordered by it, is on this device",
+        },
+        _ => Assumption {
+            option: "scope(block)",
+            meaning: "every thread that uses this cell, or is ordered by it, is in this block",
+        },
+    }
+}
+
+/// How to rid a compare-exchange of its system-wide fence, after which it has this cost.
+pub fn unfence(kind: Kind, cost: u16) -> Advice {
+    let promises = vec![RELAXED, narrowed_to(Scope::Device)];
+    Advice { options: UNFENCE.into(), kind, cost, promises }
+}
+
 const SKIP_UNCHANGED: Assumption = Assumption {
     option: "skip_unchanged(on)",
     meaning: "no fence relies on a write that leaves the value as it is",
@@ -63,7 +84,7 @@ pub fn advise(
         ((new, decision.has_loop()) < (cost, true))
             .then_some((decision, Advice { options: String::new(), kind, cost: new, promises }))
     };
-    let native = Promise::subsets().filter_map(|promises| {
+    let native = Promise::subsets(site).filter_map(|promises| {
         let promised = promises.iter().fold(free, |site, promise| promise.made(site));
         let (decision, advice) =
             cheaper(&promised, promises.into_iter().map(assumption).collect())?;
@@ -101,7 +122,7 @@ pub fn rests_on(ruling: Ruling, decision: &Decision) -> Vec<Assumption> {
         lower(&site, processor).is_ok_and(|new| code(&new) == code(decision))
     };
     let matters = |&promise: &Promise| {
-        Promise::subsets().any(|others| {
+        Promise::subsets(site).any(|others| {
             is_same_without(&others) && !is_same_without(&[&others[..], &[promise]].concat())
         })
     };
@@ -118,6 +139,8 @@ fn without(promise: Promise, site: AtomicSite, processor: &Processor) -> AtomicS
     match promise {
         Promise::NoFineGrainedMemory => AtomicSite { no_fine_grained_memory: false, ..site },
         Promise::NoRemoteMemory => AtomicSite { no_remote_memory: false, ..site },
+        Promise::IgnoreNans => AtomicSite { ignore_nans: false, ..site },
+        Promise::Packed => AtomicSite { packed: false, ..site },
         Promise::IgnoreDenormalMode => {
             let by_default = processor.arch.target().assumes(promise);
             let keep_denormals = site.keep_denormals || (by_default && site.op.is_float());
@@ -131,6 +154,10 @@ fn assumption(promise: Promise) -> Assumption {
         Promise::NoFineGrainedMemory => "the address is never in a fine-grained allocation",
         Promise::NoRemoteMemory => "the address is never host or peer-device memory",
         Promise::IgnoreDenormalMode => "denormal values may be flushed to zero",
+        Promise::IgnoreNans => "no cell or operand is NaN, and either zero will do",
+        Promise::Packed => {
+            "a 16-bit float's word holds another that is no NaN and is only updated atomically, and a vector need be atomic for each element only"
+        }
     };
     Assumption { option: promise.name(), meaning }
 }

@@ -101,7 +101,7 @@ fn assembled(site: &AtomicSite, processor: &Processor) -> Option<Decision> {
 
 /// The fewest further promises that rid the atomic of its retry loop. Empty if none do.
 pub fn suggest(site: &AtomicSite, processor: &Processor) -> Vec<Promise> {
-    let mut subsets: Vec<_> = Promise::subsets().collect();
+    let mut subsets: Vec<_> = Promise::subsets(site).collect();
     subsets.sort_by_key(Vec::len);
     let is_enough = |promises: &Vec<Promise>| {
         let native = AtomicSite { lowering: Lowering::Native, ..*site };
@@ -192,7 +192,12 @@ fn follow(
         Strategy::Skip => {
             Cost { throughput: throughput / WRITES_ONE_IN, latency: latency / WRITES_ONE_IN, size }
         }
-        Strategy::Negate | Strategy::Assembly if !then.uses(Strategy::INSTRUCTIONS) => return None,
+        Strategy::Negate | Strategy::Assembly | Strategy::Pack | Strategy::Halve
+            if !then.uses(Strategy::INSTRUCTIONS) =>
+        {
+            return None;
+        }
+        Strategy::Halve => then.cost + Cost { latency: 0, ..then.cost },
         Strategy::Backoff if !then.has_loop_in_ir() => return None,
         Strategy::Backoff => {
             let rest = |time| time - time / WAITING_SAVES_ONE_IN;
@@ -236,7 +241,31 @@ fn derive(strategy: Strategy, site: &AtomicSite) -> Option<AtomicSite> {
         Strategy::IntegerMinMax => {
             AtomicSite { op: Op::Max, ty: Ty::integer(site.ty.bits()), result_used: true, ..native }
         }
+        Strategy::BySign => AtomicSite { op: Op::Max, ty: Ty::integer(site.ty.bits()), ..native },
+        Strategy::Pack if site.ty == Ty::F16 => AtomicSite { ty: Ty::V2F16, ..site },
+        Strategy::Pack => AtomicSite { ty: Ty::V2BF16, ..site },
+        Strategy::Halve => AtomicSite { ty: half_of(&site), ..site },
+        // ptxas treats a packed or vector add as it does that of an f32, but flushes no 16-bit float.
+        Strategy::Assembly if site.ty >= Ty::V2F16 => AtomicSite {
+            ty: Ty::F32,
+            keep_denormals: site.keep_denormals && site.ty >= Ty::Vec64 && site.element == Ty::F32,
+            order: Order::Relaxed,
+            scope: Scope::Device,
+            ..free
+        },
         Strategy::Assembly => AtomicSite { order: Order::Relaxed, scope: Scope::Device, ..free },
         _ => return None,
     })
+}
+
+/// The type of half a vector's elements, or of all if there is only one.
+fn half_of(site: &AtomicSite) -> Ty {
+    match (site.ty, site.element) {
+        (Ty::Vec128, Ty::F64) => Ty::F64,
+        (Ty::Vec128, _) => Ty::Vec64,
+        (Ty::Vec64, Ty::F32) => Ty::F32,
+        (Ty::Vec64, Ty::F16) => Ty::V2F16,
+        (Ty::Vec64, Ty::BF16) => Ty::V2BF16,
+        (whole, _) => whole,
+    }
 }

@@ -35,6 +35,9 @@ pub fn access(site: &AccessSite, processor: &Processor) -> Listed {
                 order: Some(decision.ordering.order),
                 scope: decision.ordering.scope,
                 space: ty.and(on_gpu(site.space, processor)),
+                unfenced_cost: (site.op == AccessOp::CompareExchange
+                    && decision.ordering.is_system_wide_fence(processor))
+                .then(|| decision.rule.cost.time(site.result_used)),
             }),
             ..listed(decision.reason)
         },
@@ -69,7 +72,15 @@ pub fn written(
     }
     let space = on_gpu(site.space, processor).filter(|_| site.op != AccessOp::Fence);
     let (order, scope) = (atomic.ordering, site.scope);
-    let code = Some(ListedCode { kind, cost, cost_is_estimate: true, order, scope, space });
+    let code = Some(ListedCode {
+        kind,
+        cost,
+        cost_is_estimate: true,
+        order,
+        scope,
+        space,
+        unfenced_cost: None,
+    });
     let notes: Vec<_> = [format!("it is {spelling}")].into_iter().chain(notes).collect();
     Listed { code, ..unknown(atomic.operation, atomic.ty, Some(spelling), notes.join("; ")) }
 }

@@ -4,6 +4,9 @@ use super::processor::Processor;
 use super::rule::FenceRule;
 use crate::model::{AccessSite, Cost, Kind, Order, Scope};
 
+/// The options that make a compare-exchange what CUDA's `atomicCAS` means.
+pub(super) const UNFENCE: &str = "ordering(relaxed) scope(device)";
+
 /// An ordering as the machine code has it.
 #[derive(Clone, Debug)]
 pub struct MachineOrdering {
@@ -26,6 +29,18 @@ impl MachineOrdering {
 
     pub fn cost(&self) -> Cost {
         self.fences.iter().fold(Cost::default(), |sum, fence| sum + fence.cost)
+    }
+
+    /// Whether it is the dearest that a GPU has, which Clang gives to CUDA's `atomicCAS` unasked.
+    pub fn is_system_wide_fence(&self, processor: &Processor) -> bool {
+        let is_strongest = (self.order, self.scope) == (Order::SeqCst, Scope::System);
+        is_strongest && processor.arch.target().is_gpu() && !self.fences.is_empty()
+    }
+
+    /// For a compare-exchange, the way to be rid of such a fence.
+    pub fn cure(&self, processor: &Processor) -> Option<String> {
+        let cure = || format!("if no lock leans on that, '{UNFENCE}' removes it");
+        self.is_system_wide_fence(processor).then(cure)
     }
 
     /// What the ordering adds, in words. `None` if it is free.

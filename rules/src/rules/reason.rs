@@ -69,7 +69,6 @@ pub fn why_refused(site: &AtomicSite, refusal: &Refusal, processor: &Processor) 
         Refusal::Invalid(why) => (*why).into(),
         Refusal::NotNative(best) => {
             let mut notes = reasons(site, best);
-            notes.extend(packed_alternative(site, best));
             notes.extend(why_overruled(site, best, processor));
             notes.extend(suggestion(site, best, processor));
             let needs = if best.kind() == Kind::Native { Kind::Cas } else { best.kind() };
@@ -129,15 +128,18 @@ fn how_to_inline(site: &AtomicSite, processor: &Processor) -> Option<String> {
     })
 }
 
-/// No rule can make this change, since it touches the neighbouring value.
+/// The source has named the instruction, so no rule is asked about a better one.
 fn packed_alternative(site: &AtomicSite, decision: &Decision) -> Option<String> {
     let pair = match (site.op, site.ty) {
         (Op::FAdd | Op::FSub, Ty::F16) => "__half2",
         (Op::FAdd | Op::FSub, Ty::BF16) => "__nv_bfloat162",
         _ => return None,
     };
-    let helps = decision.uses(&[Strategy::AssemblerCas]) && site.space <= Space::Global;
-    helps.then(|| format!("on global memory, atomicAdd of a {pair} is one instruction"))
+    let helps =
+        site.spelled_out && decision.uses(&[Strategy::AssemblerCas]) && site.space <= Space::Global;
+    helps.then(|| {
+        format!("on global memory, packed(on) or atomicAdd of a {pair} makes it one instruction")
+    })
 }
 
 fn loops_on_shared_memory(site: &AtomicSite, processor: &Processor) -> bool {
@@ -148,7 +150,7 @@ fn loops_on_shared_memory(site: &AtomicSite, processor: &Processor) -> bool {
 
 fn wider_access(decision: &Decision) -> Option<String> {
     decision
-        .uses(&[Strategy::MaskedCas, Strategy::MaskedLoadLinked, Strategy::Widen])
+        .uses(Strategy::MASKED)
         .then(|| "the access is wider than the value: the aligned 4-byte word that holds it".into())
 }
 

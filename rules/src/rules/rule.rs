@@ -89,6 +89,12 @@ named_enum! {
         Negate = "negate",
         /// A float minimum or maximum by the integer ones.
         IntegerMinMax = "integer-min-max",
+        /// The same with no loop for NaNs.
+        BySign = "by-sign",
+        /// An addition of a pair, to the word that holds a 16-bit float.
+        Pack = "pack",
+        /// An addition to each half of a vector.
+        Halve = "halve",
         /// A load, and the update only if it would change the value.
         Skip = "skip",
         /// A CAS loop that waits after each failed attempt.
@@ -101,6 +107,8 @@ named_enum! {
 impl Strategy {
     /// Those that may leave out the write.
     pub const SKIPS: &[Self] = &[Self::Skip, Self::SkippingCas];
+    /// Those that act on the aligned word that holds a narrow value.
+    pub const MASKED: &[Self] = &[Self::MaskedCas, Self::MaskedLoadLinked, Self::Widen, Self::Pack];
     /// Those that are one instruction in the backend's output.
     pub const INSTRUCTIONS: &[Self] = &[Self::Native, Self::AssemblerCas];
 }

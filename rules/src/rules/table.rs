@@ -26,7 +26,8 @@ pub struct Outcome {
     pub reason: String,
 }
 
-type Condition = (&'static str, fn(AtomicSite) -> AtomicSite);
+type Change = fn(AtomicSite) -> AtomicSite;
+type Condition = (&'static str, Change);
 
 const CONDITIONS: [Condition; 8] = [
     ("device scope", |site| AtomicSite { scope: Scope::Device, ..site }),
@@ -37,6 +38,12 @@ const CONDITIONS: [Condition; 8] = [
     ("ignore_denormal_mode(off)", |site| AtomicSite { keep_denormals: true, ..site }),
     ("skip_unchanged(on)", |site| AtomicSite { skip_unchanged: true, ..site }),
     ("backoff(on)", |site| AtomicSite { backoff: true, ..site }),
+];
+
+/// The conditions that are tried only on the updates that they bear on.
+const PARTICULAR: [(Promise, Change); 2] = [
+    (Promise::IgnoreNans, |site| Promise::IgnoreNans.made(site)),
+    (Promise::Packed, |site| Promise::Packed.made(site)),
 ];
 
 /// Every operation and type in each of the processor's spaces, with like rows joined.
@@ -66,8 +73,15 @@ pub fn rows(processor: &Processor) -> Vec<Row> {
 
 /// The site's outcome, then each other one with every least set of conditions that gives it.
 fn cases(site: AtomicSite, processor: &Processor) -> Vec<(Vec<&'static str>, Outcome)> {
-    let chosen = |set: u32| (0..).zip(CONDITIONS).filter(move |(bit, _)| set >> bit & 1 == 1);
-    let mut sets: Vec<u32> = (0..1 << CONDITIONS.len()).collect();
+    let particular = PARTICULAR.into_iter().filter(|(promise, _)| promise.bears_on(&site));
+    let conditions: Vec<Condition> = CONDITIONS
+        .into_iter()
+        .chain(particular.map(|(promise, change)| (promise.name(), change)))
+        .collect();
+    let chosen = |set: u32| {
+        (0..).zip(conditions.iter().copied()).filter(move |(bit, _)| set >> bit & 1 == 1)
+    };
+    let mut sets: Vec<u32> = (0..1 << conditions.len()).collect();
     sets.sort_by_key(|set| set.count_ones());
     let mut found: Vec<(u32, Outcome)> = Vec::new();
     for set in sets {

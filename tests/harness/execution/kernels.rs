@@ -17,7 +17,7 @@ const TYPES: &[(&str, u32, &[u32])] = &[
     ("i64", 8, &[]),
     ("i128", 16, &[]),
     ("ptr", 8, &[]),
-    ("half", 2, &[2]),
+    ("half", 2, &[2, 4]),
     ("bfloat", 2, &[2]),
     ("float", 4, &[2]),
     ("double", 8, &[2, 4]),
@@ -39,6 +39,10 @@ pub enum Variant {
     Misaligned,
     /// In a GPU thread's own memory.
     Private,
+    /// Under `ignore_nans`.
+    Numbers,
+    /// Under `packed`.
+    Packed,
 }
 
 #[derive(Clone, Copy)]
@@ -91,7 +95,7 @@ pub fn module(kernels: &[Kernel], scope: &str) -> String {
     let rows: Vec<_> = kernels.iter().map(Kernel::row).collect();
     let (count, rows) = (rows.len(), rows.join(",\n"));
     format!(
-        "%Kernel = type {{ ptr, ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32 }}
+        "%Kernel = type {{ ptr, ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32, i32 }}
          {text}
          @kernels = constant [{count} x %Kernel] [{rows}]
          @kernel_count = constant i32 {count}
@@ -105,8 +109,15 @@ pub fn module(kernels: &[Kernel], scope: &str) -> String {
 impl Kernel {
     fn exists(&self) -> bool {
         match self.variant {
+            _ if self.element == "half" && self.lanes == 4 && self.variant != Variant::Packed => {
+                false
+            }
             _ if self.op == "xchg" && self.lanes > 1 => false,
             Variant::Skipping => SKIPPABLE_OPS.split(' ').any(|it| it == self.op),
+            Variant::Numbers => self.op.starts_with("fm") && self.lanes == 1 && self.bytes > 2,
+            Variant::Packed => {
+                ["fadd", "fsub"].contains(&self.op) && (self.bytes == 2 || self.lanes > 1)
+            }
             Variant::WordAligned => self.bytes < 4,
             Variant::Misaligned => self.bytes > 1,
             _ => true,
@@ -132,6 +143,8 @@ impl Kernel {
             Variant::Unused => (&*format!("volatile {op}"), "seq_cst", ""),
             Variant::Cas => (op, "monotonic", ", !atomcc.lowering !1"),
             Variant::Skipping => (op, "monotonic", ", !atomcc.skip.unchanged !0"),
+            Variant::Numbers => (op, "monotonic", ", !atomcc.ignore.nans !0"),
+            Variant::Packed => (op, "monotonic", ", !atomcc.packed !0"),
             Variant::Waiting => (op, "monotonic", WAITING),
             _ => (op, "monotonic", ""),
         };
@@ -144,17 +157,19 @@ impl Kernel {
     fn row(&self) -> String {
         let Self { op, element, lanes, bytes, variant } = *self;
         let (name, alignment) = (self.name(), self.align());
-        let [returns_old, skips, shared] = [
+        let [returns_old, skips, shared, no_nans, packed] = [
             variant != Variant::Unused,
             variant == Variant::Skipping && lanes == 1 && bytes <= 8,
             // GCC 12's libatomic by itself loses updates of a misaligned value.
             !matches!(variant, Variant::Private | Variant::Misaligned),
+            variant == Variant::Numbers,
+            variant == Variant::Packed,
         ]
         .map(u8::from);
         format!(
             "%Kernel {{ ptr @text.{name}, ptr @text.{op}, ptr @text.{element}, ptr @{name}, \
              ptr @swap.{bytes}.{alignment}, i32 {lanes}, i32 {alignment}, i32 {returns_old}, \
-             i32 {skips}, i32 {shared} }}"
+             i32 {skips}, i32 {shared}, i32 {no_nans}, i32 {packed} }}"
         )
     }
 }

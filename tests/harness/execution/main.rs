@@ -84,6 +84,31 @@ fn nvptx_rewrites() {
 }
 
 #[test]
+fn packed_adds() {
+    let signs =
+        ["llvm.ptrmask", "-2147450880", "<2 x half> %", "<2 x bfloat> %", "getelementptr i8"];
+    on_gpu("amdgcn-amd-amdhsa", "gfx942", "agent", &[Packed], &signs);
+}
+
+#[test]
+fn a_packed_add_of_positive_zero_fails() {
+    let kernels = only(&[Packed], |kernel| kernel.bytes == 2);
+    let ir = lower(&kernels, "agent", &["--target", "amdgcn-amd-amdhsa", "--cpu", "gfx942"]);
+    let ir = replace(&retarget(&ir, "agent"), "-2147450880", "0");
+    let broken = build(host(), "", &lower_text(&ir, &["--target", host().triple]));
+    assert_fails(broken.run("values", 100), "neighbouring bytes changed");
+}
+
+#[test]
+fn extrema_of_numbers() {
+    let kernels = only(&[Numbers], |kernel| kernel.bytes <= 8);
+    let ir = lower(&kernels, "device", &["--target", "nvptx64-nvidia-cuda", "--cpu", "sm_80"]);
+    assert!(!ir.contains("cmpxchg"));
+    let ir = lower_text(&retarget(&ir, "device"), &["--target", host().triple]);
+    check(host(), "", &ir, kernels.len());
+}
+
+#[test]
 fn backoff() {
     let some = only(&[Waiting], |it| ["xchg", "add", "umax", "fadd", "fmin"].contains(&it.op));
     for (cpu, features, pause) in [

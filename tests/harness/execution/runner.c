@@ -19,6 +19,8 @@ typedef struct {
   const char *name, *operation, *element;
   Update *update, *swap;
   int lanes, alignment, returns_old, skips, shared;
+  // What it was promised.
+  int no_nans, packed;
 } Kernel;
 
 extern const Kernel kernels[];
@@ -109,12 +111,32 @@ void before_atomic_write(void) {
 static void fill(unsigned char *to, uint64_t *seed) {
   for (int i = 0; i < ARENA; i += 8)
     memcpy(to + i, &(uint64_t){next_random(seed)}, 8);
+  // A packed add's neighbour is a number, and often one at an edge.
+  for (int i = 0; kernel->packed && size == 2 && i < ARENA; i += size) {
+    Bits bits;
+    do
+      bits = random_value(type, seed);
+    while (is_nan(type, bits));
+    memcpy(to + i, &bits, size);
+  }
+}
+
+static bool breaks_promise(const Value *value) {
+  return kernel->no_nans && value && is_nan(type, lane(value, 0));
+}
+
+// A packed vector is atomic for each element only.
+static bool is_one_update(void) {
+  return !kernel->packed || kernel->lanes == 1;
 }
 
 // One update. With `intruder`, the cell becomes that just before the update's
 // `when`th write.
 static void check(Value before, Value operand, const Value *intruder, int when,
                   uint64_t *seed) {
+  if (breaks_promise(&before) || breaks_promise(&operand) ||
+      breaks_promise(intruder))
+    return;
   unsigned char *cell = place(next_random(seed)), expected[ARENA];
   fill(expected, seed);
   memcpy(expected + (cell - arena), &before, size);
@@ -176,7 +198,7 @@ static void check_values(uint64_t seed) {
 }
 
 static void check_interference(uint64_t seed) {
-  for (int round = 0; round < rounds; round++) {
+  for (int round = 0; is_one_update() && round < rounds; round++) {
     Value before = draw(random_value, &seed),
           operand = draw(random_value, &seed);
     // Every fourth time only the neighbours change.
@@ -212,7 +234,7 @@ static void *contend(void *argument) {
   Value operands[BATCH], olds[BATCH];
   for (int i = 0; i < BATCH; i++)
     operands[i] = draw(tame_value, &self->seed);
-  if (type->fraction)
+  if (type->fraction && !kernel->no_nans && !kernel->packed)
     set_lane(&operands[0], 0, edge_value(type, EDGES - 1));
   __atomic_fetch_add(&arrived, 1, __ATOMIC_RELAXED);
   for (int spin = 0;
@@ -240,13 +262,19 @@ static void *contend(void *argument) {
 }
 
 static void check_threads(uint64_t seed) {
-  if (!kernel->returns_old || !kernel->shared)
+  if (!kernel->returns_old || !kernel->shared || !is_one_update())
     return;
   unsigned char *cell = place(next_random(&seed)) - ARENA;
   Value first = draw(tame_value, &seed);
   memcpy(cell, &first, size);
   Contender one = {seed + 1, 0, cell, cell - 1},
             other = {seed + 2, 0, cell, cell + size};
+  // Under packed, each thread has one half of a word.
+  if (kernel->packed) {
+    other.cell = (unsigned char *)((uintptr_t)cell ^ 2);
+    memcpy(other.cell, &first, size);
+    one.neighbour -= 4, other.neighbour += 4;
+  }
   pthread_t thread;
   arrived = 0;
   if (pthread_create(&thread, NULL, contend, &other))
@@ -254,6 +282,10 @@ static void check_threads(uint64_t seed) {
   contend(&one);
   pthread_join(thread, NULL);
   Value last = value_at(cell);
+  if (kernel->packed) {
+    Value beside = value_at(other.cell);
+    other.balance += hash(&first) - hash(&beside);
+  }
   if (hash(&first) + one.balance + other.balance != hash(&last))
     fail("an update was lost");
 }

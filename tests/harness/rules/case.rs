@@ -21,6 +21,7 @@ pub fn exists(site: &AtomicSite, arch: Arch) -> bool {
         site.flag_test && !(is_integer && is_bitwise && site.result_used && !has_constant),
         site.sign_operand
             && (!is_integer || site.op != Op::Xor || site.zero_operand || site.bit_test),
+        site.element != Ty::F32 && !matches!(site.ty, Ty::Vec64 | Ty::Vec128),
         site.mergeable && !may_merge,
         site.keep_denormals && site.ignore_denormal_mode,
     ];
@@ -36,7 +37,7 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
     let sign = (i128::MIN >> (128 - site.ty.bits().min(128))).to_string();
     json!({
         "op": site.op.name(),
-        "type": if site.pointer { "ptr" } else { ir_type(site.op, site.ty) },
+        "type": if site.pointer { "ptr" } else { ir_type(site) },
         "space": address_space(site.space, arch),
         "scope": scope(site.scope, arch),
         "ordering": ordering(site.order),
@@ -59,6 +60,8 @@ pub fn fields(site: &AtomicSite, arch: Arch) -> Value {
         ]),
         "options": those(&[
             (site.keep_denormals, "keep.denormals !{}"),
+            (site.ignore_nans, "ignore.nans !{}"),
+            (site.packed, "packed !{}"),
             (site.skip_unchanged, "skip.unchanged !{}"),
             (site.backoff, "backoff !{}"),
             (site.lowering == Lowering::Cas, r#"lowering !{!"cas"}"#),
@@ -83,7 +86,7 @@ pub fn scope(scope: Scope, arch: Arch) -> Option<&'static str> {
     names.into_iter().find(|name| arch.target().scope(name) == Some(scope))
 }
 
-fn ir_type(op: Op, ty: Ty) -> &'static str {
+fn ir_type(&AtomicSite { op, ty, element, .. }: &AtomicSite) -> &'static str {
     match ty {
         Ty::I8 | Ty::I16 | Ty::I32 | Ty::I64 | Ty::I128 => ty.name(),
         Ty::F16 => "half",
@@ -95,6 +98,10 @@ fn ir_type(op: Op, ty: Ty) -> &'static str {
         Ty::V2BF16 => "<2 x bfloat>",
         Ty::Vec16 => "<1 x half>",
         Ty::Vec32 => "<1 x float>",
+        Ty::Vec64 if element == Ty::F16 => "<4 x half>",
+        Ty::Vec64 if element == Ty::F64 => "<1 x double>",
+        Ty::Vec128 if element == Ty::F16 => "<8 x half>",
+        Ty::Vec128 if element == Ty::F64 => "<2 x double>",
         Ty::Vec64 => "<2 x float>",
         Ty::Vec128 => "<4 x float>",
         Ty::Huge if matches!(op, Op::FMaximum | Op::FMinimum) => "<2 x fp128>",

@@ -64,6 +64,6 @@ fn witness(site: &AtomicSite, on: &Processor, by: LoweredBy, rests_on: &[&str]) 
     json!({
         "by_atomcc": by != LoweredBy::Backend,
         "rests_on": rests_on,
-        "variants": Promise::subsets().map(variant).collect::<Value>(),
+        "variants": Promise::subsets(site).map(variant).collect::<Value>(),
     })
 }

@@ -4,7 +4,7 @@ use atomcc_pragma::Lowering;
 use atomcc_rules::model::{AtomicSite, Heat, Op, Order, Scope, Space, Ty};
 use atomcc_rules::rules::Pattern;
 
-pub const FLAGS: [fn(&mut AtomicSite) -> &mut bool; 17] = [
+pub const FLAGS: [fn(&mut AtomicSite) -> &mut bool; 19] = [
     |site| &mut site.skip_unchanged,
     |site| &mut site.backoff,
     |site| &mut site.mergeable,
@@ -22,6 +22,8 @@ pub const FLAGS: [fn(&mut AtomicSite) -> &mut bool; 17] = [
     |site| &mut site.volatile,
     |site| &mut site.flushes_denormals,
     |site| &mut site.unoptimized,
+    |site| &mut site.ignore_nans,
+    |site| &mut site.packed,
 ];
 
 /// A change to one fact about a site.
@@ -31,6 +33,7 @@ pub enum Change {
     Flag(usize),
     Scope(Scope),
     Order(Order),
+    Element(Ty),
     AskForCas,
     Hot,
 }
@@ -43,6 +46,7 @@ impl Change {
             .map(Self::Flag)
             .chain(scopes)
             .chain(orders)
+            .chain([Ty::F16, Ty::F64].map(Self::Element))
             .chain([Self::AskForCas, Self::Hot])
     }
 
@@ -51,6 +55,7 @@ impl Change {
             Self::Flag(index) => *FLAGS[index](&mut site) ^= true,
             Self::Scope(scope) => site.scope = scope,
             Self::Order(order) => site.order = order,
+            Self::Element(element) => site.element = element,
             Self::AskForCas => site.lowering = Lowering::Cas,
             Self::Hot => site.heat = Heat::Hot,
         }

@@ -256,12 +256,11 @@ fn on_few_processors(mut goals: Vec<Goal>, processors: &'static [NamedProcessor]
 fn witness(site: &AtomicSite, on: &Processor) -> Value {
     let claim = |decision: Decision| {
         let rules = || decision.chain().map(|step| step.rule);
-        let masked = [Strategy::MaskedCas, Strategy::MaskedLoadLinked, Strategy::Widen];
         json!({
             "rules": rules().map(|rule| rule.name).collect::<Value>(),
             "reasons": rules().map(|rule| rule.reason).filter(|it| !it.is_empty()).collect::<Value>(),
             "kind": decision.kind().name(),
-            "masked": decision.uses(&masked),
+            "masked": decision.uses(Strategy::MASKED),
             "fault": fault(&decision).map(|fault| [fault.name, fault.text]),
         })
     };

@@ -1,6 +1,7 @@
 //! The lowering pass: decides each `atomicrmw`, tells of it, and rewrites it.
 
 mod dead;
+mod merge;
 mod plan;
 
 use std::iter;
@@ -25,7 +26,7 @@ pub fn run<'ctx>(
     options: Options,
     events: &dyn Listener<'ctx>,
 ) -> bool {
-    let reader = Reader::new(module, machine);
+    let mut reader = Reader::new(module, machine);
     let has_work = match options.selection {
         Selection::Nothing => false,
         Selection::Required | Selection::Annotated => reader.tags.any_ours(),
@@ -33,6 +34,9 @@ pub fn run<'ctx>(
     };
     if !has_work && !events.wants_decisions() {
         return false;
+    }
+    if matches!(options.selection, Selection::Annotated | Selection::All) {
+        merge::run(&mut reader, events);
     }
     let mut selector = Selector::new(reader, options, events);
     let plans: Vec<_> =
@@ -63,8 +67,12 @@ fn expand<'ctx>(update: Access<'ctx>, expansion: &Expansion, emitter: &Emitter<'
         && let Some(space) = emitter.target.address_space(expansion.site.space)
     {
         builder.move_before(update.instruction());
-        let ty = builder.pointer_type(space);
-        update.set_pointer(builder.cast(Opcode::LLVMAddrSpaceCast, update.pointer(), ty));
+        let (ty, generic) = (builder.pointer_type(space), update.pointer());
+        let is_cast = generic.opcode() == Some(Opcode::LLVMAddrSpaceCast);
+        let source = generic.operands().next().filter(|source| is_cast && source.ty() == ty);
+        update.set_pointer(
+            source.unwrap_or_else(|| builder.cast(Opcode::LLVMAddrSpaceCast, generic, ty)),
+        );
     }
     if let (true, Ok(decision)) = (expansion.rebuild, &*expansion.verdict) {
         emitter.replace(update, expansion.site.scope, decision);

@@ -152,9 +152,11 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
         let rebuild = !waits && (exits_early || decision.needs_building(self.options.in_place));
         let declared = declared_space(update.pointer(), processor.arch.target());
         // The backend need not find the pointer's origin, so it is told if the outcome rests on it.
+        // Nor did the optimiser tell it of an atomic that `lowering(native)` kept volatile.
+        let was_pinned = site.lowering == Lowering::Native && !site.unoptimized;
         let narrow = declared != site.space
             && decision.kind() != Kind::Plain
-            && (rebuild || {
+            && (rebuild || was_pinned || {
                 let generic = self.verdict(&AtomicSite { space: declared, ..site }, processor);
                 !matches!(&*generic, Ok(generic) if strategies(generic).eq(strategies(decision)))
             });

@@ -30,7 +30,9 @@ pub fn render(report: &Report, coloured: bool) -> String {
     let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
     let mut writer = Writer { renderer, sources: Sources::default(), text: String::new() };
     // Accesses are many, and most are as cheap as they look.
-    let is_notable = |it: &Atomic| kind_of(it).is_some() || !it.findings.is_empty();
+    let is_notable = |access: &Atomic| {
+        kind_of(access).is_some() || !access.findings.is_empty() || access.suggestion.is_some()
+    };
     let accesses = alike(&report.accesses).filter(|same| is_notable(&same[0]));
     alike(&report.atomics).chain(accesses).for_each(|same| writer.show_atomic(same));
     let is_same_line = |one: &Place, other: &Place| {
