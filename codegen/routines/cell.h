@@ -54,7 +54,7 @@ INLINE void store_total(char *at, Total total) {
   }
 }
 
-// Private copies of cells are filled and searched a cache line at a time.
+// Private copies of cells are filled a cache line at a time.
 enum { LINE = 64 };
 
 // A word of cells that each hold the identity.
@@ -69,19 +69,42 @@ INLINE void fill(void *lines, size_t bytes, uint64_t pattern) {
       ((uint64_t *)((char *)lines + at))[word] = pattern;
 }
 
+// Copies are a whole number of these, and are merged one at a time.
+enum { BLOCK = 512 };
+
+INLINE bool is_empty(const char *lines, size_t bytes) {
+  uint64_t changes = 0;
+  for (size_t line = 0; line < bytes; line += LINE)
+#pragma clang loop unroll(full)
+    for (size_t word = 0; word < LINE / 8; word++)
+      changes |= ((const uint64_t *)(lines + line))[word] ^ empty_word();
+  return !changes;
+}
+
+// A bit for each of 64 cells that has a total. A branch for each would often be
+// mispredicted, and then cost more than its atomic.
+INLINE uint64_t updated_cells(const char *cells) {
+  uint64_t found = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (size_t end = 64; end; end -= 8)
+#pragma clang loop unroll(full)
+    for (size_t back = 1; back <= 8; back++)
+      found += found +
+               (load_total(cells + (end - back) * cell_bytes()) != identity());
+  return found;
+}
+
 // Applies the totals in a copy of the cells from `base` on. A cell that was not
 // updated still holds the identity, and is left alone: it need not exist.
 __attribute__((noinline)) static void merge(const char *copy, uintptr_t base,
                                             size_t bytes) {
-  for (size_t line = 0; line < bytes; line += LINE) {
-    uint64_t changes = 0;
-#pragma clang loop unroll(full)
-    for (size_t word = 0; word < LINE / 8; word++)
-      changes |= ((const uint64_t *)(copy + line))[word] ^ empty_word();
-    if (changes)
-      for (size_t at = line; at < line + LINE; at += cell_bytes())
-        if (load_total(copy + at) != identity())
-          apply((void *)(base + at), load_total(copy + at));
+  for (size_t first = 0; first < bytes; first += 64 * cell_bytes()) {
+    if (is_empty(copy + first, 64 * cell_bytes()))
+      continue;
+    for (uint64_t left = updated_cells(copy + first); left; left &= left - 1) {
+      size_t at = first + __builtin_ctzll(left) * cell_bytes();
+      apply((void *)(base + at), load_total(copy + at));
+    }
   }
 }
 

@@ -8,10 +8,12 @@
 
 enum {
   QUEUE_LENGTH = 32,
-  BLOCK = 512,
   MOST_BLOCKS = 448,
   DIRECTORY_BITS = 10,
 };
+
+// Its multiples spread a run of numbers evenly, at any stride.
+#define GOLDEN_RATIO 0x9e3779b9
 
 typedef struct {
   _Alignas(8) void *cell;
@@ -21,18 +23,17 @@ typedef struct {
 // What the loop's own code reads. `Field` in passes/combine/scatter.rs has the
 // same order.
 typedef struct {
-  // So many updates are to be plain atomics.
-  size_t pause;
+  // So many updates are to be plain atomics or, if it is negative, are to go
+  // through the queue.
+  ptrdiff_t countdown;
   // `array` is a private copy of the `bytes` from `base` on.
   uintptr_t base;
   size_t bytes;
   char *array;
-  // So many updates are to go through the queue.
-  size_t queued;
-  _Alignas(2 * sizeof(void *)) Update queue[QUEUE_LENGTH];
+  Update queue[QUEUE_LENGTH];
 } Head;
 
-static_assert(offsetof(Head, queue) == 6 * sizeof(void *));
+static_assert(offsetof(Head, queue) == 4 * sizeof(void *));
 
 // What the latest updates met.
 typedef struct {
@@ -41,6 +42,8 @@ typedef struct {
   size_t repeats;
   // To a block that had no copy: it got one, or the update was an atomic.
   size_t first_touches, refusals;
+  // In a glance, to an address outside all that were seen before it.
+  size_t extremes;
 } Sample;
 
 // The addresses from `low` to `high`, both included.
@@ -63,6 +66,15 @@ typedef struct {
   Sample sample;
   // How many updates the next pause or spell of queueing lasts.
   size_t backoff;
+  // A glance follows it, and not a sample in the blocks.
+  bool glances_next;
+
+  // As the loop last said, and as of an earlier count of updates.
+  size_t trips_left;
+  struct {
+    uint64_t updates;
+    size_t trips_left;
+  } rate_since;
 
   // The addresses seen since update number `since`, and the bytes of the blocks
   // and arrays that were privatised for them.
@@ -96,25 +108,36 @@ INLINE void include(Range *range, const void *cell) {
 // The queue. An atomic waits for its cache line before the next one starts, so
 // each is made some updates after a prefetch, and the waits overlap.
 
-INLINE void open_queue(Accumulator *self, size_t updates) {
-  self->form = QUEUE;
-  self->head.queued = updates;
-  for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
-    self->head.queue[entry] = (Update){&self->nowhere, identity()};
+// A glance uses it too, as a record of the latest addresses.
+INLINE bool has_queue(const Accumulator *self) {
+  return self->form == QUEUE || self->form == GLANCE;
+}
+
+INLINE void open_queue(Accumulator *self, Form form, ptrdiff_t updates) {
+  if (!has_queue(self))
+    for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
+      self->head.queue[entry] = (Update){&self->nowhere, identity()};
+  self->form = form;
+  self->head.countdown = -updates;
 }
 
 INLINE void gather_in_queue(Head *head, void *cell, Total term) {
   __builtin_prefetch(cell, 1);
-  Update *entry = &head->queue[--head->queued % QUEUE_LENGTH];
+  Update *entry = &head->queue[(size_t)head->countdown++ % QUEUE_LENGTH];
   void *older_cell = entry->cell;
   Total older_term = entry->term;
   *entry = (Update){cell, term};
   apply(older_cell, older_term);
 }
 
-INLINE void close_queue(Accumulator *self) {
+// Does nothing in another form.
+__attribute__((noinline)) static void close_queue(Accumulator *self) {
+  if (!has_queue(self))
+    return;
+#pragma clang loop unroll(disable)
   for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
     apply(self->head.queue[entry].cell, self->head.queue[entry].term);
+  self->form = PAUSE;
 }
 
 // Blocks: each gets a private copy when it is first touched.
@@ -129,8 +152,7 @@ INLINE void open_blocks(Accumulator *self, size_t ration) {
 
 // The entry that has the block, or else the empty one that would.
 INLINE uint16_t *find_block(Accumulator *self, uintptr_t block) {
-  // The golden ratio's multiples spread a run of blocks evenly, at any stride.
-  uint32_t hash = (uint32_t)(block / BLOCK) * 0x9e3779b9;
+  uint32_t hash = (uint32_t)(block / BLOCK) * GOLDEN_RATIO;
   for (size_t at = hash >> (32 - DIRECTORY_BITS);; at++) {
     uint16_t *entry = &self->directory[at % (1 << DIRECTORY_BITS)];
     if (!*entry || self->block_addresses[*entry - 1] == block)
@@ -169,11 +191,13 @@ INLINE void close_blocks(Accumulator *self) {
 
 // The array: one private copy of a whole range, which the loop indexes itself.
 
-// `base` and `bytes` are whole lines. If there is no memory, nothing changes.
+// `base` starts a line, and `bytes` are whole blocks.
+// If there is no memory, nothing changes.
 INLINE bool open_array(Accumulator *self, uintptr_t base, size_t bytes) {
   char *array = self->space;
   if (bytes > SPACE && !(array = map_array(self->lease, bytes, &self->mapping)))
     return false;
+  close_queue(self);
   close_blocks(self);
   if (array == self->space || identity() != 0)
     fill(array, bytes, empty_word());
@@ -190,7 +214,7 @@ INLINE void close_array(Accumulator *self) {
   // first. By their leases' numbers, they begin at 0, 1/2, 1/4, 3/4, 1/8...
   size_t eighths = __builtin_bitreverse8(self->lease - pool.leases) >> 5;
   Head head = self->head;
-  size_t start = __builtin_align_down(head.bytes / 8 * eighths, LINE);
+  size_t start = __builtin_align_down(head.bytes / 8 * eighths, BLOCK);
   merge(head.array + start, head.base + start, head.bytes - start);
   merge(head.array, head.base, start);
   self->head.bytes = 0;

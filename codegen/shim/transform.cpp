@@ -1,15 +1,24 @@
-// LLVM's cloning, splitting, inlining and folding, which its C API lacks.
+// LLVM's cloning, splitting, inlining, unrolling and folding, which its C API
+// lacks.
 
 #include "Shim.h"
 
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
 
@@ -123,6 +132,33 @@ bool atomcc_inline_call(LLVMValueRef At, void *State, VisitValueFn Visit) {
   for (CallBase *Inner : Info.InlinedCallSites)
     Visit(State, wrap(Inner));
   return true;
+}
+
+void atomcc_unroll(LLVMBasicBlockRef Header, unsigned Count) {
+  Function &F = *unwrap(Header)->getParent();
+  TargetLibraryInfoImpl Target(F.getParent()->getTargetTriple());
+  TargetLibraryInfo Library(Target, &F);
+  TargetTransformInfo Costs(F.getDataLayout());
+  AssumptionCache Assumptions(F);
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  ScalarEvolution Evolution(F, Library, Assumptions, Dominators, Loops);
+  Loop *L = Loops.getLoopFor(unwrap(Header));
+  if (!L || L->getHeader() != unwrap(Header))
+    return;
+  for (Loop *Nest : SmallVector<Loop *>(Loops.begin(), Loops.end()))
+    simplifyLoop(Nest, &Dominators, &Loops, &Evolution, &Assumptions, nullptr,
+                 /*PreserveLCSSA=*/false);
+  for (Loop *Nest : Loops)
+    formLCSSARecursively(*Nest, Dominators, &Loops, &Evolution);
+  UnrollLoopOptions Options{};
+  Options.Count = Count;
+  Options.Force = Options.Runtime = Options.RuntimeUnrollMultiExit = true;
+  Options.SCEVExpansionBudget = 8;
+  if (UnrollLoop(L, Options, &Loops, &Evolution, &Dominators, &Assumptions,
+                 &Costs, nullptr,
+                 /*PreserveLCSSA=*/true) == LoopUnrollResult::PartiallyUnrolled)
+    L->setLoopAlreadyUnrolled();
 }
 
 bool atomcc_is_pure(LLVMValueRef Instr) {

@@ -26,6 +26,7 @@ unsafe extern "C" {
         visit: VisitValue,
     );
     fn atomcc_inline_call(call: LLVMValueRef, state: *mut c_void, visit: VisitValue) -> bool;
+    fn atomcc_unroll(header: LLVMBasicBlockRef, count: u32);
     fn atomcc_is_pure(instruction: LLVMValueRef) -> bool;
     fn atomcc_same_operation(one: LLVMValueRef, other: LLVMValueRef) -> bool;
     fn atomcc_fold(instruction: LLVMValueRef, operands: *mut LLVMValueRef) -> LLVMValueRef;
@@ -99,6 +100,13 @@ pub fn run_passes_for(machine: Option<&TargetMachine>, function: FunctionValue, 
         LLVMDisposePassBuilderOptions(options);
         assert!(error.is_null(), "LLVM has the passes {pipeline:?}");
     }
+}
+
+/// Unrolls the loop with this header, if it can be, whatever its number of exits. If its latch counts
+/// its trips, a second loop makes the odd ones and only the last copy tests the count.
+pub fn unroll(header: BasicBlock, count: u32) {
+    // SAFETY: the block is live.
+    unsafe { atomcc_unroll(header.as_mut_ptr(), count) }
 }
 
 /// Whether an instruction only computes a value from its operands.

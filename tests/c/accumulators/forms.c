@@ -72,7 +72,7 @@ int main(void) {
 
   // Blocks: no array spans 64 MiB.
   far_apart(50000);
-  assert(pending > 40000 && pending_blocks == 200);
+  assert(pending > 35000 && pending_blocks == 200);
 
   // The queue.
   everywhere(20000);

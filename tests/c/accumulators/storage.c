@@ -23,6 +23,11 @@ static uint64_t drain(uint64_t *cells, long count) {
   return sum;
 }
 
+// A third of these updates repeat, which soon earns an array.
+__attribute__((weak)) void count_wide(long updates) {
+  COUNT(&wide[i % 3 ? mixed(i) % WIDE : 0], updates)
+}
+
 __attribute__((weak)) void count(uint64_t *cells, long spread,
                                             long stride, long updates) {
   COUNT(&cells[mixed(i) % spread * stride], updates)
@@ -71,7 +76,7 @@ static long nested(long levels, long updates) {
 static long least_free;
 static void nest_wide(long made) {
   if (depth++ < deepest)
-    count(wide, WIDE / 4096, 4096, 4500000);
+    count_wide(2500000);
   else
     least_free = free_space(0);
 }
@@ -100,7 +105,7 @@ int main(void) {
   // One thread maps at most 128 MiB.
   watcher = nest_wide, depth = 0, deepest = 4;
   nest_wide(0);
-  assert(drain(wide, WIDE) == 4 * 4500000);
+  assert(drain(wide, WIDE) == 4 * 2500000);
   assert(at_first - least_free > 64 && at_first - least_free <= 128);
   assert(free_space(0) >= at_first - 1);
 

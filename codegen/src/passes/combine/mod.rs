@@ -27,6 +27,7 @@ mod round;
 mod routines;
 mod scatter;
 mod trips;
+mod unroll;
 mod unwind;
 mod versioning;
 mod warp;
@@ -52,9 +53,10 @@ use crate::ir::{loop_mark, option_carriers};
 use crate::llvm::{self, Access, Builder, InstructionExt, Value};
 
 /// Puts totals in registers, and hoists what the atomics kept LLVM from moving out of the loop.
+/// The first SimplifyCFG rejoins split back edges before InstCombine can sink code into them.
 const TIDY: &CStr =
-    c"sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,loop-mssa(licm),gvn,\
-                    loop(indvars,loop-deletion),instcombine<no-verify-fixpoint>,simplifycfg";
+    c"sroa,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,\
+      loop-mssa(licm),gvn,loop(indvars,loop-deletion),instcombine<no-verify-fixpoint>,simplifycfg";
 
 /// Combines what it can, reports on every update under `combine`, and removes the option's tags and
 /// marks. Returns whether it may have changed the module.
@@ -74,7 +76,10 @@ pub fn run<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Listener
     loop_mark::remove_all(module);
     // `TIDY` may merge atomics, so their options need carriers while it runs.
     option_carriers::preserve(module);
-    changed.into_iter().for_each(|function| llvm::run_function_passes(function, TIDY));
+    for function in changed {
+        llvm::run_function_passes(function, TIDY);
+        unroll::run(function);
+    }
     if !had_carriers {
         option_carriers::restore(module);
     }

@@ -8,9 +8,10 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::accumulator::{Accumulator, Group};
 use super::register::Register;
 use super::scatter::{FastPaths, Scatter};
+use super::trips::{self, Induction};
 use super::versioning;
 use crate::emit::warp::Warp;
-use crate::llvm::{self, Builder, IntPredicate, Odds, Opcode};
+use crate::llvm::{self, Builder, IntPredicate, LoopInfo, Odds, Opcode};
 
 /// A loop that may never end applies what is pending after this many trips, a power of two.
 const TRIPS_BETWEEN_FLUSHES: i64 = 1 << 20;
@@ -21,7 +22,15 @@ pub fn rewrite<'ctx>(
     groups: &[Group<'_, 'ctx>],
 ) {
     let gates = RefCell::default();
-    let open = |group| -> Box<dyn Accumulator<'ctx> + '_> {
+    let nest = LoopInfo::of(function);
+    // An accumulator that may end before the last trip cannot count on those that are left.
+    let induction = |group: &Group<'_, 'ctx>| {
+        let body = &nest.loops()[group.id];
+        let lasts = group.flushes.iter().all(|&flush| !body.defines(flush.into()));
+        Induction::of(builder, body).filter(|_| lasts && trips::has_one_exit(body))
+    };
+    let inductions: Vec<_> = groups.iter().map(induction).collect();
+    let open = |(group, induction)| -> Box<dyn Accumulator<'ctx> + '_> {
         let &Group { start, kind, id, .. } = group;
         builder.move_before(start);
         let accumulator: Box<dyn Accumulator> = match kind {
@@ -33,7 +42,7 @@ pub fn rewrite<'ctx>(
                 let beside = groups.iter().filter(|other| (other.kind, other.id) == (kind, id));
                 let count = beside.map(|other| other.updates.len()).sum();
                 let paths = FastPaths::for_loop(count, llvm::is_sanitized(function));
-                Box::new(Scatter::new(builder, group, paths, &gates))
+                Box::new(Scatter::new(builder, group, paths, induction, &gates))
             }
         };
         builder.move_before(start);
@@ -45,7 +54,7 @@ pub fn rewrite<'ctx>(
         accumulator
     };
     // One group's update may be another's barrier, so every flush goes in first.
-    let accumulators: Vec<_> = groups.iter().map(open).collect();
+    let accumulators: Vec<_> = groups.iter().zip(inductions).map(open).collect();
     for (group, accumulator) in groups.iter().zip(accumulators) {
         for update in &group.updates {
             builder.move_before(update.instruction());

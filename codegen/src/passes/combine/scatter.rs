@@ -2,12 +2,13 @@
 //!
 //! ```c
 //! if (cell - base < bytes)  array[cell - base] += term;
-//! else if (pause > 0)       pause--, atomic(cell, term);
-//! else if (queued > 0)      prefetch(cell), swap(queue[--queued % 32]), atomic(older);
-//! else                      head = gather(head, cell, term);
+//! else if (countdown > 0)   countdown--, atomic(cell, term);
+//! else if (countdown < 0)   prefetch(cell), swap(queue[countdown++ % 32]), atomic(older);
+//! else                      head = gather(head, cell, term, countdown, trips_left);
 //! ```
 //!
-//! It starts with a pause and no storage, so a short loop calls nothing.
+//! It starts with no storage and, unless the loop is known to be long, with a pause. So a short loop
+//! calls nothing.
 
 use std::cell::RefCell;
 
@@ -18,13 +19,17 @@ use super::candidate::Candidate;
 use super::object;
 use super::offset::{self, looks_same};
 use super::routines::{Routines, from_total, to_total};
+use super::trips::Induction;
 use super::versioning::Gate;
-use crate::llvm::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntUGE};
-use crate::llvm::Opcode::{LLVMAnd, LLVMMul, LLVMSub};
+use crate::llvm::IntPredicate::{LLVMIntEQ, LLVMIntNE, LLVMIntSGT, LLVMIntUGE};
+use crate::llvm::Opcode::{LLVMAdd, LLVMAnd, LLVMMul, LLVMSub};
 use crate::llvm::{self, Builder, InstructionExt, MemOperand, Metadata, Odds, Value, Variable};
 
 /// The updates that are plain atomics before any storage is taken. `accumulator.c` has it too.
 const FIRST_PAUSE: i64 = 512;
+
+/// A loop of this many trips needs no first pause, even if few of them make an update.
+const MANY_TRIPS: usize = 4096;
 
 /// The most accumulators for one group of updates.
 const MAX_OBJECTS: usize = 8;
@@ -35,13 +40,12 @@ const QUEUE_LENGTH: i64 = 32;
 /// The fields of `Head` in `forms.h`, by their offsets in pointers.
 #[derive(Clone, Copy)]
 enum Field {
-    Pause,
+    Countdown,
     Base,
     Bytes,
     Array,
-    Queued,
     /// An array of `Update`, whose two fields take 8 bytes each.
-    Queue = 6,
+    Queue,
 }
 
 /// Which fast paths each update has. `gather` takes what they would have.
@@ -59,6 +63,8 @@ pub struct Scatter<'a, 'ctx> {
     start: InstructionValue<'ctx>,
     routines: Routines<'ctx>,
     paths: FastPaths,
+    /// What counts the trips to the accumulator's end, if anything does.
+    induction: Option<Induction<'ctx>>,
     private_type: Option<[Metadata<'ctx>; 3]>,
     objects: Vec<(Value<'ctx>, State<'ctx>)>,
     /// Where `gather` lists its tests.
@@ -69,7 +75,7 @@ pub struct Scatter<'a, 'ctx> {
 #[derive(Clone, Copy)]
 struct State<'ctx> {
     head: Variable<'ctx>,
-    pause: Variable<'ctx>,
+    countdown: Variable<'ctx>,
     base: Variable<'ctx>,
     bytes: Variable<'ctx>,
     array: Variable<'ctx>,
@@ -94,6 +100,7 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
         builder: &'a Builder<'a, 'ctx>,
         group: &Group<'_, 'ctx>,
         paths: FastPaths,
+        induction: Option<Induction<'ctx>>,
         gates: &'a RefCell<Vec<Gate<'ctx>>>,
     ) -> Self {
         let &Group { ref updates, start, .. } = group;
@@ -101,12 +108,26 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
         // What LLVM inferred of the function's accesses left out the storage.
         llvm::remove_attribute(updates[0].instruction().function(), "memory");
         let private_type = offset::private_type(builder);
-        let mut scatter =
-            Self { builder, start, routines, paths, private_type, objects: vec![], gates };
+        let induction = induction.filter(|_| paths > FastPaths::Pause);
+        let mut scatter = Self {
+            builder,
+            start,
+            routines,
+            paths,
+            induction,
+            private_type,
+            objects: vec![],
+            gates,
+        };
         for update in updates {
             if scatter.objects.len() < MAX_OBJECTS && scatter.state_for(update).is_none() {
                 let state = State::new(builder);
                 scatter.empty(state);
+                if let Some(induction) = induction {
+                    let (pause, none) = (builder.get(state.countdown), state.countdown.ty.null());
+                    let is_short = induction.has_fewer_trips(builder, MANY_TRIPS);
+                    builder.set(state.countdown, builder.select(is_short, pause, none));
+                }
                 scatter.objects.push((object::base(update.access.pointer()), state));
             }
         }
@@ -121,7 +142,7 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
 
     fn empty(&self, state: State<'ctx>) {
         self.builder.set(state.head, self.routines.idle);
-        self.builder.set(state.pause, state.pause.ty.constant(FIRST_PAUSE));
+        self.builder.set(state.countdown, state.countdown.ty.constant(FIRST_PAUSE));
         for copy in [state.base, state.bytes, state.array] {
             self.builder.set(copy, copy.ty.null());
         }
@@ -130,11 +151,11 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
     /// Builds what an update does if it is not in the array, and gives the test of the pause.
     fn miss(&self, state: State<'ctx>, update: &Candidate<'ctx>) -> Value<'ctx> {
         let builder = self.builder;
-        let pause = builder.get(state.pause);
-        let is_paused = builder.compare(LLVMIntNE, pause, pause.ty().null());
+        let pause = builder.get(state.countdown);
+        let is_paused = builder.compare(LLVMIntSGT, pause, pause.ty().null());
         let direct = || {
             builder.clone_instruction(update.instruction());
-            builder.set(state.pause, builder.binary(LLVMSub, pause, pause.ty().constant(1)));
+            builder.set(state.countdown, builder.binary(LLVMSub, pause, pause.ty().constant(1)));
         };
         builder.either(is_paused, Odds::Even, direct, || self.enqueue(state, update));
         is_paused
@@ -144,11 +165,15 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
         let builder = self.builder;
         let cell = update.access.pointer();
         let term = to_total(builder, builder.freeze(update.term(builder)));
+        let (countdown, word) = (builder.get(state.countdown), state.countdown.ty);
         let call = || {
-            let head = builder.call(self.routines.gather, &[builder.get(state.head), cell, term]);
+            let trips_left = self.induction.map(|induction| induction.trips_left(builder, word));
+            let trips_left = trips_left.unwrap_or(word.constant(-1));
+            let arguments = [builder.get(state.head), cell, term, countdown, trips_left];
+            let head = builder.call(self.routines.gather, &arguments);
             builder.set(state.head, head);
             let copies = [
-                (Field::Pause, state.pause),
+                (Field::Countdown, state.countdown),
                 (Field::Base, state.base),
                 (Field::Bytes, state.bytes),
                 (Field::Array, state.array),
@@ -162,15 +187,12 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
         if self.paths < FastPaths::All {
             return call();
         }
-        let counter = Variable { ty: state.pause.ty, ..self.field(state, Field::Queued) };
-        let (left, word) = (builder.get(counter), counter.ty);
         let exchange = || {
             // For writing, to keep in every cache, as data.
             let [write, keep, data] = [1, 3, 1].map(|flag| builder.integer_type(32).constant(flag));
             builder.call_intrinsic("llvm.prefetch", &[cell.ty()], &[cell, write, keep, data]);
-            let left = builder.binary(LLVMSub, left, word.constant(1));
-            builder.set(counter, left);
-            let index = builder.binary(LLVMAnd, left, word.constant(QUEUE_LENGTH - 1));
+            builder.set(state.countdown, builder.binary(LLVMAdd, countdown, word.constant(1)));
+            let index = builder.binary(LLVMAnd, countdown, word.constant(QUEUE_LENGTH - 1));
             let offset = builder.binary(LLVMMul, index, word.constant(16));
             let entry = builder.offset(self.field(state, Field::Queue).address, offset);
             let [older_cell, older_term] = [(0, cell), (8, term)].map(|(at, new)| {
@@ -181,13 +203,14 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
             });
             update.apply(builder, older_cell, from_total(builder, older_term, update.access.ty()));
         };
-        builder.either(builder.compare(LLVMIntEQ, left, word.null()), Odds::Rarely, call, exchange);
+        let is_over = builder.compare(LLVMIntEQ, countdown, word.null());
+        builder.either(is_over, Odds::Rarely, call, exchange);
     }
 
     /// A field, as a pointer.
     fn field(&self, state: State<'ctx>, field: Field) -> Variable<'ctx> {
         let first = Variable { address: self.builder.get(state.head), ty: state.head.ty };
-        self.builder.element(first, state.pause.ty.constant(field as i64))
+        self.builder.element(first, state.countdown.ty.constant(field as i64))
     }
 }
 
@@ -196,9 +219,9 @@ impl<'ctx> State<'ctx> {
         let pointer = builder.pointer_type(0);
         let word = builder.integer_type(pointer.bits(builder.module()));
         let [head, array] = [c"head", c"array"].map(|name| builder.variable(pointer, name));
-        let [pause, base, bytes] =
-            [c"pause", c"base", c"bytes"].map(|name| builder.variable(word, name));
-        Self { head, pause, base, bytes, array }
+        let [countdown, base, bytes] =
+            [c"countdown", c"base", c"bytes"].map(|name| builder.variable(word, name));
+        Self { head, countdown, base, bytes, array }
     }
 }
 
@@ -210,7 +233,7 @@ impl<'ctx> Accumulator<'ctx> for Scatter<'_, 'ctx> {
             let is_paused = self.miss(state, update);
             self.gates.borrow_mut().push(Gate {
                 start: self.start,
-                pause: state.pause,
+                pause: state.countdown,
                 bytes: state.bytes,
                 is_paused,
                 misses_array,

@@ -12,23 +12,20 @@ use std::collections::{HashMap, HashSet};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::trips;
-use crate::ir::routine;
+use super::trips::Induction;
+use super::unroll;
 use crate::llvm::{
-    self, Builder, Clones, Effects, InstructionExt, IntPredicate, Loop, LoopInfo, Metadata, Odds,
-    Opcode, Value, Variable,
+    self, Builder, Clones, Effects, InstructionExt, IntPredicate, Loop, LoopInfo, Odds, Opcode,
+    Value, Variable,
 };
 
 /// The most instructions to copy. Most are the accumulators', and fold away.
 const MAX_INSTRUCTIONS: usize = 800;
 
-/// The size that the array version is unrolled to, counted before it is simplified.
-const UNROLLED_INSTRUCTIONS: usize = 1000;
-
 /// A loop that is known to make fewer updates than this would gain nothing by gathering them.
 const TOO_FEW_UPDATES: usize = 1280;
 
-/// The tests at one update. While `pause` is not zero, the update may be a plain atomic, as it is
+/// The tests at one update. While `pause` is positive, the update may be a plain atomic, as it is
 /// when they all hold.
 pub struct Gate<'ctx> {
     /// The branch that the accumulator is set up before.
@@ -54,7 +51,8 @@ pub fn add<'ctx>(builder: &Builder<'_, 'ctx>, function: FunctionValue<'ctx>, gat
         let gates = gates_in(body);
         let is_short = common_start(body, &gates).and_then(|start| {
             builder.move_before(start);
-            trips::are_fewer(builder, body, TOO_FEW_UPDATES / busiest(&gates))
+            let limit = TOO_FEW_UPDATES / busiest(&gates);
+            Some(Induction::of(builder, body)?.has_fewer_trips(builder, limit))
         });
         (body.header(), is_short)
     };
@@ -170,7 +168,7 @@ fn add_versions<'ctx>(
     }
     let paused = paused_version();
     let array = array_version(&blocks, gates);
-    array.as_ref().and_then(|clones| ask_to_unroll(body, clones));
+    array.as_ref().and_then(|clones| unroll::mark(body, clones));
     // Entering the unrolled version only to leave it at once would halve the queue's speed.
     let gathering = array.map_or(trip, |clones| {
         let choice = builder.new_block_before(trip, c"choose");
@@ -191,7 +189,7 @@ fn stay_paused<'ctx>(builder: &Builder<'_, 'ctx>, gates: &[&Gate<'ctx>]) -> Valu
     let pauses = gates.iter().map(|gate| gate.pause).filter(|pause| seen.insert(pause.address));
     let tests = pauses.map(|pause| {
         let needed = pause.ty.constant(count_like(gates, pause) as i64);
-        builder.compare(IntPredicate::LLVMIntUGE, builder.get(pause), needed)
+        builder.compare(IntPredicate::LLVMIntSGE, builder.get(pause), needed)
     });
     let both = |one, other| builder.binary(Opcode::LLVMAnd, one, other);
     tests.reduce(both).expect("the loop has a gate")
@@ -207,35 +205,6 @@ fn array_version<'ctx>(blocks: &[BasicBlock<'ctx>], gates: &[&Gate<'ctx>]) -> Op
         redirect(clones.instruction(branch), clones.block(miss), miss);
     }
     Some(clones)
-}
-
-/// LLVM leaves a loop with several exits rolled, and a tiny one then runs at half the speed.
-fn ask_to_unroll<'ctx>(body: &Loop<'ctx>, clones: &Clones<'ctx>) -> Option<()> {
-    let context = body.header().get_context();
-    let kind = context.get_kind_id("llvm.loop");
-    // Where there are two, one is an inner loop's.
-    let branches = body.blocks().iter().filter_map(|block| block.get_terminator());
-    let mut latches = branches.filter_map(|branch| Some((branch, branch.attachment(kind)?)));
-    let (latch, id) = latches.next().filter(|_| latches.next().is_none())?;
-    let mut properties = id.operands()?.split_off(1);
-    let name = |property: &Metadata<'ctx>| property.operands()?.first()?.as_string();
-    let mut names = properties.iter().filter(|it| it.as_position().is_none()).filter_map(name);
-    // LLVM would warn if it declined, as it may for a call. What the user asked for stands.
-    let is_users =
-        |callee| !routine::is_routine(callee) && !llvm::name_of(callee).starts_with("llvm.");
-    let count = (UNROLLED_INSTRUCTIONS / body.instructions().count()).min(8);
-    if count < 2
-        || llvm::successors(latch) != [body.header()]
-        || names.any(|name| name != "llvm.loop.mustprogress")
-        || body.instructions().filter_map(llvm::called_function).any(is_users)
-    {
-        return None;
-    }
-    let key = Metadata::string(context, "llvm.loop.unroll.count");
-    properties
-        .push(Metadata::node(context, &[key, Metadata::integer(context, 1 << count.ilog2())]));
-    clones.instruction(latch).attach(kind, Some(Metadata::loop_id(context, &properties)));
-    Some(())
 }
 
 fn redirect<'ctx>(branch: InstructionValue<'ctx>, from: BasicBlock<'ctx>, to: BasicBlock<'ctx>) {
