@@ -110,9 +110,12 @@ static void check(const struct loop *loop, long trips, enum way way) {
          (unsigned long long)hash);
 }
 
+// The first two loops must earn a mapped array, which takes longer.
+static long long_run(const struct loop *loop) { return loop - loops < 2 ? 3 * LONG : LONG; }
+
 static void check_long_runs(void) {
   for (const struct loop *loop = loops; loop < loops + loop_count; loop++)
-    check(loop, LONG, ALONE);
+    check(loop, long_run(loop), ALONE);
 }
 
 static void *check_all(void *unused) {
@@ -123,7 +126,7 @@ static void *check_all(void *unused) {
     check(loop, 5000 + some % 9000, ALONE);
     check(loop, 3000 + some % 5000, FAILING);
     check(loop, 20000, CONTENDED);
-    check(loop, LONG + some % 3, (loop - loops) % 2 ? FAILING : ALONE);
+    check(loop, long_run(loop) + some % 3, (loop - loops) % 2 ? FAILING : ALONE);
   }
   // Every mapping fails from here on.
   for (size_t bytes = (size_t)1 << 46; bytes >= 64 * KIB;)
