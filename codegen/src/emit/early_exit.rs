@@ -3,10 +3,11 @@
 use atomcc_rules::model::{Kind, Op};
 use atomcc_rules::rules::{Decision, Strategy};
 
-use super::arithmetic::{apply, clearly_unchanged};
+use super::arithmetic::{apply, bits_type, clearly_unchanged, to_bits};
 use super::backoff::wait;
 use super::emitter::{Emitter, Rmw};
 use crate::ir::early_exit::EarlyExit;
+use crate::llvm::FloatPredicate::{LLVMRealOGE, LLVMRealOLE};
 use crate::llvm::Ordering::{self, *};
 use crate::llvm::{Access, Builder, IntPredicate, MemOperand, Opcode, Value};
 
@@ -34,6 +35,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             let update = Rmw { waits: decision.uses(&[Strategy::Backoff]), ..update };
             return self.swap_until_beaten(self.with_known_scope(update), early_exit, seen);
         }
+        let seen = builder.cast(Opcode::LLVMBitCast, seen, update.operand.ty());
         let is_beaten = is_beaten(builder, update.op, early_exit, seen, update.operand);
         let (tested, done) = (builder.block(), builder.split(c"atomic.done"));
         let write = builder.new_block_before(done, c"atomic.write");
@@ -64,16 +66,17 @@ impl<'ctx> Emitter<'_, 'ctx> {
         let expected = builder.phi(guess.ty(), &[(guess, before)]);
         let first_wait = builder.integer_type(32).constant(self.pause.first);
         let length = update.waits.then(|| builder.phi(first_wait.ty(), &[(first_wait, before)]));
-        let is_beaten = is_beaten(builder, update.op, early_exit, expected, update.operand);
+        let old = builder.cast(Opcode::LLVMBitCast, expected, update.operand.ty());
+        let is_beaten = is_beaten(builder, update.op, early_exit, old, update.operand);
         builder.branch(is_beaten, done, write);
 
         builder.move_to_end(write);
         // InstCombine makes another operation of one whose operand is its type's least or greatest.
         let new = match update.op {
-            Op::Min | Op::Max | Op::UMin | Op::UMax => update.operand,
-            op => apply(builder, op, expected, update.operand),
+            Op::Min | Op::Max | Op::UMin | Op::UMax | Op::FMin | Op::FMax => update.operand,
+            op => apply(builder, op, old, update.operand),
         };
-        let swap = builder.compare_exchange(update.at, expected, new);
+        let swap = builder.compare_exchange(update.at, expected, to_bits(builder, new));
         Access::of(swap).inspect(|swap| swap.make_weak(on_failure));
         let outcome = self.inherit(update, swap);
         let (mut next, swapped) = (builder.field(outcome, 0), builder.field(outcome, 1));
@@ -90,12 +93,13 @@ impl<'ctx> Emitter<'_, 'ctx> {
         }
         builder.add_incoming(expected, next, builder.block());
         builder.move_to_start(done);
-        expected
+        old
     }
 
+    /// Loads the cell's bits.
     fn read(&self, update: Rmw<'ctx>, ordering: Ordering) -> Value<'ctx> {
         let at = MemOperand { ordering, ..update.at };
-        self.inherit(update, self.builder.load(at, update.operand.ty()))
+        self.inherit(update, self.builder.load(at, bits_type(self.builder, update.operand.ty())))
     }
 }
 
@@ -107,16 +111,22 @@ pub fn is_beaten<'ctx>(
     old: Value<'ctx>,
     operand: Value<'ctx>,
 ) -> Value<'ctx> {
-    let unchanged = clearly_unchanged(builder, op, old, operand);
-    if early_exit != (EarlyExit::Tested { writes_on_tie: true }) {
-        return unchanged;
-    }
-    let differs = builder.compare(IntPredicate::LLVMIntNE, old, operand);
-    let is_extremum = matches!(op, Op::Min | Op::Max | Op::UMin | Op::UMax);
-    if is_extremum {
-        builder.binary(Opcode::LLVMAnd, unchanged, differs)
-    } else {
-        differs.ty().null()
+    let unchanged = || clearly_unchanged(builder, op, old, operand);
+    match (op, early_exit == EarlyExit::Tested { writes_on_tie: true }) {
+        (Op::FMin | Op::FMax, true) => unchanged(),
+        (Op::FMin, false) => builder.compare_floats(LLVMRealOLE, old, operand),
+        (Op::FMax, false) => builder.compare_floats(LLVMRealOGE, old, operand),
+        (Op::Min | Op::Max | Op::UMin | Op::UMax, true) => {
+            let unchanged = unchanged();
+            let differs = builder.compare(IntPredicate::LLVMIntNE, old, operand);
+            builder.binary(Opcode::LLVMAnd, unchanged, differs)
+        }
+        (_, true) => builder.integer_type(1).null(),
+        (Op::Min | Op::Max | Op::UMin | Op::UMax, false) => unchanged(),
+        (_, false) => {
+            let new = to_bits(builder, apply(builder, op, old, operand));
+            builder.compare(IntPredicate::LLVMIntEQ, new, to_bits(builder, old))
+        }
     }
 }
 

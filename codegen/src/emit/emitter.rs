@@ -5,7 +5,9 @@ use atomcc_rules::rules::{Carries, Features, Pause, Target};
 use inkwell::values::InstructionValue;
 
 use super::copy_metadata::MetadataCopier;
+use crate::ir::metadata::Tag;
 use crate::ir::reader::Environment;
+use crate::ir::source::is_exchange;
 use crate::llvm::Ordering::*;
 use crate::llvm::{self, Builder, InstructionExt, MemOperand, Metadata, Value};
 
@@ -96,6 +98,11 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
     /// Gives a new access the original's metadata, and returns its result.
     pub fn inherit(&self, update: Rmw<'ctx>, access: InstructionValue<'ctx>) -> Value<'ctx> {
         self.metadata.copy(update.original, access, update.wider);
+        // No later compile may raise a loop that `lowering(cas)` asked for.
+        let lowering = self.builder.context().get_kind_id(Tag::Lowering.name());
+        if is_exchange(access) && update.original.attachment(lowering).is_some() {
+            Tag::Annotated.switch(access, true);
+        }
         access.into()
     }
 

@@ -8,5 +8,6 @@ pub mod copy_metadata;
 pub mod early_exit;
 pub mod emitter;
 pub mod expand;
+pub mod global_first;
 pub mod ptx;
 pub mod warp;

@@ -1,5 +1,6 @@
 //! The middle-end's passes, in the order that every host runs them.
 
+use std::collections::HashSet;
 use std::ffi::CStr;
 
 use atomcc_pragma::hint::HintFormat;
@@ -11,12 +12,13 @@ use self::Stage::*;
 use super::panic::contain_panic;
 use crate::ir::events::Listener;
 use crate::ir::reader::Machine;
-use crate::ir::source::{FrontEnd, MarkedExchange};
+use crate::ir::source::{FrontEnd, FunctionKind, MarkedExchange};
 use crate::ir::{hint_manifest, option_carriers, processor, runtime};
 use crate::llvm::ExtensionPoint::{self, End, Midway, Start};
 use crate::llvm::{self, Invocation};
 use crate::passes::attach::SiteUsage;
 use crate::passes::hint::Goal;
+use crate::passes::inline_ptx::{self, Converted};
 use crate::passes::lower::{Options, Selection};
 use crate::passes::{attach, combine, hint, lower, raise, repair, survey, verify};
 use crate::report::listener::Report;
@@ -53,6 +55,7 @@ pub enum Stage {
 
 /// The names by which `opt -passes=` runs some of the list.
 pub const VERIFY: &CStr = c"atomcc-verify";
+pub const RAISE: &CStr = c"atomcc-raise";
 pub const COMBINE: &CStr = c"atomcc-combine";
 pub const LOWER: &CStr = c"atomcc-lower";
 
@@ -69,9 +72,11 @@ struct Pass {
 const PASSES: &[Pass] = &[
     Pass { name: "operators",    stage: Source,     alone: &[],               run: repair_operators },
     Pass { name: "assembly",     stage: Source,     alone: &[],               run: repair_assembly },
+    Pass { name: "read-ptx",     stage: Source,     alone: &[],               run: convert_ptx },
     Pass { name: "attach",       stage: Source,     alone: &[],               run: attach_options },
-    Pass { name: "raise",        stage: Source,     alone: &[],               run: raise_loops },
+    Pass { name: "raise",        stage: Source,     alone: &[RAISE],          run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
+    Pass { name: "settle-ptx",   stage: Source,     alone: &[],               run: settle_ptx },
     Pass { name: "read-loops",   stage: At(Start),  alone: &[],               run: read_loops },
     Pass { name: "backoff",      stage: At(Start),  alone: &[],               run: back_off },
     Pass { name: "verify",       stage: At(Start),  alone: &[VERIFY],         run: verify_module },
@@ -109,6 +114,8 @@ pub struct Run<'a, 'ctx> {
     /// What `attach` found, for the front end and for `raise`.
     pub usage: SiteUsage,
     exchanges: Vec<MarkedExchange<'ctx>>,
+    /// The inline PTX that is out of the module while options are attached.
+    converted: Vec<Converted<'ctx>>,
 }
 
 impl Settings {
@@ -140,6 +147,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
             merges_functions: false,
             usage: SiteUsage::default(),
             exchanges: Vec::new(),
+            converted: Vec::new(),
         }
     }
 
@@ -219,6 +227,27 @@ fn repair_assembly<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -
     false
 }
 
+fn convert_ptx(run: &mut Run, _: &dyn Listener) -> bool {
+    let (module, flag_asks) = (run.module, run.settings.command_line.is_some());
+    if !inline_ptx::applies_to(module) || !run.front_end.map_or(flag_asks, FrontEnd::has_options) {
+        return false;
+    }
+    let dispatching = run.front_end.map_or_else(HashSet::new, |front_end| {
+        let with_pragmas = attach::functions_with_pragmas(module, front_end);
+        inline_ptx::flatten(module, (!flag_asks).then(|| with_pragmas.clone()), |function| {
+            front_end.function_kind(&llvm::name_of(function)) == FunctionKind::Wrapper
+                && !with_pragmas.contains(&function)
+        })
+    });
+    run.converted = inline_ptx::convert(module, &dispatching);
+    true
+}
+
+fn settle_ptx(run: &mut Run, _: &dyn Listener) -> bool {
+    let converted = std::mem::take(&mut run.converted);
+    (!converted.is_empty()).then(|| inline_ptx::settle(run.module, &converted)).is_some()
+}
+
 fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     let Some(front_end) = run.front_end else { return false };
     (run.usage, run.exchanges) =
@@ -227,7 +256,19 @@ fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) ->
 }
 
 fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
-    raise::run(run.module, std::mem::take(&mut run.exchanges), events);
+    let mut exchanges = std::mem::take(&mut run.exchanges);
+    // The front end has marked each exchange that `-fatomic=` covers, but for those in PTX.
+    let options = run.settings.command_line.or(run.is_alone().then(AtomicOptions::default));
+    if let Some(options) = options.filter(|_| run.front_end.is_none() || !run.converted.is_empty())
+    {
+        exchanges.retain(|marked| marked.site.options.is_some());
+        let marked: HashSet<_> = exchanges.iter().map(|marked| marked.instruction).collect();
+        exchanges.extend(raise::unmarked_exchanges(run.module, options, |exchange| {
+            run.front_end.is_none()
+                || crate::ir::inline_ptx::number(exchange).is_some() && !marked.contains(&exchange)
+        }));
+    }
+    raise::run(run.module, exchanges, events);
     true
 }
 

@@ -6,7 +6,7 @@ use inkwell::module::Module;
 
 use super::panic::contain_panic;
 use super::pass_manager::{add_pass, add_stages, is_claimed};
-use super::pipeline::{COMBINE, LOWER, Part, Run, Settings, VERIFY};
+use super::pipeline::{COMBINE, LOWER, Part, RAISE, Run, Settings, VERIFY};
 use crate::llvm::{self, ExtensionPoint, Invocation, PassBuilder, PluginInfo};
 use crate::report::listener::Report;
 
@@ -22,7 +22,7 @@ extern "C" fn plugin_info() -> PluginInfo {
 
 /// Offers the passes by name, and adds them to the host's default pipelines.
 fn register(builder: PassBuilder) {
-    for name in [VERIFY, COMBINE, LOWER] {
+    for name in [VERIFY, RAISE, COMBINE, LOWER] {
         add_pass(builder, ExtensionPoint::Named, name, move |invocation| {
             run(invocation, Part::Named(&[name]), LowerMode::All)
         });

@@ -15,7 +15,7 @@ use inkwell::values::FunctionValue;
 
 use super::nesting;
 use super::panic::contain_panic;
-use super::pipeline::{COMBINE, LOWER, Part, Run, Settings, VERIFY};
+use super::pipeline::{COMBINE, LOWER, Part, RAISE, Run, Settings, VERIFY};
 use crate::ir::hint_node;
 use crate::ir::metadata::Tag;
 use crate::ir::processor::{self, UnknownName};
@@ -124,7 +124,7 @@ impl Unit {
         self.run(&[VERIFY], hint_format, false, &show);
     }
 
-    /// Combines, and lowers every atomic and cache hint, each CAS loop in place. Gives `show` the
+    /// Raises, combines, and lowers every atomic and cache hint, each CAS loop in place. Gives `show` the
     /// errors and, if asked for, the remarks. A `hint_format` overrides the module's own.
     pub fn lower(
         &self,
@@ -135,7 +135,7 @@ impl Unit {
         if let Some(format) = hint_format {
             hint_node::redeclare_format(self.module, format);
         }
-        self.run(&[COMBINE, LOWER], hint_format, remarks, &show);
+        self.run(&[RAISE, COMBINE, LOWER], hint_format, remarks, &show);
     }
 
     fn run(

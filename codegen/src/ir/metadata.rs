@@ -34,6 +34,8 @@ pub enum Tag {
     SourceLoop,
     /// See [`super::early_exit`].
     EarlyExit,
+    /// The update was inline PTX that tests for global memory, which has a faster instruction.
+    GlobalFirst,
     AmdgpuNoRemoteMemory,
     AmdgpuNoFineGrainedMemory,
     AmdgpuIgnoreDenormalMode,
@@ -42,7 +44,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 21] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -59,6 +61,7 @@ impl Tag {
         Self::Narrowed,
         Self::SourceLoop,
         Self::EarlyExit,
+        Self::GlobalFirst,
         Self::AmdgpuNoRemoteMemory,
         Self::AmdgpuNoFineGrainedMemory,
         Self::AmdgpuIgnoreDenormalMode,
@@ -86,6 +89,7 @@ impl Tag {
             Self::Narrowed => "atomcc.narrowed",
             Self::SourceLoop => "atomcc.source.loop",
             Self::EarlyExit => "atomcc.early.exit",
+            Self::GlobalFirst => "atomcc.global.first",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
             Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
             Self::AmdgpuIgnoreDenormalMode => version::AMDGPU_IGNORE_DENORMAL_MODE,

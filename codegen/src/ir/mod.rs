@@ -1,6 +1,7 @@
 //! From IR to the model and back: metadata, pointer origins, and keeping options and hints through
 //! the optimiser. Nothing here knows which pass asks.
 
+pub mod clobber;
 pub mod convert;
 pub mod early_exit;
 pub mod events;
@@ -8,6 +9,7 @@ pub mod hint_carriers;
 pub mod hint_manifest;
 pub mod hint_node;
 pub mod hint_site;
+pub mod inline_ptx;
 pub mod loop_mark;
 pub mod metadata;
 pub mod nvvm;

@@ -43,7 +43,37 @@ pub fn meaning(call: InstructionValue<'_>, is_unsigned: bool) -> Option<NvvmUpda
     Some(NvvmUpdate { operation, pointer, operand, scope })
 }
 
-/// Puts the `atomicrmw` that such a call means in its place. A compare-and-swap stays a call.
+/// Whether it is such a call for a compare-and-swap of a word. LLVM would make a loop of a shorter one.
+pub fn is_exchange(call: InstructionValue) -> bool {
+    let is_word = |name: &str| name.contains(".i32.") || name.contains(".i64.");
+    call.callee().is_some_and(|name| name.starts_with("llvm.nvvm.atomic.cas.") && is_word(&name))
+}
+
+/// Puts the `cmpxchg` that such a call means in its place.
+pub fn to_exchange<'ctx>(
+    module: &Module<'ctx>,
+    call: InstructionValue<'ctx>,
+) -> Option<InstructionValue<'ctx>> {
+    let [pointer, expected, desired] =
+        Call::of(call).filter(|_| is_exchange(call))?.arguments()[..]
+    else {
+        return None;
+    };
+    let scope = if call.callee()?.contains(".cta.") { "block" } else { "" };
+    let builder = Builder::new(module);
+    builder.move_before(call);
+    let at = MemOperand {
+        ordering: Ordering::LLVMAtomicOrderingMonotonic,
+        scope: llvm::sync_scope_id(module.get_context(), scope),
+        ..MemOperand::plain(pointer, (expected.ty().bits(module) / 8) as u32)
+    };
+    let exchange = builder.compare_exchange(at, expected, desired);
+    llvm::copy_all_metadata(call, exchange);
+    call.replace_with(builder.field(exchange.into(), 0));
+    Some(exchange)
+}
+
+/// Puts the `atomicrmw` that such a call means in its place.
 pub fn to_update<'ctx>(
     module: &Module<'ctx>,
     call: InstructionValue<'ctx>,

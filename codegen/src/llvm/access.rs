@@ -204,10 +204,14 @@ impl<'ctx> Access<'ctx> {
     pub fn make_weak(self, on_failure: Ordering) {
         assert_eq!(self.kind(), AccessKind::CompareExchange);
         // SAFETY: it is a cmpxchg.
-        unsafe {
-            LLVMSetWeak(self.raw(), true.into());
-            LLVMSetCmpXchgFailureOrdering(self.raw(), on_failure);
-        }
+        unsafe { LLVMSetWeak(self.raw(), true.into()) };
+        self.set_ordering_on_failure(on_failure);
+    }
+
+    pub fn set_ordering_on_failure(self, ordering: Ordering) {
+        assert_eq!(self.kind(), AccessKind::CompareExchange);
+        // SAFETY: it is a cmpxchg.
+        unsafe { LLVMSetCmpXchgFailureOrdering(self.raw(), ordering) }
     }
 
     pub fn mem_operand(self) -> MemOperand<'ctx> {

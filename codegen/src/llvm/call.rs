@@ -46,23 +46,32 @@ impl<'ctx> Call<'ctx> {
         (!is_direct).then(|| Type::new(unsafe { LLVMGetCalledFunctionType(self.0.as_value_ref()) }))
     }
 
-    /// The argument that the inline assembly called knows as `$number`.
-    pub fn assembly_operand(self, number: usize) -> Option<Value<'ctx>> {
+    /// The constraints of the inline assembly called, clobbers included.
+    pub fn constraints(self) -> Option<String> {
         let mut length = 0;
         // SAFETY: it is read only if it is inline assembly, and the text comes with its length.
-        let constraints = unsafe {
+        unsafe {
             let callee = LLVMIsAInlineAsm(LLVMGetCalledValue(self.0.as_value_ref()));
             (!callee.is_null()).then(|| {
                 let start = LLVMGetInlineAsmConstraintString(callee, &mut length);
                 text(start, length)
-            })?
-        };
+            })
+        }
+    }
+
+    /// The argument that the inline assembly called knows as `$number`.
+    pub fn assembly_operand(self, number: usize) -> Option<Value<'ctx>> {
+        self.arguments().get(self.assembly_argument(number)?).copied()
+    }
+
+    /// The index of that argument.
+    pub fn assembly_argument(self, number: usize) -> Option<usize> {
+        let constraints = self.constraints()?;
         // An output is part of the call's result, unless it is in memory.
         let is_argument =
             |constraint: &str| !constraint.starts_with('=') || constraint.contains('*');
         constraints.split(',').nth(number).filter(|own| is_argument(own))?;
-        let index = constraints.split(',').take(number).filter(|one| is_argument(one)).count();
-        self.arguments().get(index).copied()
+        Some(constraints.split(',').take(number).filter(|one| is_argument(one)).count())
     }
 
     /// The text of the inline assembly called.
@@ -76,6 +85,32 @@ impl<'ctx> Call<'ctx> {
                 text(start, length)
             })
         }
+    }
+}
+
+/// A copy of a call that is in no function, and has poison for each argument.
+pub struct DetachedCall<'ctx>(InstructionValue<'ctx>);
+
+impl<'ctx> DetachedCall<'ctx> {
+    pub fn copy_of(call: Call<'ctx>) -> Self {
+        // SAFETY: the call is live, and its copy is an instruction.
+        let copy = unsafe { InstructionValue::new(LLVMInstructionClone(call.0.as_value_ref())) };
+        for (index, argument) in call.arguments().into_iter().enumerate() {
+            Value::from(copy).set_operand(index, argument.ty().poison());
+        }
+        Self(copy)
+    }
+
+    /// The instruction, to be copied and not inserted.
+    pub fn pattern(&self) -> InstructionValue<'ctx> {
+        self.0
+    }
+}
+
+impl Drop for DetachedCall<'_> {
+    fn drop(&mut self) {
+        // SAFETY: it is in no block, and has no users.
+        unsafe { LLVMDeleteInstruction(self.0.as_value_ref()) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Making and recognising constants.
 
+use llvm_sys::LLVMTypeKind;
 use llvm_sys::core::*;
 
 use super::types::{Shape, Type};
@@ -46,6 +47,22 @@ impl<'ctx> Value<'ctx> {
     pub fn is_nothing(self) -> bool {
         // SAFETY: the value is live.
         unsafe { LLVMIsNull(self.0) != 0 || LLVMIsUndef(self.0) != 0 }
+    }
+
+    /// The bits of a floating-point constant of up to 64 of them, as an integer constant.
+    pub fn float_bits(self) -> Option<Self> {
+        // SAFETY: the value is live, and cast only if it is a constant of the integer's size.
+        unsafe {
+            let width = match LLVMGetTypeKind(self.ty().0) {
+                _ if LLVMIsAConstantFP(self.0).is_null() => return None,
+                LLVMTypeKind::LLVMHalfTypeKind => 16,
+                LLVMTypeKind::LLVMFloatTypeKind => 32,
+                LLVMTypeKind::LLVMDoubleTypeKind => 64,
+                _ => return None,
+            };
+            let integer = LLVMIntTypeInContext(LLVMGetValueContext(self.0), width);
+            Some(Self::new(LLVMConstBitCast(self.0, integer)))
+        }
     }
 
     /// This floating-point constant in another such type, if that holds the same number.

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::module::Linkage;
 use inkwell::values::{AsValueRef, FunctionValue};
 use llvm_sys::LLVMCallConv::{LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv};
 use llvm_sys::LLVMLinkage;
@@ -26,6 +27,11 @@ pub fn erase_unused(function: FunctionValue) {
         // SAFETY: nothing in the module refers to it.
         unsafe { function.delete() }
     }
+}
+
+/// Whether no other object file relies on this one to define the function.
+pub fn is_discardable(function: FunctionValue) -> bool {
+    matches!(function.get_linkage(), Linkage::Internal | Linkage::Private | Linkage::LinkOnceODR)
 }
 
 /// A function's parameters, whatever their types.

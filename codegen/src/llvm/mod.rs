@@ -47,8 +47,9 @@ pub use self::builder::call::AsmEffect;
 pub use self::builder::control_flow::{Odds, Variable};
 pub use self::builder::position::Builder;
 pub use self::call::{
-    Call, MemIntrinsic, address_operands, argument_alignment, call_has, called_function, calls_any,
-    calls_of, forbid_merging, is_call, is_must_tail, is_pure_assembly, make_volatile, with_callers,
+    Call, DetachedCall, MemIntrinsic, address_operands, argument_alignment, call_has,
+    called_function, calls_any, calls_of, forbid_merging, is_call, is_must_tail, is_pure_assembly,
+    make_volatile, with_callers,
 };
 pub use self::cfg::{
     first_non_phi, is_jump, phi_inputs, phis, predecessors, reachable, split_edges, successor_for,
@@ -61,9 +62,9 @@ pub use self::diagnostic::{
     diagnose, exit_on_fatal_errors, exit_with_failure, remark, remarks_wanted,
 };
 pub use self::function::{
-    demangle, erase_unused, function_attribute, has_attribute, is_kernel, is_sanitized,
-    is_unchanging_parameter, name_of, parameters, private_copy, remove_attribute, signature,
-    with_scratch_copy,
+    demangle, erase_unused, function_attribute, has_attribute, is_discardable, is_kernel,
+    is_sanitized, is_unchanging_parameter, name_of, parameters, private_copy, remove_attribute,
+    signature, with_scratch_copy,
 };
 pub use self::instruction::{
     InstructionExt, block_instructions, instructions, module_instructions,
@@ -80,8 +81,8 @@ pub use self::pass_builder::{
 pub use self::stack::exit_on_stack_overflow;
 pub use self::target::{Subtarget, TargetMachine, initialize_targets};
 pub use self::transform::{
-    Clones, copy_all_metadata, fold_integers, inline_call, is_pure, move_instruction,
-    run_function_passes, run_passes_for, same_operation, unroll,
+    Clones, copy_all_metadata, erase_uncalled, fold_integers, inline_call, is_pure,
+    move_instruction, run_function_passes, run_passes_for, same_operation, unroll,
 };
 pub use self::trial::{copy_module, run_module_passes};
 pub use self::types::{Shape, Type};

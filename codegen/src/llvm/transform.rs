@@ -1,6 +1,6 @@
 //! Cloning, inlining, simplifying and moving code.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
@@ -11,9 +11,10 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use llvm_sys::transforms::pass_builder::*;
 
-use super::call::called_function;
+use super::call::{called_function, calls_any};
 use super::ffi::{VisitValue, collect_values};
-use super::function::enum_attribute;
+use super::function::{enum_attribute, erase_unused, is_discardable};
+use super::instruction::instructions;
 use super::target::TargetMachine;
 use super::value::Value;
 
@@ -76,6 +77,18 @@ pub fn inline_call(call: InstructionValue<'_>) -> Option<Vec<InstructionValue<'_
         done = atomcc_inline_call(call.as_value_ref(), state, visit);
     });
     done.then(|| inner.into_iter().filter_map(|raw| Value::new(raw).as_instruction()).collect())
+}
+
+/// Erases those of some inlined functions that are left with no caller, which `-O0` would emit.
+pub fn erase_uncalled(mut functions: Vec<FunctionValue>) {
+    // A function's profile counters are set up from its own body.
+    let has_counters =
+        |function| instructions(function).any(|call| calls_any(call, &["llvm.instrprof."]));
+    let mut met = HashSet::new();
+    functions.retain(|&one| met.insert(one) && is_discardable(one) && !has_counters(one));
+    while let Some(at) = functions.iter().position(|&one| Value::from(one).is_unused()) {
+        erase_unused(functions.swap_remove(at));
+    }
 }
 
 /// Runs a pipeline of LLVM's function passes, even on an `optnone` function.

@@ -153,6 +153,17 @@ impl<'ctx> Value<'ctx> {
         self
     }
 
+    /// Whether a floating-point instruction has both `nnan` and `nsz`.
+    pub fn ignores_nans_and_signed_zeros(self) -> bool {
+        let both = llvm_sys::LLVMFastMathNoNaNs | llvm_sys::LLVMFastMathNoSignedZeros;
+        // SAFETY: the value is live, and asked only if it is an instruction that has the flags.
+        unsafe {
+            self.as_instruction().is_some()
+                && LLVMCanValueUseFastMathFlags(self.0) != 0
+                && LLVMGetFastMathFlags(self.0) & both == both
+        }
+    }
+
     /// Takes `inbounds` and its kin from a `getelementptr`.
     pub fn allow_wrapping(self) -> Self {
         assert!(

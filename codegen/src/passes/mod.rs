@@ -4,6 +4,7 @@
 pub mod attach;
 pub mod combine;
 pub mod hint;
+pub mod inline_ptx;
 pub mod lower;
 pub mod raise;
 pub mod repair;

@@ -29,7 +29,8 @@ impl LoopMeanings {
     /// The loop with its meaning, if that is known.
     pub fn complete(&self, at: &Code, found: SourceLoop) -> SourceLoop {
         let frames = at.frames();
-        let known = (frames.len().min(1)..=frames.len()).find_map(|count| {
+        // A loop may have been read again in its caller, which tells more.
+        let known = (frames.len().min(1)..=frames.len()).rev().find_map(|count| {
             let inner = &frames[..count];
             let fits =
                 |(_, early): &&(_, SourceLoop)| [found.swapped, Ty::Huge].contains(&early.swapped);

@@ -4,20 +4,20 @@ use std::fmt;
 
 use super::atomic::{Op, Ty};
 
+/// Of several reasons for one exchange, the last in this list is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum NotRaised {
     NotAnUpdate,
     LibraryCall,
     Assembly,
+    Unconverted,
     Volatile,
     StrictFloat,
     Writes,
     Calls,
     OtherAtomic,
     MaySkipWrite,
-    ExitsByComparing,
     ComparesFloats,
-    ChoosesByComparing,
     OtherOperation,
     OtherType,
     ExcessPrecision,
@@ -28,6 +28,8 @@ pub enum NotRaised {
     Tangled,
     ThreadSanitizer,
     NoRules,
+    ExitsByComparing,
+    ChoosesByComparing,
 }
 
 impl fmt::Display for NotRaised {
@@ -36,6 +38,10 @@ impl fmt::Display for NotRaised {
             Self::NotAnUpdate => "it waits or searches for a value, and is no update",
             Self::LibraryCall => "its compare-and-exchange is a library call",
             Self::Assembly => "its compare-and-exchange is inline assembly or a target's builtin",
+            Self::Unconverted => {
+                "its compare-and-exchange is inline PTX or a builtin, which is looked into only in \
+                 an annotated block"
+            }
             Self::Volatile => "it makes a volatile access, and their number must not change",
             Self::StrictFloat => "its arithmetic is in a strict floating-point environment",
             Self::Writes => "it writes to other memory at each attempt",
@@ -46,13 +52,14 @@ impl fmt::Display for NotRaised {
             }
             Self::ExitsByComparing => {
                 "it can end without writing, by a comparison of floating-point numbers, which is \
-                 not fmin or fmax for NaN and -0"
+                 fmin or fmax only under ignore_nans(on)"
             }
             Self::ComparesFloats => {
                 "it judges success by comparing numbers, not bits, which differs for NaN and -0"
             }
             Self::ChoosesByComparing => {
-                "it chooses the new value by a comparison, which is not fmin or fmax for NaN and -0"
+                "it chooses the new value by a comparison, which is fmin or fmax only under \
+                 ignore_nans(on)"
             }
             Self::OtherOperation => {
                 "its update is not one addition, subtraction, and, or, xor, minimum or maximum"

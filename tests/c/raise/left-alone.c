@@ -5,7 +5,7 @@
 // RUN: not grep atomicrmw %t.ll %t.O2.ll
 // RUN: FileCheck %s < %t.O2.ll
 // CHECK: cmpxchg {{.*}} !atomcc.source.loop [[WHY:![0-9]+]]
-// CHECK: [[WHY]] = !{!"it can end without writing, by a comparison of floating-point numbers, which is not fmin or fmax for NaN and -0"}
+// CHECK: [[WHY]] = !{!"it can end without writing, by a comparison of floating-point numbers, which is fmin or fmax only under ignore_nans(on)"}
 
 // RUN: %atomcc %x86 -fopenmp -c %s -o %t.o
 // RUN: %clang %x86 -fopenmp -c %s -o %t.clang.o

@@ -61,5 +61,5 @@ extern "C" __global__ void hinted(float *sum, const float *src) {
 extern "C" __global__ void assembly(int *p) {
 #pragma clang atomic lowering(cas)
   cuda::atomic_ref<int, cuda::thread_scope_device>(*p).fetch_add(1, cuda::memory_order_relaxed);
-  // REMARK: cuda.cu:[[@LINE-1]]:{{.*}} cannot reach this atomic: it is inline assembly
+  // REMARK: cuda.cu:[[@LINE-1]]:{{.*}} atomic add i32 on global memory became a CAS loop
 }

@@ -11,7 +11,7 @@ use llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc
 use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMBuilderRef};
 
 use crate::llvm::Opcode;
-use crate::llvm::types::Type;
+use crate::llvm::types::{Shape, Type};
 use crate::llvm::value::Value;
 
 unsafe extern "C" {
@@ -146,6 +146,20 @@ impl<'a, 'ctx> Builder<'a, 'ctx> {
     pub fn integer_type(&self, bits: u64) -> Type<'ctx> {
         // SAFETY: the context is live.
         Type::new(unsafe { LLVMIntTypeInContext(self.context().raw(), bits as u32) })
+    }
+
+    /// `half`, `bfloat`, `float` or `double`: the one of this shape.
+    pub fn float_type(&self, shape: Shape) -> Type<'ctx> {
+        let context = self.context().raw();
+        // SAFETY: the context is live.
+        Type::new(unsafe {
+            match shape {
+                Shape::Half => LLVMHalfTypeInContext(context),
+                Shape::BFloat => LLVMBFloatTypeInContext(context),
+                Shape::Float => LLVMFloatTypeInContext(context),
+                _ => LLVMDoubleTypeInContext(context),
+            }
+        })
     }
 
     pub fn pointer_type(&self, address_space: u32) -> Type<'ctx> {

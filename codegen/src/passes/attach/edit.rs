@@ -174,6 +174,9 @@ impl<'ctx> Editor<'_, 'ctx> {
                 is_unsigned.and_then(|is| nvvm::to_update(self.module, atomic, is))
         {
             (atomic, syntax) = (update, AtomicSyntax::Builtin(None));
+        } else if let Some(exchange) = options.and_then(|_| nvvm::to_exchange(self.module, atomic))
+        {
+            (atomic, syntax) = (exchange, AtomicSyntax::Builtin(None));
         } else if !is_lowered {
             return atomic;
         }

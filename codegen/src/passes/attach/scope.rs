@@ -14,6 +14,7 @@ use super::marks::Marked;
 use super::provenance::{Root, Tracer, Wrappers, certain_base};
 use super::synchronisation::{self, Purpose, Purposes};
 use super::worklist::Task;
+use crate::ir::inline_ptx;
 use crate::ir::source::{Holder, SiteKind};
 use crate::llvm::{self, Access, Call, InstructionExt, LoopInfo, Opcode, PointerOrigin, Value};
 
@@ -61,7 +62,9 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
     /// The instruction's own site or, if it has none, the one for code that may be in a restricted block.
     pub fn site(&self, instruction: InstructionValue<'ctx>) -> Option<u32> {
         let is_own = |&site: &u32| match self.calls.front_end.site(site).kind {
-            SiteKind::Call => !atomics::is_atomic(instruction),
+            SiteKind::Call => {
+                !atomics::is_atomic(instruction) || inline_ptx::number(instruction).is_some()
+            }
             ref kind => matches!(kind, SiteKind::Atomic { .. }),
         };
         self.marked.sites.get(&instruction).copied().filter(is_own).or_else(|| {

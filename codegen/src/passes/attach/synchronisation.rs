@@ -12,6 +12,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::atomics::is_atomic;
 use super::calls::CallGraph;
 use super::provenance::certain_base;
+use crate::ir::nvvm;
 use crate::ir::source::is_exchange;
 use crate::llvm::{self, Access, InstructionExt, LoopInfo, Opcode, Ordering, Value};
 
@@ -89,13 +90,13 @@ impl<'a, 'ctx> Purposes<'a, 'ctx> {
 
     /// A loop that reads an atomic waits, unless it has a compare-and-exchange to retry.
     fn of_loops(&self, function: FunctionValue<'ctx>) -> Purpose {
+        let swaps = |inst| is_exchange(inst) || nvvm::is_exchange(inst);
         let exchanging = self.exchanging.get_or_init(|| {
-            let exchanges = llvm::module_instructions(self.module).filter(|&it| is_exchange(it));
+            let exchanges = llvm::module_instructions(self.module).filter(|&inst| swaps(inst));
             llvm::with_callers(exchanges.map(InstructionExt::function), |_| true)
         });
         let exchanges = |inst| {
-            is_exchange(inst)
-                || llvm::called_function(inst).is_some_and(|f| exchanging.contains(&f))
+            swaps(inst) || llvm::called_function(inst).is_some_and(|f| exchanging.contains(&f))
         };
         let reads = |inst| {
             let calls_atomic = llvm::called_function(inst).is_some_and(|callee| {

@@ -6,7 +6,7 @@ use atomcc_rules::model::Barrier;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use crate::ir::loop_mark;
+use crate::ir::{clobber, loop_mark};
 use crate::llvm::{
     self, Access, AccessKind, Effects, InstructionExt, MemIntrinsic, Opcode, Ordering, Type, Value,
 };
@@ -128,7 +128,7 @@ impl Hazard {
         let is_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
         Some(match effects {
             _ if loop_mark::is_mark(instruction) => Self::Mark,
-            _ if is_any(HINTS) => return None,
+            _ if is_any(HINTS) || clobber::is_clobber(instruction) => return None,
             _ if is_any(&["__kmpc_dispatch_next_"]) => Self::NextChunk,
             _ if MemIntrinsic::of(instruction).is_some() => Self::Plain { writes: true },
             _ if is_any(&["llvm.experimental.noalias.scope.decl"]) => Self::Scope,

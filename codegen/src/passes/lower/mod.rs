@@ -6,6 +6,7 @@ mod plan;
 
 use std::iter;
 
+use atomcc_rules::model::{Kind, Space};
 use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -14,6 +15,7 @@ use self::plan::{Expansion, Selector};
 pub use self::plan::{Options, Selection};
 use crate::emit::copy_metadata::MetadataCopier;
 use crate::emit::emitter::Emitter;
+use crate::emit::global_first;
 use crate::ir::events::Listener;
 use crate::ir::reader::{Machine, Reader};
 use crate::llvm::{self, Access, Builder, InstructionExt, Opcode};
@@ -74,7 +76,10 @@ fn expand<'ctx>(update: Access<'ctx>, expansion: &Expansion, emitter: &Emitter<'
             source.unwrap_or_else(|| builder.cast(Opcode::LLVMAddrSpaceCast, generic, ty)),
         );
     }
-    if let (true, Ok(decision)) = (expansion.rebuild, &*expansion.verdict) {
+    let Ok(decision) = &*expansion.verdict else { return };
+    let may_split = expansion.site.space == Space::Generic && decision.kind() == Kind::Native;
+    let global = may_split.then(|| global_first::split(builder, update)).flatten();
+    for update in global.into_iter().chain([update]).filter(|_| expansion.rebuild) {
         emitter.replace(update, expansion.site.scope, decision);
     }
 }

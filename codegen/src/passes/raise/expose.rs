@@ -5,17 +5,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use inkwell::module::{Linkage, Module};
+use inkwell::basic_block::BasicBlock;
+use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::slots::{drop_volatile, slot_of};
-use super::term::MAX_LEAD_IN;
+use super::slots::{drop_volatile, localise, slot_of};
 use super::values::called_operation;
-use crate::llvm::{self, Access, Builder, InstructionExt, Loop, LoopInfo, Opcode, Value};
+use super::variables::{compared_operands, copied_operands, lead_in_calls};
+use super::{local, rotation};
+use crate::llvm::{self, Access, Builder, InstructionExt, LoopInfo, Opcode, Value};
 
 /// In instructions. With orderings that are not constants, one builtin takes 600.
 const MAX_HELPER_SIZE: usize = 1000;
-const MAX_CALLS_INLINED_FOR_ONE: usize = 32;
+const MAX_CALLS_INLINED_FOR_ONE: usize = 64;
+
+/// How many calls out from its own function a loop is tried.
+pub const MAX_OPEN_CALLS: usize = 6;
 
 /// What HIP's `memcpy` calls on the device: a loop over bytes.
 const HIP_MEMCPY: &str = "_ZL15__hip_hc_memcpyPvPKvm";
@@ -27,6 +32,8 @@ pub struct Exposer<'a, 'ctx> {
     /// The helpers that make an exchange and return something.
     exchanging: HashSet<FunctionValue<'ctx>>,
     with_loops: HashSet<FunctionValue<'ctx>>,
+    /// The functions that hold or lead to a loop which only a caller can make sense of.
+    pub open: HashSet<FunctionValue<'ctx>>,
     inlined: Vec<FunctionValue<'ctx>>,
 }
 
@@ -36,6 +43,8 @@ pub struct Exposer<'a, 'ctx> {
 pub struct Exposed<'ctx> {
     function: FunctionValue<'ctx>,
     pins: Vec<InstructionValue<'ctx>>,
+    /// It now has a version of its own for a cell in a GPU thread's own memory.
+    pub is_versioned: bool,
 }
 
 impl<'a, 'ctx> Exposer<'a, 'ctx> {
@@ -46,6 +55,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             helpers: HashMap::new(),
             exchanging: HashSet::new(),
             with_loops: HashSet::new(),
+            open: HashSet::new(),
             inlined: vec![],
         };
         let (mut pending, mut nests) = (exchanges.to_vec(), HashMap::new());
@@ -58,8 +68,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
                 && this.is_helper(function)
                 && this.exchanging.insert(function)
             {
-                let users = Value::from(function).users().filter_map(Value::as_instruction);
-                pending.extend(users.filter(|&user| llvm::called_function(user) == Some(function)));
+                pending.extend(llvm::calls_of(function));
             }
         }
         this
@@ -76,6 +85,8 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
     ) -> Exposed<'ctx> {
         let entry = function.get_first_basic_block().into_iter().flat_map(llvm::block_instructions);
         let slots: Vec<_> = entry.filter(|&inst| Value::from(inst).is_alloca()).collect();
+        let has_callees_loops = self.inline_open(function);
+        localise(self.module, function);
 
         let (nest, mut headers, mut calls) = (LoopInfo::of(function), HashSet::new(), vec![]);
         let exchanges = |inst| {
@@ -96,9 +107,9 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             let values = nest.directly_in(body).into_iter().map(Value::from);
             let operands = values.filter(|&v| Access::load(v).is_none()).flat_map(Value::operands);
             let mut own = operands.filter_map(slot_of).collect();
-            calls.extend(first_guess_calls(body, &mut own));
-            variables.extend(own);
-            variables.extend(copied_operands(body));
+            calls.extend(lead_in_calls(body, &mut own));
+            variables.extend(own.into_iter().chain(copied_operands(body)));
+            variables.extend(compared_operands(body));
         }
         let mut met = HashSet::new();
         calls.into_iter().filter(|&call| met.insert(call)).for_each(|call| self.inline(call));
@@ -110,33 +121,64 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
                 .cast(Opcode::LLVMPtrToInt, slot.into(), builder.integer_type(64))
                 .as_instruction()
         };
-        let others = slots.into_iter().filter(|&slot| !variables.contains(&slot.into()));
-        let exposed = Exposed { function, pins: others.filter_map(pin).collect() };
+        // These loops take their operands from anywhere in the function.
+        let needs_all = has_callees_loops || local_test(function, &headers).is_some();
+        let others =
+            slots.into_iter().filter(|&slot| !needs_all && !variables.contains(&slot.into()));
+        let pins = others.filter_map(pin).collect();
+        let mut exposed = Exposed { function, pins, is_versioned: false };
         exposed.simplify();
 
         // Only now is it plain which locals escape, and how many bytes a copy has.
+        localise(self.module, function);
+        if has_callees_loops {
+            // Rust returns a result and its tag as a pair.
+            llvm::run_function_passes(function, c"instsimplify");
+        }
         let nest = LoopInfo::of(function);
         let bodies = nest.loops().iter().filter(|body| headers.contains(&body.header()));
         bodies.for_each(|body| drop_volatile(&nest, body));
+        if local_test(function, &headers).is_some_and(|test| local::version(self.module, test)) {
+            exposed.is_versioned = true;
+            exposed.simplify();
+        }
         exposed.simplify();
+
+        let (nest, mut was_rotated) = (LoopInfo::of(function), false);
+        for body in nest.loops() {
+            let exchange = nest.directly_in(body).into_iter().find(|&inst| is_exchange(inst));
+            let exchange = exchange.and_then(Access::of);
+            was_rotated |= exchange.is_some_and(|cas| rotation::undo(self.module, body, cas));
+        }
+        if was_rotated {
+            exposed.simplify();
+        }
         llvm::run_function_passes(function, c"lcssa");
         exposed
     }
 
+    /// Inlines the function's calls to those that are `open`. Returns whether there were any.
+    fn inline_open(&mut self, function: FunctionValue<'ctx>) -> bool {
+        let calls = llvm::instructions(function).filter(|_| !self.open.is_empty());
+        let (mut pending, mut has_any) = (Vec::from_iter(calls.map(|call| (call, 0))), false);
+        while let Some((call, depth)) = pending.pop() {
+            if let Some(callee) = llvm::called_function(call)
+                && self.open.contains(&callee)
+                && depth < MAX_OPEN_CALLS
+                && has_features_for(function, callee)
+                && let Some(inner) = llvm::inline_call(call)
+            {
+                pending.extend(inner.into_iter().map(|call| (call, depth + 1)));
+                self.inlined.push(callee);
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
     /// Erases the helpers that inlining left with no caller: `-O0` would emit them.
     pub fn erase_unused_helpers(&mut self) {
-        // A function's profile counters are set up from its own body.
-        let has_counters = |function| {
-            llvm::instructions(function).any(|call| llvm::calls_any(call, &["llvm.instrprof."]))
-        };
-        let mut left = std::mem::take(&mut self.inlined);
-        left.retain(|&f| {
-            matches!(f.get_linkage(), Linkage::Internal | Linkage::Private | Linkage::LinkOnceODR)
-                && !has_counters(f)
-        });
-        while let Some(at) = left.iter().position(|&f| Value::from(f).is_unused()) {
-            llvm::erase_unused(left.swap_remove(at));
-        }
+        llvm::erase_uncalled(std::mem::take(&mut self.inlined));
     }
 
     /// Inlines a call to a helper, and the calls to helpers that come with it.
@@ -153,9 +195,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             {
                 budget -= 1;
                 pending.extend(inner);
-                if !self.inlined.contains(&callee) {
-                    self.inlined.push(callee);
-                }
+                self.inlined.push(callee);
             }
         }
     }
@@ -171,14 +211,8 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
     }
 
     fn is_helper(&mut self, function: FunctionValue<'ctx>) -> bool {
-        let has = |name| llvm::has_attribute(function, name);
-        *self.helpers.entry(function).or_insert_with(|| {
-            // At -O0 every function is both.
-            (!has("noinline") || has("optnone"))
-                && function.get_first_basic_block().is_some()
-                && llvm::instructions(function).nth(MAX_HELPER_SIZE).is_none()
-                && LoopInfo::of(function).loops().is_empty()
-        })
+        let is_helper = || may_inline(function) && LoopInfo::of(function).loops().is_empty();
+        *self.helpers.entry(function).or_insert_with(is_helper)
     }
 }
 
@@ -195,41 +229,23 @@ impl Exposed<'_> {
     }
 }
 
-/// The calls that compute what the loop's variables start with. Adds to those variables the
-/// temporaries that an atomic load's value passes through on the way.
-fn first_guess_calls<'ctx>(
-    body: &Loop<'ctx>,
-    variables: &mut HashSet<Value<'ctx>>,
-) -> Vec<InstructionValue<'ctx>> {
-    let (mut wanted, mut read, mut calls) = (HashSet::new(), HashSet::new(), vec![]);
-    for instruction in body.lead_in().take(MAX_LEAD_IN) {
-        let value = Value::from(instruction);
-        if let Some(store) = Access::store(instruction) {
-            let Some(slot) = slot_of(store.pointer()) else { continue };
-            let stored = store.value().as_instruction();
-            if read.contains(&slot) && stored.is_some_and(|load| load.sync_scope().is_some()) {
-                variables.insert(slot);
-            }
-            if variables.contains(&slot) {
-                wanted.insert(store.value());
-            }
-        } else if wanted.contains(&value) {
-            wanted.extend(value.operands());
-            read.extend(value.operands().filter_map(slot_of));
-            calls.extend(llvm::called_function(instruction).map(|_| instruction));
-        }
-    }
-    calls
+/// Whether the function is small, and has a body that its author lets be inlined.
+pub fn may_inline(function: FunctionValue) -> bool {
+    let has = |name| llvm::has_attribute(function, name);
+    // At -O0 every function is both.
+    (!has("noinline") || has("optnone"))
+        && function.get_first_basic_block().is_some()
+        && llvm::instructions(function).nth(MAX_HELPER_SIZE).is_none()
 }
 
-/// The slots that the loop only reads, but of which one starts as a copy of another, as when it
-/// compares the cell with `v` and writes `desired`.
-fn copied_operands<'ctx>(body: &Loop<'ctx>) -> Vec<Value<'ctx>> {
-    let read_by = |value| Access::load(value).and_then(|load| slot_of(load.pointer()));
-    let read: HashSet<_> = body.instructions().map(Value::from).filter_map(read_by).collect();
-    let stores = body.lead_in().take(MAX_LEAD_IN).filter_map(Access::store);
-    let copies = stores.filter_map(|it| Some([slot_of(it.pointer())?, read_by(it.value())?]));
-    copies.filter(|slots| slots.iter().all(|slot| read.contains(slot))).flatten().collect()
+/// A test for a GPU thread's own memory, in a loop with one of these headers.
+fn local_test<'ctx>(
+    function: FunctionValue<'ctx>,
+    headers: &HashSet<BasicBlock<'ctx>>,
+) -> Option<InstructionValue<'ctx>> {
+    let mut tests = llvm::instructions(function).filter(|&inst| local::is_test(inst)).peekable();
+    let nest = tests.peek().map(|_| LoopInfo::of(function))?;
+    tests.find(|&test| nest.around(test).is_some_and(|body| headers.contains(&body.header())))
 }
 
 fn has_features_for(caller: FunctionValue, callee: FunctionValue) -> bool {

@@ -3,30 +3,31 @@
 use atomcc_rules::model::{NotRaised, Op};
 
 use super::attempt::{Attempt, Exchange};
-use super::relation::{Comparison, Relation};
+use super::relation::{Comparison, Operand, Relation};
 use super::term::{Bindings, Term, Terms};
-use super::values::initial;
-use crate::llvm::{self, Value, version};
+use super::values::{initial, source};
+use crate::llvm::{self, Type, Value, version};
 
 #[derive(Clone, Copy)]
-pub struct Extremum {
+pub struct Extremum<'ctx> {
     pub op: Op,
+    pub ty: Type<'ctx>,
     pub operand: Term,
     /// The loop ends with no write when the cell beats the operand.
     pub exits_early: bool,
     pub writes_on_tie: bool,
 }
 
-impl Extremum {
+impl<'ctx> Extremum<'ctx> {
     /// Also drops the attempts that the loop's own tests rule out.
-    pub fn of<'ctx>(
+    pub fn of(
         terms: &mut Terms<'_, 'ctx>,
         exchange: &Exchange<'ctx>,
-        operand: Term,
+        operand: Operand<'ctx>,
         attempts: &mut Vec<Attempt<'ctx>>,
     ) -> Result<Self, NotRaised> {
         let possible = possible_relations(terms, exchange, operand, attempts);
-        let guess = terms.opaque(exchange.guess);
+        let (guess, Operand { term: operand, float }) = (terms.opaque(exchange.guess), operand);
         let relations_of = |attempt: &Attempt| -> Vec<_> {
             let fits = |&relation: &Relation| attempt.allows(guess, relation);
             possible.iter().copied().filter(fits).collect()
@@ -58,8 +59,12 @@ impl Extremum {
                 && writes.iter().any(|(relation, _)| relation.changes(op))
                 && exits.iter().all(may_exit)
         };
-        match [Op::Min, Op::Max, Op::UMin, Op::UMax].into_iter().find(fits) {
-            Some(op) => Ok(Self { op, operand, exits_early: !exits.is_empty(), writes_on_tie }),
+        let (ty, ops) = match float {
+            Some(ty) => (ty, &[Op::FMin, Op::FMax][..]),
+            None => (exchange.ty, &[Op::Min, Op::Max, Op::UMin, Op::UMax][..]),
+        };
+        match ops.iter().copied().find(fits) {
+            Some(op) => Ok(Self { op, ty, operand, exits_early: !exits.is_empty(), writes_on_tie }),
             None if exits.is_empty() => Err(NotRaised::OtherOperation),
             None => Err(NotRaised::MaySkipWrite),
         }
@@ -71,7 +76,7 @@ impl Extremum {
 fn possible_relations<'ctx>(
     terms: &mut Terms<'_, 'ctx>,
     exchange: &Exchange<'ctx>,
-    operand: Term,
+    operand: Operand<'ctx>,
     attempts: &[Attempt<'ctx>],
 ) -> Vec<Relation> {
     let Some(first) = initial(terms.body, exchange.guess) else { return Relation::ALL.into() };
@@ -80,11 +85,11 @@ fn possible_relations<'ctx>(
     let (mut tests, mut next) = (vec![], terms.body.header());
     for branch in terms.lead_in.clone().into_iter().filter(|&inst| version::is_branch(inst)) {
         let holds = llvm::successors(branch)[0] == next;
-        if let Some(test) = llvm::tested_value(branch).and_then(Value::as_instruction)
-            && test.get_icmp_predicate().is_some()
+        if let Some(test) = llvm::tested_value(branch).map(source).and_then(Value::as_instruction)
+            && !llvm::is_call(test)
             && let Some(comparison) =
                 Comparison::of(test, exchange.ty, terms, bindings, |term| term == first)
-            && comparison.operand == operand
+            && comparison.follows_from(operand)
         {
             tests.push((comparison, holds));
         }

@@ -12,24 +12,27 @@ mod effect;
 mod exit_edge;
 mod expose;
 mod extremum;
+mod local;
 mod operation;
 mod padding;
 mod plan;
 mod relation;
 mod retry;
 mod rewrite;
+mod rotation;
 mod search;
 mod slots;
 mod speculation;
 mod survey;
 mod term;
 mod values;
+mod variables;
 mod waiting;
 mod walk;
 
 use std::collections::BTreeSet;
 
-use atomcc_pragma::Ordering;
+use atomcc_pragma::AtomicOptions;
 use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -39,11 +42,26 @@ pub use self::survey::read_meanings;
 pub use self::waiting::back_off;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
-use crate::ir::metadata::{self, Tag};
-use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite};
+use crate::ir::metadata::{self, Tag, Tags};
+use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite, is_exchange};
 use crate::llvm::{self, InstructionExt, Metadata};
 
-/// Runs on IR as Clang wrote it, less the marks.
+/// The exchanges that `is_wanted` picks and that no earlier compile has judged, under these options.
+pub fn unmarked_exchanges<'ctx>(
+    module: &Module<'ctx>,
+    options: AtomicOptions,
+    is_wanted: impl Fn(InstructionValue<'ctx>) -> bool,
+) -> Vec<MarkedExchange<'ctx>> {
+    let tags = Tags::of(module.get_context());
+    let is_new =
+        |&at: &InstructionValue<'ctx>| is_exchange(at) && is_wanted(at) && !tags.is_annotated(at);
+    let (syntax, options) = (AtomicSyntax::Builtin(None), Some(options));
+    let site = MarkedSite { syntax, options, location: None, origins: None };
+    let exchanges = llvm::module_instructions(module).filter(is_new);
+    exchanges.map(|instruction| MarkedExchange { instruction, site: site.clone() }).collect()
+}
+
+/// Runs on IR that may or may not have been optimised, and that has no marks.
 pub fn run<'ctx>(
     module: &Module<'ctx>,
     mut exchanges: Vec<MarkedExchange<'ctx>>,
@@ -61,14 +79,11 @@ pub fn run<'ctx>(
     let (instructions, sites): (Vec<_>, Vec<_>) =
         exchanges.into_iter().map(|exchange| (exchange.instruction, exchange.site)).unzip();
     let mut search = Search::new(module, &instructions);
-    let is_relaxed = |&number: &usize| {
-        sites[number].options.is_some_and(|options| options.ordering == Some(Ordering::Relaxed))
-    };
-    search.relaxed.extend((0..sites.len()).filter(is_relaxed));
+    search.options.extend(sites.iter().filter_map(|site| site.options));
 
     // Several loops may call one helper for their exchange.
     let mut reasons = vec![BTreeSet::new(); sites.len()];
-    for function in search.exposer.functions_with_loops() {
+    search.each_function(|search, function| {
         events.enter(function);
         let mut can_raise = false;
         let try_out = |found: RetryLoop<'ctx>| match found.plan {
@@ -81,23 +96,27 @@ pub fn run<'ctx>(
                 found.numbers.iter().for_each(|&number| _ = reasons[number].insert(reason))
             }
         };
-        llvm::with_scratch_copy(function, |copy| _ = search.each_loop(copy, try_out));
+        let is_versioned =
+            llvm::with_scratch_copy(function, |copy| search.each_loop(copy, try_out).is_versioned);
         let raise = |found: RetryLoop<'ctx>| {
             let updates = found.plan.iter().flat_map(|plan| rewrite::rewrite(module, plan));
             updates
                 .zip(&found.numbers)
                 .for_each(|(update, &number)| annotate(update, &sites[number]));
         };
-        if can_raise {
+        // A function is versioned by its parameter, which its callers no longer could.
+        if can_raise || is_versioned && search.is_open {
             search.each_loop(function, raise).tidy();
         }
-    }
+    });
     search.exposer.erase_unused_helpers();
 
     // Of several loops around one exchange, an update is the one that `lowering(native)` minds.
     for (number, exchange) in search.finish() {
         let site = &sites[number];
-        if !reasons[number].is_empty() && site.options.is_some_and(|it| it.backoff == Some(true)) {
+        if !reasons[number].is_empty()
+            && site.options.is_some_and(|options| options.backoff == Some(true))
+        {
             waiting::ask(exchange);
         }
         reasons[number].last().into_iter().for_each(|&reason| record(exchange, site, reason));

@@ -15,8 +15,8 @@ pub struct LoopOperation<'ctx> {
     pub op: Op,
     pub ty: Type<'ctx>,
     /// The operand is the product of these: two of an `llvm.fmuladd` that is not fused, or one. An
-    /// integer may be wider than the cell. An integer minimum or maximum has none: what stays of its
-    /// loop is an attempt in which the operand wins, so that is what the exchange would write.
+    /// integer may be wider than the cell. A minimum or maximum by comparisons has none: what stays of
+    /// its loop is an attempt in which the operand wins, so that is what the exchange would write.
     pub factors: Vec<Value<'ctx>>,
 }
 
@@ -50,9 +50,6 @@ impl<'ctx> LoopOperation<'ctx> {
             Some(Opcode::LLVMXor) => Op::Xor,
             Some(Opcode::LLVMFAdd) => Op::FAdd,
             Some(Opcode::LLVMFSub) => Op::FSub,
-            Some(Opcode::LLVMSelect) if new.ty().is_float() => {
-                return Err(NotRaised::ChoosesByComparing);
-            }
             _ if instruction.callee().is_some_and(|name| name.starts_with("llvm.fmuladd.")) => {
                 let sum = Self { op: Op::FAdd, ty: new.ty(), factors: operands[..2].to_vec() };
                 return if is_old(operands[2]) { Ok(sum) } else { Err(NotRaised::OtherOperation) };

@@ -5,6 +5,7 @@
 //! operation to its guess, and the ordering is no weaker than that of any access it replaces.
 //! The *cell* is the memory that the loop updates, and the *guess* what an exchange expects there.
 
+use atomcc_pragma::AtomicOptions;
 use atomcc_rules::model::{NotRaised, Op};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -16,7 +17,7 @@ use super::operation::{LoopOperation, check_type};
 use super::slots::Escapes;
 use super::speculation::Speculation;
 use super::term::Terms;
-use super::values::{copied, initial, is_carried, is_ordered, source};
+use super::values::{copied, initial, is_carried, is_ordered, read_in_disguise, source};
 use super::{retry, walk};
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::processor;
@@ -29,7 +30,9 @@ pub struct RaisableLoop<'ctx> {
     /// Each `cmpxchg`, with the ordering of the update that replaces it.
     pub exchanges: Vec<(Access<'ctx>, Ordering)>,
     pub speculation: Speculation<'ctx>,
-    /// An atomic load of the first guess that the update makes needless.
+    /// It rests on there being no NaNs, and on either zero doing for the other.
+    pub ignores_nans: bool,
+    /// An atomic read of the first guess that the update makes needless.
     pub first_load: Option<InstructionValue<'ctx>>,
     /// For a minimum or maximum that writes only when it must.
     pub early_exit: Option<(EarlyExit, ExitEdge<'ctx>)>,
@@ -39,7 +42,7 @@ pub fn plan<'ctx>(
     module: &Module<'ctx>,
     body: &Loop<'ctx>,
     exchanges: &[InstructionValue<'ctx>],
-    is_relaxed: bool,
+    options: AtomicOptions,
     escapes: &mut Escapes<'ctx>,
 ) -> Result<RaisableLoop<'ctx>, NotRaised> {
     let accesses: Option<Vec<_>> = exchanges.iter().copied().map(Access::of).collect();
@@ -67,11 +70,12 @@ pub fn plan<'ctx>(
     let exchange = Exchange { guess, desired, ty: first.ty() };
     let (mut attempts, operand) = walk::attempts(&mut terms, exchanges, &exchange)?;
     let guess = terms.opaque(guess);
-    let compares = attempts.iter().any(|it| it.exits_early() || it.relation(guess).is_some());
+    let compares = attempts.iter().any(|one| one.exits_early() || one.relation(guess).is_some());
     let extremum = (operand.filter(|_| compares))
         .map(|operand| Extremum::of(&mut terms, &exchange, operand, &mut attempts))
         .transpose()?;
 
+    let is_relaxed = options.ordering == Some(atomcc_pragma::Ordering::Relaxed);
     let mut legality = Legality { module, terms, escapes, exchange, extremum, is_relaxed };
     let update = legality.update()?;
     for attempt in &attempts {
@@ -87,7 +91,18 @@ pub fn plan<'ctx>(
 
     let exchanges: Result<Vec<_>, _> =
         accesses.iter().map(|&cas| Ok((cas, legality.ordering(cas)?))).collect();
-    legality.finish(update, exchanges?, &attempts)
+    let plan = legality.finish(update, exchanges?, &attempts)?;
+
+    // This comes last, so that the promise is only ever suggested where it is all that is missing.
+    let by_flags = || {
+        let comparisons = body.instructions().filter(|inst| inst.get_fcmp_predicate().is_some());
+        comparisons.map(Value::from).all(Value::ignores_nans_and_signed_zeros)
+    };
+    match plan.early_exit {
+        _ if !plan.ignores_nans || options.ignore_nans.unwrap_or_else(by_flags) => Ok(plan),
+        Some(_) => Err(NotRaised::ExitsByComparing),
+        None => Err(NotRaised::ChoosesByComparing),
+    }
 }
 
 struct Legality<'a, 'ctx> {
@@ -95,7 +110,7 @@ struct Legality<'a, 'ctx> {
     terms: Terms<'a, 'ctx>,
     escapes: &'a mut Escapes<'ctx>,
     exchange: Exchange<'ctx>,
-    extremum: Option<Extremum>,
+    extremum: Option<Extremum<'ctx>>,
     /// Under `ordering(relaxed)`, a load of the guess that orders anything stays a load.
     is_relaxed: bool,
 }
@@ -103,11 +118,11 @@ struct Legality<'a, 'ctx> {
 impl<'ctx> Legality<'_, 'ctx> {
     /// The update of the first attempt.
     fn update(&mut self) -> Result<LoopOperation<'ctx>, NotRaised> {
-        let (body, Exchange { guess, desired, ty }) = (self.terms.body, self.exchange);
+        let (body, Exchange { guess, desired, .. }) = (self.terms.body, self.exchange);
         if !is_carried(body, guess) && !self.reads_cell(guess) {
             return Err(NotRaised::Tangled);
         }
-        if let Some(Extremum { op, .. }) = self.extremum {
+        if let Some(Extremum { op, ty, .. }) = self.extremum {
             check_type(self.module, ty)?;
             return Ok(LoopOperation { op, ty, factors: vec![] });
         }
@@ -181,10 +196,18 @@ impl<'ctx> Legality<'_, 'ctx> {
             (self.needless_load(&exchanges), self.exchange, self.extremum);
         let mut speculation = Speculation::of(&mut self.terms, &exchange, extremum, attempts)?;
         let may_trap = speculation.may_trap(&mut self.terms, attempts);
+        let ignores_nans = extremum.is_some() && update.op.is_float();
         let Some(extremum) = extremum.filter(|extremum| extremum.exits_early) else {
-            let first_load = first_load.map(Access::instruction);
-            let plan =
-                RaisableLoop { update, exchanges, speculation, first_load, early_exit: None };
+            let first_load = first_load.map(Access::instruction).or_else(|| self.needless_read());
+            let early_exit = None;
+            let plan = RaisableLoop {
+                update,
+                exchanges,
+                speculation,
+                ignores_nans,
+                first_load,
+                early_exit,
+            };
             return if may_trap { Err(NotRaised::Tangled) } else { Ok(plan) };
         };
 
@@ -209,7 +232,7 @@ impl<'ctx> Legality<'_, 'ctx> {
         let early_exit =
             Some((early_exit, ExitEdge::of(&mut self.terms, guess, extremum.operand, attempts)?));
         let first_load = first_load.map(Access::instruction);
-        Ok(RaisableLoop { update, exchanges, speculation, first_load, early_exit })
+        Ok(RaisableLoop { update, exchanges, speculation, ignores_nans, first_load, early_exit })
     }
 
     /// The load of the first guess, if every update orders all that it did.
@@ -234,6 +257,14 @@ impl<'ctx> Legality<'_, 'ctx> {
         let is_shared_load = |inst| inst != load.instruction() && self.escapes.is_shared_load(inst);
         (!is_ordered(load) || exchanges.iter().all(covers) && !between.any(is_shared_load))
             .then_some(load)
+    }
+
+    /// The same for a relaxed read that is no `load`.
+    fn needless_read(&mut self) -> Option<InstructionValue<'ctx>> {
+        let read = source(initial(self.terms.body, self.exchange.guess)?).as_instruction()?;
+        let is_needless =
+            self.terms.lead_in.contains(&read) && self.terms.is_cell(read_in_disguise(read)?);
+        is_needless.then_some(read)
     }
 
     /// Whether nothing but the loop sees what the load of the first guess read.

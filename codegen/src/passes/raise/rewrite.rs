@@ -73,12 +73,15 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         builder.move_before(instruction);
         let factors = self.plan.update.factors.iter().copied();
         let operand = factors.reduce(|a, b| builder.binary(Opcode::LLVMFMul, a, b));
-        let operand = operand.unwrap_or(exchange.desired());
-        let operand = builder.cast(Opcode::LLVMTrunc, operand, self.plan.update.ty);
+        let operand = match operand {
+            Some(operand) => builder.cast(Opcode::LLVMTrunc, operand, self.plan.update.ty),
+            None => builder.cast(Opcode::LLVMBitCast, exchange.desired(), self.plan.update.ty),
+        };
         let at = MemOperand { ordering, ..exchange.mem_operand() };
         let update = builder.update(at, op.name(), operand);
         llvm::copy_all_metadata(instruction, update);
         Tag::SourceLoop.set(update, None);
+        Tag::IgnoreNans.switch(update, self.plan.ignores_nans);
         if let Some((early_exit, edge)) = &self.plan.early_exit {
             early_exit.set(update);
             self.leave_if_beaten(update, *early_exit, edge);

@@ -1,26 +1,30 @@
 //! Finds the loops that retry some exchanges, and judges each.
 
 use std::collections::HashSet;
+use std::mem;
 
+use atomcc_pragma::AtomicOptions;
 use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::expose::{Exposed, Exposer};
+use super::expose::{Exposed, Exposer, MAX_OPEN_CALLS, may_inline};
 use super::plan::{self, RaisableLoop};
 use super::retry;
 use super::slots::Escapes;
 use crate::ir::metadata::Tag;
 use crate::ir::source::is_exchange;
-use crate::llvm::{self, InstructionExt, LoopInfo};
+use crate::llvm::{self, InstructionExt, Loop, LoopInfo, Opcode, Shape, Value};
 
 /// While a search lasts, each exchange has its number in `!atomcc.source.loop`, where copying and
 /// inlining keep it.
 pub struct Search<'a, 'ctx> {
     module: &'a Module<'ctx>,
     pub exposer: Exposer<'a, 'ctx>,
-    /// The numbers of the exchanges under `ordering(relaxed)`.
-    pub relaxed: HashSet<usize>,
+    /// Those of each exchange, by its number. Empty if there are none.
+    pub options: Vec<AtomicOptions>,
+    /// The function that was judged last has a loop which its callers may make sense of.
+    pub is_open: bool,
 }
 
 pub struct RetryLoop<'ctx> {
@@ -35,7 +39,29 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         for (number, exchange) in (0..).zip(exchanges) {
             exchange.attach_integer(Tag::SourceLoop.name(), number);
         }
-        Self { module, exposer: Exposer::new(module, exchanges), relaxed: HashSet::new() }
+        Self { module, exposer: Exposer::new(module, exchanges), options: vec![], is_open: false }
+    }
+
+    /// Gives `judge` each function with a loop. A library's loop may be handed its test and its new
+    /// value as two closures, or its ordering as a number, so the callers of such a one follow.
+    pub fn each_function(&mut self, mut judge: impl FnMut(&mut Self, FunctionValue<'ctx>)) {
+        let mut functions = self.exposer.functions_with_loops();
+        for _ in 0..=MAX_OPEN_CALLS {
+            let mut open = vec![];
+            for function in mem::take(&mut functions) {
+                judge(self, function);
+                let is_open =
+                    self.is_open && llvm::is_discardable(function) && may_inline(function);
+                open.extend(is_open.then_some(function));
+            }
+            open.retain(|&function| self.exposer.open.insert(function));
+            let calls = open.into_iter().flat_map(llvm::calls_of);
+            let callers: HashSet<_> = calls.map(InstructionExt::function).collect();
+            if callers.is_empty() {
+                return;
+            }
+            functions.extend(self.module.get_functions().filter(|one| callers.contains(one)));
+        }
     }
 
     /// Exposes a function's loops, and shows each to `visit`, which may raise it.
@@ -46,13 +72,16 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
     ) -> Exposed<'ctx> {
         let exposed = self.exposer.expose(function, |instruction| number(instruction).is_some());
         let (loops, mut escapes) = (LoopInfo::of(function), Escapes::default());
+        self.is_open = false;
         for body in loops.loops() {
             let numbered = |exchange| Some((exchange, number(exchange)?));
             let (exchanges, numbers): (Vec<_>, Vec<_>) =
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
             if retry::is_retried(body, &exchanges) {
-                let is_relaxed = self.relaxed.contains(&numbers[0]);
-                let plan = plan::plan(self.module, body, &exchanges, is_relaxed, &mut escapes);
+                let options = self.options.get(numbers[0]).copied().unwrap_or_default();
+                let plan = plan::plan(self.module, body, &exchanges, options, &mut escapes);
+                self.is_open |=
+                    plan.as_ref().is_err_and(|&why| may_rest_on_caller(function, body, why));
                 visit(RetryLoop { exchanges, numbers, plan });
             }
         }
@@ -70,4 +99,23 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
 
 fn number(instruction: InstructionValue) -> Option<usize> {
     is_exchange(instruction).then(|| instruction.attached_integer(Tag::SourceLoop.name()))?
+}
+
+fn may_rest_on_caller<'ctx>(
+    function: FunctionValue<'ctx>,
+    body: &Loop<'ctx>,
+    why: NotRaised,
+) -> bool {
+    match why {
+        // It may have two closures besides the cell.
+        NotRaised::MaySkipWrite | NotRaised::OtherOperation => {
+            let parameters = llvm::parameters(function).into_iter();
+            parameters.filter(|parameter| parameter.ty().shape() == Shape::Pointer).count() > 2
+        }
+        // It may be doing that for an ordering which it is never given.
+        NotRaised::Calls | NotRaised::Writes | NotRaised::GoesOn | NotRaised::Tangled => {
+            body.instructions().any(|inst| Value::from(inst).opcode() == Some(Opcode::LLVMSwitch))
+        }
+        _ => false,
+    }
 }

@@ -1,13 +1,19 @@
-//! A function's stack slots: which escape, and which are volatile to no purpose.
+//! A function's stack slots: which escape, which are volatile to no purpose, and which OpenMP has
+//! moved off the stack to no purpose.
 
 use std::collections::{HashMap, HashSet};
 
-use inkwell::values::InstructionValue;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::values::is_marker;
 use crate::llvm::{
-    self, Access, Effects, InstructionExt, Loop, LoopInfo, MemIntrinsic, Opcode, Value,
+    self, Access, Builder, Effects, InstructionExt, Loop, LoopInfo, MemIntrinsic, Opcode, Value,
 };
+
+/// On a GPU, Clang's OpenMP keeps a local whose address is taken where other threads could reach it.
+const GLOBALISE: &str = "__kmpc_alloc_shared";
+const RELEASE: &str = "__kmpc_free_shared";
 
 /// Which of a function's stack slots escape. Every loop may use a slot, so its uses are walked once;
 /// raising a loop lets none escape.
@@ -64,6 +70,25 @@ pub fn drop_volatile<'ctx>(nest: &LoopInfo<'ctx>, body: &Loop<'ctx>) {
     }
 }
 
+/// Puts the numbers that OpenMP has globalised back on the stack, if their addresses do not escape.
+pub fn localise<'ctx>(module: &Module<'ctx>, function: FunctionValue<'ctx>) {
+    if module.get_function(GLOBALISE).is_none() {
+        return;
+    }
+    let builder = Builder::new(module);
+    let calls = llvm::instructions(function).filter(|&call| llvm::calls_any(call, &[GLOBALISE]));
+    for call in calls.collect::<Vec<_>>() {
+        let (pointer, size) = (Value::from(call), call.operand(0).as_integer());
+        let Some(bytes @ (1 | 2 | 4 | 8)) = accesses(pointer).and(size) else { continue };
+        let users = pointer.users().filter_map(Value::as_instruction);
+        let releases: Vec<_> = users.filter(|&user| llvm::calls_any(user, &[RELEASE])).collect();
+        releases.into_iter().for_each(InstructionValue::erase_from_basic_block);
+        builder.move_before(call);
+        let slot = builder.variable(builder.integer_type(bytes * 8), c"").address;
+        call.replace_with(builder.cast(Opcode::LLVMAddrSpaceCast, slot, pointer.ty()));
+    }
+}
+
 /// The loads, stores and copies that touch a slot, or `None` if it escapes.
 fn accesses(slot: Value<'_>) -> Option<Vec<InstructionValue<'_>>> {
     let (mut pointers, mut found) = (vec![slot], vec![]);
@@ -76,6 +101,7 @@ fn accesses(slot: Value<'_>) -> Option<Vec<InstructionValue<'_>>> {
                 // The `ptrtoint` by which `expose` pins a slot has no users.
                 Opcode::LLVMPtrToInt if user.is_unused() => {}
                 _ if is_marker(instruction) => {}
+                _ if pointer == slot && llvm::calls_any(instruction, &[RELEASE]) => {}
                 _ if MemIntrinsic::of(instruction).is_some() => found.push(instruction),
                 _ if Access::of(instruction).is_some_and(is_plain) => found.push(instruction),
                 _ => return None,

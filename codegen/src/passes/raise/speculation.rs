@@ -60,7 +60,7 @@ impl<'ctx> Speculation<'ctx> {
     pub fn of(
         terms: &mut Terms<'_, 'ctx>,
         exchange: &Exchange<'ctx>,
-        extremum: Option<Extremum>,
+        extremum: Option<Extremum<'ctx>>,
         attempts: &[Attempt<'ctx>],
     ) -> Result<Self, NotRaised> {
         let (body, guess) = (terms.body, terms.opaque(exchange.guess));
@@ -187,7 +187,7 @@ impl<'ctx> Speculation<'ctx> {
 fn sightings<'ctx>(
     terms: &mut Terms<'_, 'ctx>,
     exchange: &Exchange<'ctx>,
-    extremum: Option<Extremum>,
+    extremum: Option<Extremum<'ctx>>,
     successes: &[&Attempt<'ctx>],
 ) -> HashMap<InstructionValue<'ctx>, Vec<Sighting>> {
     let mut sightings = HashMap::<_, Vec<_>>::new();

@@ -19,8 +19,7 @@ pub fn read_meanings<'ctx>(module: &Module<'ctx>, events: &dyn Listener<'ctx>) {
     let kind = module.get_context().get_kind_id(Tag::SourceLoop.name());
     let recorded: Vec<_> = exchanges.iter().map(|exchange| exchange.attachment(kind)).collect();
 
-    let mut search = Search::new(module, &exchanges);
-    for function in search.exposer.functions_with_loops() {
+    Search::new(module, &exchanges).each_function(|search, function| {
         events.enter(function);
         let tell = |RetryLoop { exchanges: copies, plan, .. }: RetryLoop<'ctx>| {
             let update = plan.map(|plan| (plan.update.op, ty_of(plan.update.ty, module)));
@@ -33,6 +32,6 @@ pub fn read_meanings<'ctx>(module: &Module<'ctx>, events: &dyn Listener<'ctx>) {
             }
         };
         llvm::with_scratch_copy(function, |copy| _ = search.each_loop(copy, tell));
-    }
+    });
     exchanges.iter().zip(recorded).for_each(|(exchange, node)| exchange.attach(kind, node));
 }

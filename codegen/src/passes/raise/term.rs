@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use inkwell::values::InstructionValue;
 
 use super::slots::Escapes;
-use super::values::{copied, is_computation, is_marker, is_ordered};
+use super::values::{copied, is_computation, is_marker, is_ordered, read_in_disguise};
 use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Shape, Type, Value, version};
 
 pub const MAX_LEAD_IN: usize = 200;
@@ -41,8 +41,8 @@ enum Node<'ctx> {
 impl<'a, 'ctx> Terms<'a, 'ctx> {
     pub fn new(body: &'a Loop<'ctx>, cell: Value<'ctx>, escapes: &mut Escapes<'ctx>) -> Self {
         let is_quiet = |&inst: &InstructionValue| {
-            let is_jump = version::is_branch(inst);
-            is_jump || llvm::is_pure(inst) || is_marker(inst) || Access::load(inst.into()).is_some()
+            let is_read = Access::load(inst.into()).is_some() || read_in_disguise(inst).is_some();
+            version::is_branch(inst) || llvm::is_pure(inst) || is_marker(inst) || is_read
         };
         let mut lead_in: Vec<_> = body.lead_in().take(MAX_LEAD_IN).take_while(is_quiet).collect();
         // What is loaded before an acquire may have changed after it.
@@ -135,6 +135,9 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
     }
 
     fn compute(&mut self, value: Value<'ctx>, bindings: &mut Bindings<'ctx>) -> Option<Term> {
+        if let Some(bits) = value.float_bits() {
+            return Some(self.opaque(bits));
+        }
         let instruction = value.as_instruction()?;
         if let Some(source) = copied(value) {
             return Some(self.of(source, bindings));

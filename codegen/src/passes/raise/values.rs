@@ -1,9 +1,12 @@
 //! What single values mean to a CAS loop.
 
-use atomcc_rules::model::Op;
+use atomcc_rules::model::{Op, Operation, Order, Spelling};
+use atomcc_rules::rules::assembly;
 use inkwell::values::InstructionValue;
 
+use crate::ir::clobber;
 use crate::ir::processor::target_of;
+use crate::ir::written::AtomicCall;
 use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Value};
 
 /// Calls that mean nothing to the program.
@@ -51,13 +54,29 @@ pub fn is_ordered(load: Access) -> bool {
     matches!(load.ordering(), LLVMAtomicOrderingAcquire | LLVMAtomicOrderingSequentiallyConsistent)
 }
 
+/// The address of a relaxed read that is no `load`: an `or` or an `add` of 0, or PTX's `ld`.
+pub fn read_in_disguise(instruction: InstructionValue<'_>) -> Option<Value<'_>> {
+    if let Some(update) = Access::update(instruction) {
+        let is_read = matches!(update.operation(), "or" | "add")
+            && update.value().is_zero()
+            && update.ordering() == llvm::Ordering::LLVMAtomicOrderingMonotonic
+            && !update.is_volatile();
+        return is_read.then(|| update.pointer());
+    }
+    let call = AtomicCall::of(instruction).filter(|call| call.spelling == Spelling::Assembly)?;
+    let [read] = call.atomics[..] else { return None };
+    let is_read = (read.operation, read.ordering) == (Operation::Load, Some(Order::Relaxed))
+        && assembly::is_plain_ptx_load(&call.call.assembly()?);
+    call.address(&read).filter(|_| is_read)
+}
+
 /// Whether an instruction only computes a value from its operands.
 pub fn is_computation(instruction: InstructionValue) -> bool {
     llvm::is_pure(instruction) || called_operation(instruction).is_some()
 }
 
 pub fn is_marker(instruction: InstructionValue) -> bool {
-    llvm::calls_any(instruction, &MARKERS)
+    llvm::calls_any(instruction, &MARKERS) || clobber::is_clobber(instruction)
 }
 
 pub fn operand_of(cast: Opcode, value: Value<'_>) -> Option<Value<'_>> {

@@ -12,7 +12,7 @@ use inkwell::{FloatPredicate, IntPredicate};
 
 use super::attempt::{Attempt, Exchange};
 use super::effect::check_effect;
-use super::relation::{Comparison, Relation};
+use super::relation::{Comparison, Operand, Relation};
 use super::term::{Bindings, Term, Terms};
 use super::values::{initial, is_computation, is_marker, operand_of};
 use crate::llvm::{self, Access, InstructionExt, Opcode, Type, Value};
@@ -24,7 +24,7 @@ pub fn attempts<'ctx>(
     terms: &mut Terms<'_, 'ctx>,
     instructions: &[InstructionValue<'ctx>],
     exchange: &Exchange<'ctx>,
-) -> Result<(Vec<Attempt<'ctx>>, Option<Term>), NotRaised> {
+) -> Result<(Vec<Attempt<'ctx>>, Option<Operand<'ctx>>), NotRaised> {
     let (body, guess) = (terms.body, terms.opaque(exchange.guess));
     // A flag such as `done` is taken to keep its first value, until a failed attempt changes it.
     let mut flags = Bindings::new();
@@ -67,7 +67,7 @@ struct Walk<'w, 'a, 'ctx> {
     guess: Term,
     ty: Type<'ctx>,
     /// The first value that the cell was compared with.
-    operand: Option<Term>,
+    operand: Option<Operand<'ctx>>,
     /// Each with its next instruction.
     pending: Vec<(Attempt<'ctx>, Option<InstructionValue<'ctx>>)>,
     finished: Vec<Attempt<'ctx>>,
@@ -142,15 +142,19 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             subjects.extend(reads.map(|read| self.terms.opaque(read.into())));
         }
         let is_subject = |term| subjects.contains(&term);
+        // By itself `fmin` or `fmax` is an operation, which is exact for NaNs too.
+        if value.ty().is_float() && self.operand.is_none() {
+            return vec![attempt];
+        }
         let comparison =
             Comparison::of(instruction, self.ty, self.terms, &mut attempt.bindings, is_subject)
-                .filter(|it| *self.operand.get_or_insert(it.operand) == it.operand);
+                .filter(|found| found.follows_from(*self.operand.get_or_insert(found.operand)));
         let Some(comparison) = comparison else { return vec![attempt] };
 
         let settle = |relation| {
             let (mut attempt, holds) = (attempt.clone(), comparison.holds(relation));
             let result = match value.opcode() {
-                Some(Opcode::LLVMICmp) => value.ty().constant(holds.into()),
+                Some(Opcode::LLVMICmp | Opcode::LLVMFCmp) => value.ty().constant(holds.into()),
                 _ => instruction.operand((!holds).into()),
             };
             let term = self.terms.of(result, &mut attempt.bindings);
@@ -240,10 +244,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             if let Some(constant) = constant {
                 successors = vec![llvm::successor_for(branch, constant)];
             } else if attempt.outcome.is_none() && self.terms.varies(term) {
-                self.refusal.get_or_insert(match tested.opcode() {
-                    Some(Opcode::LLVMFCmp) => NotRaised::ChoosesByComparing,
-                    _ => NotRaised::OtherOperation,
-                });
+                self.refusal.get_or_insert(NotRaised::OtherOperation);
             }
         }
         successors.dedup();
@@ -289,10 +290,7 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
     fn leave(&mut self, mut attempt: Attempt<'ctx>, exit: BasicBlock<'ctx>) {
         attempt.exit = Some(exit);
         if attempt.exits_early() && (attempt.relations.is_empty() || self.refusal.is_some()) {
-            let compares_floats = |inst: &InstructionValue| inst.get_fcmp_predicate().is_some();
-            let on_floats = attempt.before.iter().chain(&attempt.after).any(compares_floats);
-            self.refusal =
-                Some(if on_floats { NotRaised::ExitsByComparing } else { NotRaised::MaySkipWrite });
+            self.refusal = Some(NotRaised::MaySkipWrite);
         }
         self.finished.push(attempt);
     }

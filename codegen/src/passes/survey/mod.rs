@@ -17,6 +17,7 @@ use std::collections::HashSet;
 use atomcc_rules::model::{
     Event, Listed, NotRaised, Operation, Severity, SourceLoop, Spelling, Ty,
 };
+use atomcc_rules::rules::assembly::LoneAtom;
 use atomcc_rules::rules::listing;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -25,9 +26,10 @@ use self::loops::FoundLoop;
 use self::retry::Retry;
 use crate::ir::events::{Code, Listener};
 use crate::ir::metadata::Tag;
+use crate::ir::nvvm;
 use crate::ir::reader::{Machine, Reader};
 use crate::ir::written::{AtomicCall, Exchange};
-use crate::llvm::{self, Access, InstructionExt};
+use crate::llvm::{self, Access, Call, InstructionExt};
 
 struct Survey<'a, 'ctx> {
     reader: Reader<'a, 'ctx>,
@@ -134,7 +136,13 @@ impl<'ctx> Survey<'_, 'ctx> {
         };
         let is_written =
             AtomicCall::of(exchange).is_some_and(|call| call.spelling != Spelling::Library);
+        let text = Call::of(exchange).and_then(Call::assembly);
+        let is_convertible =
+            nvvm::is_exchange(exchange) || text.is_some_and(|text| LoneAtom::read(&text).is_some());
         let why = match retry {
+            Retry::Updates if is_convertible && !self.reader.tags.is_annotated(exchange) => {
+                NotRaised::Unconverted
+            }
             Retry::Updates if is_written => NotRaised::Assembly,
             Retry::Updates => NotRaised::Tangled,
             _ => NotRaised::NotAnUpdate,

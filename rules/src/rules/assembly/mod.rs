@@ -4,12 +4,14 @@ mod aarch64;
 mod amdgpu;
 mod call;
 mod exclusive;
+mod lone_atom;
 mod ptx;
 mod riscv;
 mod statement;
 mod x86;
 
 pub use self::call::read_call;
+pub use self::lone_atom::{AtomInput, LoneAtom, is_plain_ptx_load, ptx_total_order_fence};
 use self::statement::Statement;
 use super::target::arch::Arch;
 use crate::model::{Operation, WrittenAtomic};

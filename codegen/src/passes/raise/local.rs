@@ -1,0 +1,54 @@
+//! Versions a function whose CAS loop has other code for a cell in a GPU thread's own memory.
+//!
+//! PTX has no atomics there, so libcu++ tests the address at each attempt, and then compares and
+//! copies bytes. With the test made once, on entry, one version has a plain CAS loop and the other
+//! has no atomic.
+
+use atomcc_rules::model::Space;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::values::source;
+use crate::ir::processor::target_of;
+use crate::llvm::{self, Builder, Clones, InstructionExt, Value};
+
+/// Whether it is a call that asks if a pointer is into the thread's own memory.
+pub fn is_test(instruction: InstructionValue) -> bool {
+    let space = || target_of(instruction)?.space_tested_by(&instruction.callee()?);
+    llvm::calls_any(instruction, &["llvm."]) && space() == Some(Space::Private)
+}
+
+/// Does nothing unless the test is of a parameter. Returns whether it was.
+pub fn version<'ctx>(module: &Module<'ctx>, test: InstructionValue<'ctx>) -> bool {
+    let (function, pointer) = (test.function(), source(test.operand(0)));
+    if !llvm::parameters(function).contains(&pointer) {
+        return false;
+    }
+    let is_alike =
+        |&other: &InstructionValue<'ctx>| is_test(other) && source(other.operand(0)) == pointer;
+    let tests: Vec<_> = llvm::instructions(function).filter(is_alike).collect();
+    let (slots, blocks) = (slots(function), function.get_basic_blocks());
+    let local = Clones::of(&blocks, c".local");
+
+    let builder = Builder::new(module);
+    builder.move_to_end(builder.new_block_before(local.block(blocks[0]), c"entry"));
+    let is_local = Value::from(builder.clone_instruction(test));
+    is_local.set_operand(0, pointer);
+    let choice = builder.branch(is_local, local.block(blocks[0]), blocks[0]);
+    for slot in slots.into_iter().flat_map(|slot| [slot, local.instruction(slot)]) {
+        llvm::move_instruction(slot, choice.get_previous_instruction().expect("the test"));
+    }
+    for test in tests {
+        local.instruction(test).replace_with(is_local.ty().constant(1));
+        test.replace_with(is_local.ty().null());
+    }
+    true
+}
+
+/// The function's stack slots of a fixed size, which must stay in its first block.
+fn slots(function: FunctionValue<'_>) -> Vec<InstructionValue<'_>> {
+    let entry = function.get_first_basic_block().into_iter().flat_map(llvm::block_instructions);
+    entry
+        .filter(|&slot| Value::from(slot).is_alloca() && slot.operand(0).as_integer().is_some())
+        .collect()
+}
