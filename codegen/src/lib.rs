@@ -28,7 +28,8 @@ pub use self::host::standalone::{
 pub use self::ir::operator_mark::OperatorMark;
 pub use self::ir::processor::UnknownName;
 pub use self::ir::source::{
-    AtomicSyntax, FrontEnd, FunctionKind, Holder, NameHints, SiteKind, SourceSite, offloaded_from,
+    AtomicSyntax, DataPath, FrontEnd, FunctionKind, HintedData, NameHints, Receiver, SiteKind,
+    SourceSite, offloaded_from,
 };
 pub use self::llvm::PassBuilder;
 pub use self::passes::attach::{MARK_FUNCTION, SiteUsage, Unreached, marked_functions};

@@ -19,6 +19,8 @@ class CompilerInstance;
 class CXXRecordDecl;
 class Decl;
 class FunctionDecl;
+class QualType;
+class Type;
 class ValueDecl;
 } // namespace clang
 
@@ -134,22 +136,35 @@ enum class Side : uint8_t { Here, HostOfBoth, Elsewhere };
 
 enum class Node : uint8_t { Other, Block, FunctionBody };
 
-enum class TypeKind : uint8_t { Other, Pointer, Array, Class, Dependent };
+enum class TypeKind : uint8_t { Other, Pointer, Array, Class, Unknown };
 
-/// A variable or member that a cache hint might name.
+/// A variable or member that a cache hint might name, or what one points to.
 struct Variable {
   Text Name;
-  /// The same in every instance of a template. Nowhere if there is none.
+  /// The same in every instance of a template. Nowhere if only those have it.
   Loc Declared = 0;
   TypeKind Ty = TypeKind::Other;
+  bool IsMember = false, IsPolymorphic = false;
   Text Class;
+  /// Canonical, and no reference.
+  const clang::Type *TypeId = nullptr;
 };
+
+/// A variable as part of an object. Size is 0 where it is not known.
+struct Field {
+  Variable Is;
+  int64_t Offset = 0, Size = 0;
+  bool IsReference = false, IsPublic = true;
+};
+
+enum class Receiver : uint8_t { None, Object, Closure };
 
 /// A function's definition.
 struct Definition {
   Text File;
   Loc Begin, BodyEnd;
   bool IsInlineOrTemplate, InSystemHeader, TakesLocalType;
+  Receiver This;
 };
 
 /// The names that are visible at the start of a block.
@@ -202,6 +217,12 @@ Loc atomcc_clang_find(clang::CompilerInstance *, Text File, uint32_t Line,
                       uint32_t Column);
 bool atomcc_clang_definition(clang::CodeGenerator *, Text Symbol, Definition *);
 
+// In Fields.cpp.
+void atomcc_clang_list_fields(const Variable *Object, void *Out,
+                              void (*Add)(void *, const Field *));
+void atomcc_clang_element(clang::CompilerInstance *, const Variable *, Field *);
+const clang::Type *atomcc_clang_member_type(const Variable *Object, Text Name);
+
 // In Miscompiles.cpp.
 Loc atomcc_clang_find_call(clang::CodeGenerator *, Text Caller, Text Callee,
                            size_t Index, size_t Count);
@@ -210,7 +231,7 @@ Loc atomcc_clang_find_call(clang::CodeGenerator *, Text Caller, Text Callee,
 void atomcc_clang_serialize_note(clang::CompilerInstance *, Loc, Text Note);
 
 // In Placement.cpp.
-void atomcc_clang_look_up(Names *, Text Name, Variable *);
+bool atomcc_clang_look_up(Names *, Text Name, bool InThis, Variable *);
 void atomcc_clang_list_names(Names *, void *Out,
                              void (*Add)(void *, const Variable *,
                                          bool InSystemHeader));
@@ -223,6 +244,7 @@ clang::SourceLocation bodyEnd(const clang::FunctionDecl *);
 std::vector<clang::CXXRecordDecl *> classesOf(clang::ASTContext &);
 
 Variable describe(const clang::ValueDecl *);
+Variable describe(clang::QualType);
 
 /// Tells Rust where the nodes in a declaration end, and what is in scope there.
 void findBraces(clang::CompilerInstance &, Session *, Notes &, clang::Decl *);

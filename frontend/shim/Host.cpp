@@ -127,6 +127,13 @@ static bool takesLocalType(const DeclContext *Context, unsigned Depth) {
   return false;
 }
 
+static Receiver receiverOf(const FunctionDecl *F) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(F);
+  if (!Method || Method->isStatic())
+    return Receiver::None;
+  return Method->getParent()->isLambda() ? Receiver::Closure : Receiver::Object;
+}
+
 bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
                              Definition *Out) {
   const Decl *Named = CodeGen->GetDeclForMangledName(Symbol);
@@ -137,7 +144,8 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
             raw(Body->getEndLoc()),
             false,
             false,
-            false};
+            false,
+            Receiver::None};
     return true;
   }
   const auto *F = dyn_cast_or_null<FunctionDecl>(Named);
@@ -151,7 +159,8 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
           raw(End),
           F->isInlined() || F->isTemplateInstantiation(),
           Sources.isInSystemHeader(End),
-          takesLocalType(F)};
+          takesLocalType(F),
+          receiverOf(F)};
   return true;
 }
 

@@ -24,13 +24,19 @@ Stmt *MarkBuilder::precede(Stmt *Node, uint32_t Site) {
                               Node->getEndLoc());
 }
 
-Expr *MarkBuilder::name(Expr *Use, uint32_t Site) {
+Expr *MarkBuilder::name(Expr *Use, uint32_t Site, VarDecl *Whole) {
   SourceLocation At = Use->getExprLoc();
-  auto *Once = new (Context)
-      OpaqueValueExpr(At, Use->getType(), VK_LValue, OK_Ordinary, Use);
-  auto *Address = UnaryOperator::Create(Context, Once, UO_AddrOf,
-                                        Context.getPointerType(Use->getType()),
-                                        VK_PRValue, OK_Ordinary, At, false, {});
+  auto *Once = new (Context) OpaqueValueExpr(
+      At, Use->getType(), Use->getValueKind(), OK_Ordinary, Use);
+  Expr *Address = Once;
+  if (Whole)
+    Address = new (Context)
+        DeclRefExpr(Context, Whole, false, Whole->getType(), VK_LValue, At);
+  // `this` is an address already.
+  if (Address->isGLValue())
+    Address = UnaryOperator::Create(Context, Address, UO_AddrOf,
+                                    Context.getPointerType(Address->getType()),
+                                    VK_PRValue, OK_Ordinary, At, false, {});
   // The parentheses put the variable's load after the mark.
   auto *Again = new (Context) ParenExpr(At, At, Once);
   return sequence(Use, {Once, call(Site, Name, At, Address), Again}, 2);

@@ -89,7 +89,7 @@ void Marker::inPlaceOf(Decl *D, const void *Code,
     return;
   ArrayRef<Enclosure> Around = Noted.enclosuresOf(
       isa<BlockDecl>(D) ? D : cast<Decl>(D->getLexicalDeclContext()));
-  llvm::SaveAndRestore Hinted(InHintedBlock);
+  llvm::SaveAndRestore Hinted(HintedBlocks);
   llvm::SaveAndRestore InFunction(Where, sideAround(D));
   for (const Enclosure &Each : Around)
     enter(Each);
@@ -102,7 +102,8 @@ void Marker::inPlaceOf(Decl *D, const void *Code,
 void Marker::enter(const Enclosure &Around) {
   switch (Around.Is) {
   case Enclosure::Block:
-    InHintedBlock |= atomcc_enter_block(S, 0, raw(Around.At), Where);
+    if (atomcc_enter_block(S, 0, raw(Around.At), Where))
+      HintedBlocks.push_back(raw(Around.At));
     return;
   case Enclosure::Attribute: {
     SmallVector<Text> Words;
@@ -161,6 +162,7 @@ void Marker::undo() {
   Changes.clear();
   Done.clear();
   WithNames.clear();
+  Derived.clear();
   Replacements.clear();
 }
 
@@ -200,8 +202,10 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
   if (Done.contains(Node)) {
     // A node can be shared, and so be met again with its marks on.
     HasNames = WithNames.contains(Node);
-  } else if (uint32_t Name = nameSiteOf(Node)) {
-    replace(Slot, Build.name(E, Name));
+  } else if (Expr *Marked = markName(Node)) {
+    replace(Slot, Marked);
+    ++NamesMarked;
+  } else if (isDerived(Node)) {
     ++NamesMarked;
   } else {
     uint32_t Site = siteOf(Node);
@@ -210,6 +214,9 @@ bool Marker::walk(Stmt *&Slot, Role Is) {
     HasNames = walkChildren(Node);
     // CodeGen takes this directive's statement apart, marks and all.
     HasNames |= isa<OMPAtomicDirective>(Node) && NamesMarked != NamesBefore;
+    // An argument in braces may take a pointer to its call.
+    HasNames |= isa<InitListExpr>(Node) && Is == Operand && leadsToMemory(E) &&
+                NamesMarked != NamesBefore;
     if (Site)
       replace(Slot, Build.bracket(checkOperator(Node), Site));
   }
@@ -244,10 +251,9 @@ bool Marker::walkChildren(Stmt *Node) {
   if (!Node)
     return false;
   if (auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
-    for (Expr *&Capture : Lambda->capture_inits())
-      walk(reinterpret_cast<Stmt *&>(Capture));
+    bool HasNames = walkCaptures(Lambda);
     walkClass(Lambda->getLambdaClass());
-    return false;
+    return HasNames;
   }
   if (auto *Region = dyn_cast<CapturedStmt>(Node)) {
     llvm::SaveAndRestore<const Stmt *> InBody(JumpScope,
@@ -268,11 +274,12 @@ bool Marker::walkChildren(Stmt *Node) {
   if (auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Node))
     return walkChildren(Coroutine->getBody());
 
-  llvm::SaveAndRestore Hinted(InHintedBlock);
+  size_t HintedAround = HintedBlocks.size();
   unsigned Scopes = 0;
   if (auto *Block = dyn_cast<CompoundStmt>(Node)) {
-    InHintedBlock |= atomcc_enter_block(S, raw(Block->getLBracLoc()),
-                                        raw(Block->getRBracLoc()), Where);
+    Loc End = raw(Block->getRBracLoc());
+    if (atomcc_enter_block(S, raw(Block->getLBracLoc()), End, Where))
+      HintedBlocks.push_back(End);
     ++Scopes;
   } else if (auto *Attributed = dyn_cast<AttributedStmt>(Node)) {
     if (auto Attribute = Enclosure::of(Attributed)) {
@@ -283,14 +290,6 @@ bool Marker::walkChildren(Stmt *Node) {
       TailCall = cast<ReturnStmt>(Attributed->getSubStmt())
                      ->getRetValue()
                      ->IgnoreParens();
-  } else if (auto *Loop = dyn_cast<CXXForRangeStmt>(Node)) {
-    // A loop over a hinted name reaches the memory by variables of its own.
-    if (const ValueDecl *Range =
-            variableNamedBy(Loop->getRangeInit()->IgnoreParens())) {
-      Ranges[Loop->getBeginStmt()->getSingleDecl()] = Range;
-      if (Loop->getLoopVariable()->getType()->isReferenceType())
-        Ranges[Loop->getLoopVariable()] = Range;
-    }
   } else if (auto *Closure = dyn_cast<BlockExpr>(Node)) {
     walkNested(Closure->getBlockDecl());
   } else if (auto *Declarations = dyn_cast<DeclStmt>(Node)) {
@@ -320,55 +319,18 @@ bool Marker::walkChildren(Stmt *Node) {
   else if (isa<Expr>(Node) && !isa<FullExpr, InitListExpr>(Node))
     Is = Operand;
   bool HasNames = false;
-  for (Stmt *&Child : Node->children())
+  for (Stmt *&Child : Node->children()) {
+    unsigned NamesBefore = NamesMarked;
     HasNames |= walk(Child, Is);
+    if (NamesMarked != NamesBefore)
+      noteDerived(Node, &Child);
+  }
   if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node))
     walkDirective(Directive);
   while (Scopes--)
     atomcc_leave(S);
+  HintedBlocks.resize(HintedAround);
   return HasNames;
-}
-
-void Marker::walkDirective(OMPExecutableDirective *Directive) {
-  for (OMPClause *Clause : Directive->clauses()) {
-    walkClauseOperands(Clause->children());
-    if (auto *Linear = dyn_cast<OMPLinearClause>(Clause))
-      walkChildren(Linear->getCalcStep());
-    if (auto *Moved = OMPClauseWithPreInit::get(Clause))
-      if (Stmt *Variables = Moved->getPreInitStmt())
-        walkClauseOperands(Variables->children());
-  }
-  // CodeGen takes a loop's bounds from variables that come before it, and
-  // `omp tile` and the like make new loops around the same body.
-  llvm::SaveAndRestore Generated(InGeneratedCode, true);
-  auto WalkTransformed = [&](auto *Transformation) {
-    walkChildren(Transformation->getPreInits());
-    walkChildren(Transformation->getTransformedStmt());
-  };
-  if (auto *Loop = dyn_cast<OMPLoopDirective>(Directive))
-    walkChildren(Loop->getPreInits());
-  else if (auto *Nest =
-               dyn_cast<OMPCanonicalLoopNestTransformationDirective>(Directive))
-    WalkTransformed(Nest);
-  else if (auto *Sequence =
-               dyn_cast<OMPCanonicalLoopSequenceTransformationDirective>(
-                   Directive))
-    WalkTransformed(Sequence);
-}
-
-// CodeGen takes a clause's list items apart, so only integers may be replaced.
-void Marker::walkClauseOperands(Stmt::child_range Operands) {
-  for (Stmt *&Operand : Operands) {
-    auto *E = dyn_cast_or_null<Expr>(Operand);
-    if (!E)
-      continue;
-    if (E->isPRValue() && E->getType()->isIntegralOrEnumerationType())
-      walk(Operand);
-    else if (isa<LambdaExpr, StmtExpr, CallExpr>(E))
-      walkChildren(E);
-    else
-      walkClauseOperands(E->children());
-  }
 }
 
 // Only a variably modified type runs code. A typedef's runs at the typedef.

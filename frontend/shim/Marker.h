@@ -23,7 +23,8 @@ public:
   clang::Stmt *bracket(clang::Stmt *Node, uint32_t Site,
                        bool KeepsValue = true);
   clang::Stmt *precede(clang::Stmt *Node, uint32_t Site);
-  clang::Expr *name(clang::Expr *Use, uint32_t Site);
+  /// Marks the address of a use, or that of the variable which it lies in.
+  clang::Expr *name(clang::Expr *Use, uint32_t Site, clang::VarDecl *Whole);
   /// Marks an operator's object once that is evaluated. With Split, the
   /// operator sees a plain type, but its load and its store stay atomic.
   clang::Expr *object(clang::Expr *Object, uint32_t Code, bool Split);
@@ -86,9 +87,18 @@ private:
   clang::Stmt *checkOperator(clang::Stmt *Node);
 
   uint32_t siteOf(const clang::Stmt *Node);
-  uint32_t nameSiteOf(const clang::Stmt *Node);
   uint32_t ask(ConstructKind Kind, clang::SourceLocation At,
                llvm::StringRef Detail = {});
+
+  /// A marked copy of Node, if a hinted name starts there.
+  clang::Expr *markName(clang::Stmt *Node);
+  clang::VarDecl *constantReferent(const clang::Stmt *Node) const;
+  /// Whether Node is a variable that a block around it has set from a name.
+  bool isDerived(const clang::Stmt *Node) const;
+  /// Source is a child of Parent that uses a name, and may be stored by it.
+  void noteDerived(clang::Stmt *Parent, clang::Stmt **Source);
+  /// Tells whether the closure may hold a pointer from a name.
+  bool walkCaptures(clang::LambdaExpr *Lambda);
 
   void replace(clang::Stmt *&Slot, clang::Stmt *Marked);
 
@@ -97,7 +107,9 @@ private:
   const Notes &Noted;
   MarkBuilder Build;
   Side Where = Side::Here;
-  bool InSite = false, InHintedBlock = false;
+  bool InSite = false, InPlainCapture = false;
+  /// The ends of the blocks with cache hints that the walk is in.
+  std::vector<Loc> HintedBlocks;
   /// Whether the walk is in code that OpenMP made of nodes already walked.
   bool InGeneratedCode = false;
   const clang::Expr *TailCall = nullptr;
@@ -110,17 +122,14 @@ private:
   const clang::Stmt *LoopBody = nullptr;
   unsigned NamesMarked = 0;
   llvm::DenseSet<const void *> Done, WithNames;
-  /// The variables of range-based loops, each with what its loop runs over.
-  llvm::DenseMap<const clang::Decl *, const clang::ValueDecl *> Ranges;
+  /// The variables that were set from a name, each with the innermost of those.
+  llvm::DenseMap<const clang::Decl *, Loc> Derived;
   /// Block literals and uses of member initializers, to walk in their place.
   llvm::SmallVector<clang::Stmt *> Detached;
   llvm::DenseMap<const clang::Stmt *, clang::Stmt *> Replacements;
   std::vector<Change> Changes;
   std::vector<clang::CapturedStmt *> Regions;
 };
-
-/// The variable or member whose address a node is.
-const clang::ValueDecl *variableNamedBy(const clang::Stmt *Node);
 
 } // namespace atomcc
 

@@ -88,16 +88,27 @@ public:
     for (NamedDecl *D : llvm::reverse(Locals))
       if (D->getIdentifier() == Name)
         return D;
-    for (DeclContext *Outer : contexts()) {
-      LookupResult Found(Semantics, Name, {}, Sema::LookupOrdinaryName);
-      Found.suppressDiagnostics();
-      if (Semantics.getLangOpts().CPlusPlus)
-        Semantics.LookupQualifiedName(Found, Outer);
-      else
-        Semantics.LookupName(Found, Semantics.TUScope);
-      if (!Found.empty())
-        return Found.getRepresentativeDecl();
-    }
+    for (DeclContext *Outer : contexts())
+      if (NamedDecl *D = lookUpIn(Outer, Name))
+        return D;
+    return nullptr;
+  }
+
+  NamedDecl *lookUpIn(DeclContext *Scope, IdentifierInfo *Name) {
+    LookupResult Found(Semantics, Name, {}, Sema::LookupOrdinaryName);
+    Found.suppressDiagnostics();
+    if (Semantics.getLangOpts().CPlusPlus)
+      Semantics.LookupQualifiedName(Found, Scope);
+    else
+      Semantics.LookupName(Found, Semantics.TUScope);
+    return Found.empty() ? nullptr : Found.getRepresentativeDecl();
+  }
+
+  CXXRecordDecl *classOfThis() {
+    for (DeclContext *Outer = Function; Outer; Outer = Outer->getParent())
+      if (auto *Class = dyn_cast<CXXRecordDecl>(Outer);
+          Class && !Class->isLambda())
+        return Class;
     return nullptr;
   }
 
@@ -186,41 +197,22 @@ std::vector<CXXRecordDecl *> classesOf(ASTContext &Context) {
   return Classes;
 }
 
-/// An instance's parameters may stand where the template was first declared.
-static const ValueDecl *asWritten(const ValueDecl *D) {
-  const auto *F = dyn_cast<FunctionDecl>(D->getDeclContext());
-  if (const FunctionDecl *Pattern = F && isa<ParmVarDecl>(D)
-                                        ? F->getTemplateInstantiationPattern()
-                                        : nullptr)
-    for (const ParmVarDecl *Parameter : Pattern->parameters())
-      if (Parameter->getIdentifier() == D->getIdentifier())
-        return Parameter;
-  return D;
-}
-
-Variable describe(const ValueDecl *D) {
-  if (!D || !D->getIdentifier() || D->getType().isNull())
-    return {};
-  Variable V;
-  V.Name = D->getName();
-  V.Declared = raw(asWritten(D)->getCanonicalDecl()->getLocation());
-  QualType Type = D->getType().getNonReferenceType();
-  if (Type->isPointerType() && !Type->isFunctionPointerType()) {
-    V.Ty = TypeKind::Pointer;
-  } else if (Type->isArrayType()) {
-    V.Ty = TypeKind::Array;
-  } else if (Type->isDependentType() || Type->isUndeducedType()) {
-    V.Ty = TypeKind::Dependent;
-  } else if (const RecordDecl *Class = Type->getAsRecordDecl()) {
-    V.Ty = TypeKind::Class;
-    V.Class = Class->getName();
+bool atomcc_clang_look_up(Names *Visible, Text Name, bool InThis,
+                          Variable *Out) {
+  IdentifierInfo *Word = &Visible->Semantics.Context.Idents.get(Name);
+  CXXRecordDecl *Class = InThis ? Visible->classOfThis() : nullptr;
+  NamedDecl *D = Class     ? Visible->lookUpIn(Class, Word)
+                 : !InThis ? Visible->lookUp(Word)
+                           : nullptr;
+  // Only the template's instances have the members of a dependent base.
+  if (D ? isa<UnresolvedUsingValueDecl>(D)
+        : Class && Class->hasAnyDependentBases()) {
+    *Out = {};
+    Out->Ty = TypeKind::Unknown;
+    return true;
   }
-  return V;
-}
-
-void atomcc_clang_look_up(Names *Visible, Text Name, Variable *Out) {
-  NamedDecl *D = Visible->lookUp(&Visible->Semantics.Context.Idents.get(Name));
   *Out = describe(D ? dyn_cast<ValueDecl>(D->getUnderlyingDecl()) : nullptr);
+  return Out->Declared;
 }
 
 void atomcc_clang_list_names(Names *Visible, void *Out,

@@ -10,21 +10,6 @@ using namespace clang;
 
 namespace atomcc {
 
-const ValueDecl *variableNamedBy(const Stmt *Node) {
-  const ValueDecl *Named = nullptr;
-  if (const auto *E = dyn_cast<DeclRefExpr>(Node); E && !E->isNonOdrUse())
-    Named = E->getDecl();
-  else if (const auto *E = dyn_cast<MemberExpr>(Node); E && !E->isNonOdrUse())
-    if (isa<CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
-      Named = E->getMemberDecl();
-  // A global register variable has no address.
-  if (const auto *V = dyn_cast_or_null<VarDecl>(Named))
-    return V->getStorageClass() == SC_Register && V->hasGlobalStorage()
-               ? nullptr
-               : V;
-  return isa_and_nonnull<FieldDecl, BindingDecl>(Named) ? Named : nullptr;
-}
-
 /// The memory scope that an atomic builtin names, if that is a constant.
 static StringRef memoryScope(const AtomicExpr *E, const ASTContext &Context) {
   auto Model = E->getScopeModel();
@@ -79,22 +64,6 @@ uint32_t Marker::siteOf(const Stmt *Node) {
   if (InSite && isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(Node))
     return ask(ConstructKind::WrittenElsewhere, {});
   return 0;
-}
-
-uint32_t Marker::nameSiteOf(const Stmt *Node) {
-  if (!InHintedBlock)
-    return 0;
-  const ValueDecl *Named = variableNamedBy(Node);
-  if (!Named)
-    return 0;
-  Variable V = describe(Named);
-  if (const ValueDecl *Range = Ranges.lookup(Named)) {
-    V.Declared = describe(Range).Declared;
-    // A reference to an element stands for that memory, as an array does.
-    if (!Named->isImplicit())
-      V.Ty = TypeKind::Array;
-  }
-  return atomcc_name_site(S, &V, raw(cast<Expr>(Node)->getExprLoc()));
 }
 
 } // namespace atomcc

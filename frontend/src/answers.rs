@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
-use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, SourceSite};
+use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, Receiver, SourceSite};
 use atomcc_pragma::flags::Flags;
 use atomcc_pragma::hint::HintFormat;
 use atomcc_pragma::{AtomicOptions, LowerMode};
@@ -45,6 +45,10 @@ impl FrontEnd for Answers<'_> {
 
     fn takes_local_type(&self, name: &str) -> bool {
         self.generator.definition(name).is_some_and(|function| function.takes_local_type)
+    }
+
+    fn receiver(&self, name: &str) -> Receiver {
+        self.generator.definition(name).map_or(Receiver::None, |function| function.this)
     }
 
     fn site_around(&self, name: &str) -> Option<u32> {

@@ -4,6 +4,7 @@
 mod answers;
 #[allow(unsafe_code)]
 mod bridge;
+mod containers;
 #[allow(unsafe_code)]
 mod entry;
 mod functions;

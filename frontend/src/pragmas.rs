@@ -5,6 +5,7 @@ use std::mem;
 
 use atomcc_pragma::cache_hint::{self, CacheHint, Direction};
 use atomcc_pragma::hint::Hint;
+use atomcc_pragma::hint_name::Name;
 use atomcc_pragma::placement::{Node, Place, Placement, misplaced};
 use atomcc_pragma::{AtomicOptions, Finding, Reach, Severity, atomic};
 
@@ -40,8 +41,9 @@ pub struct Block {
 
 /// One pragma's hints for the loads, or the stores, through one name.
 pub struct NameHint {
-    pub name: String,
+    pub name: Name,
     pub at: Loc,
+    /// Where its variable is. Nowhere for a member of a dependent base.
     pub declared: Loc,
     pub direction: Direction,
     pub hints: Vec<Hint>,
@@ -96,8 +98,8 @@ impl Pragmas {
         for pragma in self.placement.pending_at(end) {
             if let Content::CacheHint(written, declared @ None) = &mut pragma.content {
                 let resolved = written.targets.iter().map(|target| {
-                    let at = pragma.tokens[target.token + 1].1;
-                    names::resolve(self.clang, names, &target.name, at).unwrap_or(Loc::NOWHERE)
+                    let place = |step: usize| pragma.tokens[target.token + 1 + 2 * step].1;
+                    names::resolve(self.clang, names, &target.name, place)
                 });
                 *declared = Some(resolved.collect());
             }
@@ -241,7 +243,7 @@ impl Pragma {
             let advice = format!("remove it here; it belongs in a function{advice}");
             return clang.report(Level::Note, at, &advice, &[removal]);
         };
-        let tidy = [(" ( ", "("), (" )", ")"), (" . ", "."), (" ,", ",")];
+        let tidy = [(" ( ", "("), (" )", ")"), (" . ", "."), (" -> ", "->"), (" ,", ",")];
         let text = tidy.iter().fold(self.joined(" "), |text, (from, to)| text.replace(from, to));
         let moved = format!("\n#pragma clang {text}\n");
         let insertion = Edit { at: Span::empty(brace.next()), replacement: moved.as_str().into() };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::env;
 use std::rc::Rc;
 
-use atomcc_codegen::{Compilation, NameHints, Settings, SiteKind};
+use atomcc_codegen::{Compilation, DataPath, HintedData, NameHints, Settings, SiteKind};
 use atomcc_pragma::flags::{self, Flags};
 use atomcc_pragma::loops::{self, Coverage, LoopFacts};
 use atomcc_pragma::{AtomicOptions, InForce, LowerMode, Reach, ScopeStack, Severity};
@@ -18,7 +18,7 @@ use crate::bridge::{
 };
 use crate::functions::Functions;
 use crate::origins::Origins;
-use crate::pragmas::Pragmas;
+use crate::pragmas::{NameHint, Pragmas};
 use crate::restricted::Extent;
 use crate::sites::{self, Sites};
 use crate::unreached::Warnings;
@@ -192,28 +192,35 @@ impl Session {
         Some(number)
     }
 
-    /// The number to mark a use of `variable` with, if a cache hint names it.
+    /// The number to mark a use of `variable` with, if a cache hint's name starts there.
     pub fn name_site(&mut self, variable: &Variable, at: Loc) -> Option<u32> {
         let blocks = self.scopes.blocks().filter_map(|end| self.pragmas.of_block(end));
-        let mut hints: Vec<_> = blocks.flat_map(|block| &block.hints).collect();
-        hints.retain(|hint| hint.declared == variable.declared);
-        let Some(holder) = names::holder(variable) else {
-            hints.iter().for_each(|hint| self.usage.wrong_type(self.clang, hint));
-            return None;
-        };
+        let mut hinted: Vec<(DataPath, Vec<&NameHint>)> = vec![];
+        for hint in blocks.flat_map(|block| &block.hints) {
+            let paths = names::locate(self.clang, variable, &hint.name, hint.declared)
+                .inspect_err(|fault| self.usage.wrong_type(self.clang, hint, &fault.message));
+            for path in paths.unwrap_or_default() {
+                match hinted.iter_mut().find(|(known, _)| *known == path) {
+                    Some((_, hints)) => hints.push(hint),
+                    None => hinted.push((path, vec![hint])),
+                }
+            }
+        }
         let by_default = self.scopes.in_force().written().reach;
-        let listed = hints
-            .iter()
-            .map(|hint| NameHints {
+        let mut number = |kind| self.sites.number(self.clang, at, kind, InForce::default(), None);
+        let mut numbers = vec![];
+        for (path, hints) in hinted {
+            let listed = hints.iter().map(|hint| NameHints {
                 direction: hint.direction,
                 hints: hint.hints.clone(),
                 reach_calls: hint.reach.or(by_default) == Some(Reach::Calls),
-            })
-            .collect();
-        let kind = (!hints.is_empty()).then_some(SiteKind::Name { holder, hints: listed })?;
-        let number = self.sites.number(self.clang, at, kind, InForce::default(), None);
-        hints.iter().for_each(|hint| self.usage.name_used(hint, number));
-        Some(number)
+            });
+            let (starts_at_this, listed) = (names::is_this(variable), listed.collect());
+            let name = number(SiteKind::Name(HintedData { path, starts_at_this, hints: listed }));
+            hints.iter().for_each(|hint| self.usage.name_used(hint, name));
+            numbers.push(name);
+        }
+        (!numbers.is_empty()).then(|| number(SiteKind::Variable { names: numbers }))
     }
 
     /// Turns the marks in freshly generated IR into metadata.

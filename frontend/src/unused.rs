@@ -6,7 +6,8 @@
 use std::collections::{HashMap, HashSet};
 
 use atomcc_codegen::SiteUsage;
-use atomcc_pragma::cache_hint::{self, Direction};
+use atomcc_pragma::cache_hint::Direction;
+use atomcc_pragma::hint_name::Name;
 
 use crate::bridge::{Clang, Level, Loc, Side};
 use crate::pragmas::{NameHint, Pragmas};
@@ -29,11 +30,11 @@ pub struct Usage {
     reported: HashSet<NameId>,
 }
 
-/// Where a name is written, with what it stands for: pragmas from AST files have one place each.
-type NameId = (Loc, Loc, Direction);
+/// Where a name is written, and the name: pragmas from AST files have one place each.
+type NameId = (Loc, Name, Direction);
 
 fn id(hint: &NameHint) -> NameId {
-    (hint.at, hint.declared, hint.direction)
+    (hint.at, hint.name.clone(), hint.direction)
 }
 
 impl Usage {
@@ -78,9 +79,9 @@ impl Usage {
     }
 
     /// Reports a name whose type only an instance of its template shows to be wrong.
-    pub fn wrong_type(&mut self, clang: Clang, hint: &NameHint) {
+    pub fn wrong_type(&mut self, clang: Clang, hint: &NameHint, message: &str) {
         if self.reported.insert(id(hint)) {
-            clang.report(Level::Error, hint.at, &cache_hint::not_a_pointer(&hint.name, &[]).0, &[]);
+            clang.report(Level::Error, hint.at, message, &[]);
         }
     }
 

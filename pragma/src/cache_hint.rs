@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::cursor::{Cursor, is_word};
 use crate::hint::{Hint, HintKey, HintValue, KEYS, REUSE};
-use crate::wording::{nearest, one_of, suggestion};
+use crate::hint_name::Name;
+use crate::wording::{nearest, one_of};
 use crate::{Finding, Reach};
 
 /// The pragma's name, as messages quote it.
@@ -26,7 +27,7 @@ pub struct CacheHint {
 /// A name in `load(...)` or `store(...)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
-    pub name: String,
+    pub name: Name,
     pub direction: Direction,
     /// Where the name is among the pragma's tokens.
     pub token: usize,
@@ -74,42 +75,6 @@ pub fn parse(tokens: &[&str]) -> (CacheHint, Vec<Finding>) {
         line.error(message, end..end, Some(" reuse(none)"));
     }
     (pragma, line.finish())
-}
-
-/// Whether a class is a view: a handle on memory that it does not own, such as `std::span`.
-pub fn is_view(class: &str) -> bool {
-    let mut words = String::new();
-    let mut previous = '_';
-    for letter in class.chars() {
-        if letter.is_uppercase() && previous.is_lowercase() {
-            words.push('_');
-        }
-        words.push(letter.to_ascii_lowercase());
-        previous = letter;
-    }
-    let is_handle = |word| matches!(word, "span" | "mdspan" | "view" | "iterator" | "iter");
-    words.contains("atomic_ref")
-        || words.split(|letter: char| !letter.is_alphabetic()).any(is_handle)
-}
-
-/// The message for a name that nothing in scope has, and the name to write instead.
-pub fn unknown_name<'a>(name: &str, in_scope: &[&'a str]) -> (String, Option<&'a str>) {
-    let best = nearest(name, in_scope);
-    let advice = match best {
-        None if in_scope.is_empty() || in_scope.len() > 6 => String::new(),
-        _ => format!("; {}", suggestion(name, in_scope)),
-    };
-    (format!("use of undeclared identifier '{name}' in {NAME}{advice}"), best)
-}
-
-/// The message for a name that cannot take a hint, and the name to write instead.
-pub fn not_a_pointer<'a>(name: &str, in_scope: &[&'a str]) -> (String, Option<&'a str>) {
-    let best = nearest(name, in_scope);
-    let advice = best
-        .map_or("name the pointer that the block accesses memory through".into(), |best| {
-            format!("did you mean '{best}'?")
-        });
-    (format!("'{name}' is not a pointer, an array or a view; {advice}"), best)
 }
 
 /// How many tokens the next `a` or `a.b` has. The lexer keeps `.3d` whole.
@@ -187,15 +152,15 @@ fn unknown_key(line: &mut Cursor, name: &str, at: Range<usize>) {
 fn targets(line: &mut Cursor, pragma: &mut CacheHint, direction: Direction, span: Range<usize>) {
     let mut token = span.start;
     for item in line.tokens[span].split(|token| *token == ",") {
-        match item {
-            [name] if is_word(name) => {
-                pragma.targets.push(Target { name: (*name).into(), direction, token });
-            }
-            _ => {
-                let message =
-                    format!("expected the name of a pointer or array in '{}'", direction.word());
-                let name = item.iter().copied().find(|token| is_word(token) && *token != "this");
-                line.error(message, token..token + item.len(), name);
+        match Name::parse(item) {
+            Some(name) => pragma.targets.push(Target { name, direction, token }),
+            None => {
+                let message = format!(
+                    "expected the name of a pointer, an array or a container in '{}', such as 'p' or 'a.p'",
+                    direction.word()
+                );
+                let name = Name::first_in(item).map(|name| name.to_string());
+                line.error(message, token..token + item.len(), name.as_deref());
             }
         }
         token += item.len() + 1;
@@ -270,12 +235,12 @@ mod tests {
 
     #[test]
     fn values_are_words_strings_or_integers() {
-        let line = r#"load ( a , b ) x . a ( 1 ) x . a ( 0x1'0ull ) x . b ( "s" ) x . c ( - 1 ) x .3d ( 64B )"#;
+        let line = r#"load ( a , this -> b . c ) x . a ( 1 ) x . a ( 0x1'0ull ) x . b ( "s" ) x . c ( - 1 ) x .3d ( 64B )"#;
         let (pragma, findings) = parse(&line.split(' ').collect::<Vec<_>>());
         assert_eq!(findings, []);
         let names: Vec<_> =
-            pragma.targets.iter().map(|target| (target.name.as_str(), target.token)).collect();
-        assert_eq!(names, [("a", 2), ("b", 4)]);
+            pragma.targets.iter().map(|target| (target.name.to_string(), target.token)).collect();
+        assert_eq!(names, [("a".into(), 2), ("this->b.c".into(), 4)]);
         let hints: Vec<_> =
             pragma.hints.iter().map(|hint| format!("{}={:?}", hint.key, hint.value)).collect();
         let expected =
@@ -294,6 +259,11 @@ mod tests {
             &["the name of", "'none' or 'high'"],
             "load(a)reuse(high)",
         );
+        check(
+            "load ( & a . p [ 0 ] , b -> ) reuse ( none )",
+            &["the name of"; 2],
+            "load(a.p,b)reuse(none)",
+        );
         check("load ( a reuse ( none ) ;", &["missing ')'", "extra tokens"], "load(a)reuse(none)");
         check("load ( a ) l1_eviction ( last )", &["unknown key"], "load(a)nvvm.l1_eviction(last)");
         check(
@@ -311,16 +281,5 @@ mod tests {
             &["64-bit"],
             "load(a)x.y(0x10000000000000000)",
         );
-    }
-
-    #[test]
-    fn views_are_known_by_their_words() {
-        for class in ["span", "__atomic_ref_base", "AtomicRef", "ViewMapping", "basic_string_view"]
-        {
-            assert!(is_view(class), "{class}");
-        }
-        for class in ["__shared_count", "Preview", "vector", "Spanner"] {
-            assert!(!is_view(class), "{class}");
-        }
     }
 }

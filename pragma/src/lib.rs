@@ -9,6 +9,7 @@ mod cursor;
 mod finding;
 pub mod flags;
 pub mod hint;
+pub mod hint_name;
 mod keys;
 pub mod loops;
 mod options;

@@ -34,6 +34,7 @@ class Witness:
 
     def function(self, number: int, hinted: bool) -> str:
         type = f"i{self.bytes * 8}" if self.bytes <= 8 else f"<{self.bytes // 8} x i64>"
+        type = type if self.bytes else "<vscale x 2 x i64>"
         pointer, operand = (
             f"ptr addrspace({self.space}) %p",
             "zeroinitializer" if self.zeros else "%v",
@@ -66,6 +67,8 @@ class Witness:
         return {
             "FencedNonTemporal": r"\tdmb\tishld.*\tldnp\t",
             "NonTemporalZeros": r"\tstnp\t",
+            "Sve": r"\t(ld|st)nt1d\t",
+            "FencedSve": r"\tdmb\tishld.*\tldnt1d\t",
             "Streaming": r"movnt.*sfence",
             "Eviction": qualifier,
             "Prefetch": qualifier,

@@ -81,6 +81,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "backoff",      stage: At(Start),  alone: &[],               run: back_off },
     Pass { name: "verify",       stage: At(Start),  alone: &[VERIFY],         run: verify_module },
     Pass { name: "keep-options", stage: At(Start),  alone: &[],               run: preserve_options },
+    Pass { name: "split-copies", stage: At(Start),  alone: &[],               run: split_hinted_copies },
     Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
     Pass { name: "advise",       stage: At(Midway), alone: &[],               run: advise_combining },
     Pass { name: "combine",      stage: At(Midway), alone: &[COMBINE],        run: combine_updates },
@@ -304,6 +305,11 @@ fn verify_module<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> 
 fn preserve_options(run: &mut Run, _: &dyn Listener) -> bool {
     (run.merges_functions && option_carriers::tell_functions_apart(run.module))
         | option_carriers::preserve(run.module)
+}
+
+fn split_hinted_copies(run: &mut Run, _: &dyn Listener) -> bool {
+    let lowers = run.settings.lower != LowerMode::None;
+    lowers && !run.machine.unoptimized && hint::split_copies(run.module, run.settings.hint_format)
 }
 
 fn preserve_hints(run: &mut Run, _: &dyn Listener) -> bool {

@@ -7,7 +7,7 @@ use inkwell::context::ContextRef;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use crate::llvm::{self, InstructionExt, Metadata};
+use crate::llvm::{self, Access, InstructionExt, Metadata, Value};
 
 pub const KIND: &str = "mem.cache_hint";
 
@@ -84,7 +84,7 @@ pub fn redeclare_format(module: &Module, format: HintFormat) {
     llvm::replace_flag(module, FORMAT_FLAG, format_name(format));
 }
 
-fn format_name(format: HintFormat) -> &'static str {
+pub fn format_name(format: HintFormat) -> &'static str {
     match format {
         HintFormat::Rfc => "rfc",
         HintFormat::Llvm23 => "llvm23",
@@ -112,7 +112,7 @@ pub fn read<'ctx>(
     if list.len() % 2 == 1 {
         reading.faults.push("must have even number of operands");
     }
-    let addresses = llvm::address_operands(instruction);
+    let numbered = numbered_operands(instruction, format);
     let (mut seen, mut previous) = (HashSet::new(), None);
     for entry in list.chunks_exact(2) {
         let index = read_number(entry[0]).and_then(|number| {
@@ -122,18 +122,30 @@ pub fn read<'ctx>(
             if previous.replace(number) > Some(number) && format == HintFormat::Llvm23 {
                 reading.faults.push("operand_no must be in increasing order");
             }
-            let mut numbered = addresses.iter().zip(0..);
-            let found = numbered.find(|&(&index, nth)| match format {
-                HintFormat::Rfc => number == nth,
-                HintFormat::Llvm23 => number == u64::from(index),
-            });
-            Ok(*found.ok_or("operand_no must refer to a valid memory object operand")?.0)
+            let found = numbered.iter().find(|&&(_, known)| number == u64::from(known));
+            Ok(found.ok_or("operand_no must refer to a valid memory object operand")?.0)
         });
         reading.faults.extend(index.err());
         let pairs = read_pairs(entry[1], format, &mut reading.faults);
         reading.operands.extend(index.ok().map(|index| HintedOperand { index, pairs }));
     }
     reading
+}
+
+/// The index of each operand that may take hints, with its number. Upstream takes any pointer, even
+/// one that is only stored.
+fn numbered_operands(instruction: InstructionValue, format: HintFormat) -> Vec<(u32, u32)> {
+    let mut indices = llvm::address_operands(instruction);
+    if format == HintFormat::Rfc {
+        return indices.into_iter().zip(0..).collect();
+    }
+    if Access::of(instruction).is_some() {
+        let operands = (0..).zip(Value::from(instruction).operands());
+        indices = operands
+            .filter_map(|(index, operand)| operand.ty().address_space().and(Some(index)))
+            .collect();
+    }
+    indices.into_iter().map(|index| (index, index)).collect()
 }
 
 fn read_number(number: Metadata) -> Result<u64, &'static str> {
@@ -172,7 +184,7 @@ fn read_pairs<'ctx>(
     pairs
 }
 
-/// Replaces the instruction's hints. An operand that is not an address is left out.
+/// Replaces the instruction's hints. An operand that the format has no number for is left out.
 pub fn write<'ctx>(
     on: InstructionValue<'ctx>,
     operands: &[HintedOperand<'ctx>],
@@ -180,12 +192,11 @@ pub fn write<'ctx>(
 ) {
     let context = on.context();
     let mut list = Vec::new();
-    for (index, nth) in llvm::address_operands(on).into_iter().zip(0..) {
+    for (index, number) in numbered_operands(on, format) {
         let pairs = operands.iter().filter(|it| it.index == index).flat_map(|it| &it.pairs);
         let flat: Vec<_> =
             pairs.flat_map(|pair| [Metadata::string(context, &pair.key), pair.value]).collect();
         if !flat.is_empty() {
-            let number = if format == HintFormat::Rfc { nth } else { index };
             list.extend([Metadata::integer(context, number), Metadata::node(context, &flat)]);
         }
     }

@@ -2,13 +2,16 @@
 
 use atomcc_rules::model::{HintSite, MemoryOp, Space};
 use atomcc_rules::rules::{Strategy, predict};
+use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use super::convert::memory_op;
 use super::hint_node;
 use super::pointer::{real_space, roots};
 use super::reader::{Environment, Reader};
-use crate::llvm::{self, Access, AccessKind, InstructionExt, PointerOrigin, Shape, Type, Value};
+use crate::llvm::{
+    self, Access, AccessKind, InstructionExt, MaskedAccess, PointerOrigin, Shape, Type, Value,
+};
 
 /// Whether an address is one that the instruction only reads through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +77,9 @@ pub fn read<'ctx>(
         scalar_float: false,
         zero_vector: false,
         predicated: false,
+        masked: false,
+        scalable_lane_bytes: 0,
+        big_endian: llvm::is_big_endian(reader.module),
         native: false,
         dependent: true,
         fenceable: false,
@@ -83,6 +89,17 @@ pub fn read<'ctx>(
     };
     let size = |ty: Type| Some(ty.bits(reader.module)).filter(|n| n % 8 == 0).unwrap_or(0) / 8;
     let Some(access) = Access::of(instruction) else {
+        if let Some(masked) =
+            MaskedAccess::of(instruction).filter(|masked| masked.ty().scalable_lanes().is_some())
+        {
+            return HintSite {
+                op: if masked.is_load { MemoryOp::Load } else { MemoryOp::Store },
+                alignment: llvm::argument_alignment(instruction, address),
+                masked: true,
+                scalable_lane_bytes: scalable_lane_bytes(masked.ty(), reader.module),
+                ..call
+            };
+        }
         let callee = instruction.callee().unwrap_or_default();
         return match callee.strip_prefix("llvm.vp.").and_then(|rest| rest.split_once('.')) {
             _ if !sides(instruction).iter().any(|side| side.1 == address) => call,
@@ -104,6 +121,7 @@ pub fn read<'ctx>(
         atomic: access.scope().is_some(),
         bytes,
         alignment: access.alignment(),
+        scalable_lane_bytes: scalable_lane_bytes(ty, reader.module),
         scalar_integer: matches!(ty.shape(), Shape::Integer | Shape::Pointer),
         scalar_float: !matches!(ty.shape(), Shape::Integer | Shape::Pointer | Shape::Vector(_)),
         zero_vector: access.kind() == AccessKind::Store
@@ -113,6 +131,17 @@ pub fn read<'ctx>(
             && (awaits_assembly(instruction) || is_native()),
         ..call
     }
+}
+
+/// The bytes of a scalable vector for each step of `vscale`, if it fills one SVE register.
+pub const GRANULE: u64 = 16;
+
+fn scalable_lane_bytes(ty: Type, module: &Module) -> u64 {
+    let Some((lane, count)) = ty.scalable_lanes() else { return 0 };
+    let bits = lane.bits(module);
+    let is_whole =
+        matches!(bits, 8 | 16 | 32 | 64) && (bits / 8 * u64::from(count)).is_multiple_of(GRANULE);
+    if is_whole && count.is_power_of_two() { bits / 8 } else { 0 }
 }
 
 /// The index of the address that an instruction reads, if the backend may read it once for all

@@ -1,5 +1,7 @@
 //! What the front end knows of the source, and how that becomes an atomic's metadata.
 
+use std::ops::Range;
+
 use atomcc_pragma::cache_hint::Direction;
 use atomcc_pragma::hint::{Hint, HintFormat};
 use atomcc_pragma::{AtomicOptions, InForce};
@@ -20,6 +22,8 @@ pub trait FrontEnd {
     fn function_kind(&self, name: &str) -> FunctionKind;
     /// Whether the function is an instance of a template for a lambda's type or a local class.
     fn takes_local_type(&self, name: &str) -> bool;
+    /// What the function's `this` is.
+    fn receiver(&self, name: &str) -> Receiver;
     /// The site that stands for the function's unmarked code, if a block with a restriction lies in
     /// the function or around it. It has the restrictions of all those blocks.
     fn site_around(&self, name: &str) -> Option<u32>;
@@ -89,13 +93,43 @@ pub enum SiteKind {
     Loop,
     /// An expression that uses hinted names, up to the accesses made through them.
     Expression,
-    /// One use of a hinted name.
-    Name {
-        /// What the name is.
-        holder: Holder,
-        /// The hints of each pragma that names it, outermost first.
-        hints: Vec<NameHints>,
+    /// One use of a variable, or of `this`, that hinted names start at.
+    Variable {
+        /// The sites of those names.
+        names: Vec<u32>,
     },
+    /// One name at such a use.
+    Name(HintedData),
+}
+
+impl SiteKind {
+    /// The sites of the names that start at a variable; none for any other site.
+    pub fn names(&self) -> &[u32] {
+        match self {
+            Self::Variable { names } => names,
+            _ => &[],
+        }
+    }
+}
+
+/// The memory that a name stands for, with its hints.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HintedData {
+    /// The way there from the variable.
+    pub path: DataPath,
+    /// The variable is the object that the block's own function was called on.
+    pub starts_at_this: bool,
+    /// The hints of each pragma that names it, outermost first.
+    pub hints: Vec<NameHints>,
+}
+
+/// The way from an address to some data. If `p` is 8 bytes into `a`, the path of `a.p` loads at 8.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DataPath {
+    /// The offset of each pointer to load, from the pointer before.
+    pub loads: Vec<i64>,
+    /// The data's offsets from the last pointer, if it is only a member array of what is there.
+    pub array: Option<Range<i64>>,
 }
 
 /// One pragma's hints for a name.
@@ -120,15 +154,16 @@ pub enum AtomicSyntax {
     Operator,
 }
 
-/// What a hinted name is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Holder {
-    /// A pointer variable.
-    Pointer,
-    /// An array, which is the memory itself.
-    Array,
-    /// An object that holds a pointer, such as a `std::span`.
-    View,
+/// What a function is called on.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    /// Nothing: it has no `this`.
+    None,
+    /// An object of a class.
+    Object,
+    /// A lambda.
+    Closure,
 }
 
 /// An atomic's site, with what its caller passed.

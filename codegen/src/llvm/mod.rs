@@ -8,6 +8,7 @@
 
 mod access;
 mod address;
+mod aggregate;
 mod analysis;
 mod builder;
 mod call;
@@ -21,6 +22,7 @@ mod instruction;
 mod layout;
 mod link;
 mod loops;
+mod masked;
 mod metadata;
 mod module;
 mod pass_builder;
@@ -40,6 +42,7 @@ pub use llvm_sys::{
 
 pub use self::access::{Access, AccessKind, MemOperand, common_alignment, fence_ordering};
 pub use self::address::Address;
+pub use self::aggregate::is_big_endian;
 pub use self::analysis::{
     Analyses, BlockProfile, Effects, Overlap, Runs, Trips, block_profiles, divergent_values,
 };
@@ -71,6 +74,7 @@ pub use self::instruction::{
 };
 pub use self::link::{link_library, parse_library, share_definition};
 pub use self::loops::{Loop, LoopInfo};
+pub use self::masked::MaskedAccess;
 pub use self::metadata::{Metadata, metadata_kinds, sync_scope_id, sync_scopes};
 pub use self::module::{
     add_flag, add_to_list, flag_names, parse_module, print_module, replace_flag, take_list, triple,

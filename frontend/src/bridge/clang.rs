@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use atomcc_rules::model::Location;
 
-use super::types::{Definition, Edit, Level, Loc, Text, Variable};
+use super::types::{Definition, Edit, Field, Level, Loc, Text, TypeId, Variable};
 use crate::warning_log;
 
 /// The running compiler, which outlives every session.
@@ -41,7 +41,19 @@ unsafe extern "C" {
         _: &mut MaybeUninit<Definition>,
     ) -> bool;
     safe fn atomcc_clang_find_call(_: CodeGenerator, _: Text, _: Text, _: usize, _: usize) -> Loc;
-    safe fn atomcc_clang_look_up(_: Names, name: Text, _: &mut MaybeUninit<Variable>);
+    safe fn atomcc_clang_list_fields<'a>(
+        _: &Variable<'a>,
+        _: &mut Vec<Field<'a>>,
+        _: extern "C" fn(&mut Vec<Field<'a>>, &Field<'a>),
+    );
+    safe fn atomcc_clang_element(_: Clang, _: &Variable, _: &mut MaybeUninit<Field>);
+    safe fn atomcc_clang_member_type(_: &Variable, name: Text) -> TypeId;
+    safe fn atomcc_clang_look_up(
+        _: Names,
+        _: Text,
+        in_this: bool,
+        _: &mut MaybeUninit<Variable>,
+    ) -> bool;
     safe fn atomcc_clang_list_names(
         _: Names,
         _: &mut Visit,
@@ -88,14 +100,38 @@ impl Clang {
     }
 }
 
-impl<'a> Names<'a> {
-    /// What the language's lookup finds for `name`.
-    pub fn look_up(self, name: &str) -> Option<Variable<'a>> {
-        let mut found = MaybeUninit::uninit();
-        atomcc_clang_look_up(self, name.into(), &mut found);
+impl<'a> Variable<'a> {
+    /// A class's fields, and then those of its bases.
+    pub fn fields(&self) -> Vec<Field<'a>> {
+        extern "C" fn add<'a>(fields: &mut Vec<Field<'a>>, field: &Field<'a>) {
+            fields.push(*field);
+        }
+        let mut fields = vec![];
+        atomcc_clang_list_fields(self, &mut fields, add);
+        fields
+    }
+
+    /// What a pointer points to, or an array's first element.
+    pub fn element(&self, clang: Clang) -> Field<'a> {
+        let mut element = MaybeUninit::uninit();
+        atomcc_clang_element(clang, self, &mut element);
         // SAFETY: the shim always fills it in.
-        Some(unsafe { found.assume_init() })
-            .filter(|variable: &Variable| variable.declared != Loc::NOWHERE)
+        unsafe { element.assume_init() }
+    }
+
+    /// The type that a class calls `name`. If it has none, the result is no variable's type.
+    pub fn member_type(&self, name: &str) -> TypeId {
+        atomcc_clang_member_type(self, name.into())
+    }
+}
+
+impl<'a> Names<'a> {
+    /// What the language's lookup finds for `name`, or with `in_this` for `this->name`.
+    pub fn look_up(self, name: &str, in_this: bool) -> Option<Variable<'a>> {
+        let mut found = MaybeUninit::uninit();
+        // SAFETY: the shim fills it in if it says so.
+        atomcc_clang_look_up(self, name.into(), in_this, &mut found)
+            .then(|| unsafe { found.assume_init() })
     }
 
     /// Visits the variables, the nearest first, each with whether a system header declares it.

@@ -5,6 +5,6 @@ mod types;
 
 pub use clang::{Clang, CodeGenerator, Names};
 pub use types::{
-    Compile, Construct, ConstructKind, Edit, Level, Loc, Number, OperatorFacts, PragmaToken, Side,
-    Span, Text, TypeKind, Variable, array,
+    Compile, Construct, ConstructKind, Edit, Field, Level, Loc, Number, OperatorFacts, PragmaToken,
+    Side, Span, Text, TypeKind, Variable, array,
 };

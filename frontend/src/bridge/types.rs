@@ -1,9 +1,11 @@
 //! The types of `shim/Bridge.h`, in the layout that `shim/Layout.def` gives them.
 
 use std::borrow::Cow;
+use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::slice;
 
+use atomcc_codegen::Receiver;
 use atomcc_pragma::loops::LoopFacts;
 use atomcc_pragma::placement::{Node, TokenKind};
 
@@ -146,18 +148,41 @@ pub enum TypeKind {
     Pointer,
     Array,
     Class,
-    /// It depends on a template's parameters.
-    Dependent,
+    /// It depends on a template's parameters, or is a class that is not defined yet.
+    Unknown,
 }
 
-/// A variable or member that a cache hint might name.
+/// A canonical type, without qualifiers.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct TypeId(*const c_void);
+
+/// A variable or member that a cache hint might name, or what one points to. A reference is
+/// described as its referent.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Variable<'a> {
     pub name: Text<'a>,
-    /// The same in every instance of a template.
+    /// The same in every instance of a template. Nowhere for `this`, and for a member of a
+    /// dependent base.
     pub declared: Loc,
     pub ty: TypeKind,
+    pub is_member: bool,
+    pub is_polymorphic: bool,
     pub class: Text<'a>,
+    pub type_id: TypeId,
+}
+
+/// A variable as part of an object.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub is: Variable<'a>,
+    pub offset: i64,
+    /// That of a pointer, an array or a class; 0 if it is not known.
+    pub size: i64,
+    pub is_reference: bool,
+    pub is_public: bool,
 }
 
 /// A function's definition.
@@ -170,6 +195,7 @@ pub struct Definition<'a> {
     pub in_system_header: bool,
     /// It is an instance of a template for a lambda's type or a local class, or lies in one.
     pub takes_local_type: bool,
+    pub this: Receiver,
 }
 
 impl Loc {

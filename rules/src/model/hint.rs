@@ -22,6 +22,11 @@ pub struct HintSite {
     pub zero_vector: bool,
     /// It is an `llvm.vp.load` or an `llvm.vp.store`.
     pub predicated: bool,
+    /// It is an `llvm.masked.load` or an `llvm.masked.store` of a scalable vector.
+    pub masked: bool,
+    /// The size of a lane, if the value is a scalable vector of whole 128-bit granules; else 0.
+    pub scalable_lane_bytes: u64,
+    pub big_endian: bool,
     /// It is an update that is one instruction of its own size.
     pub native: bool,
     /// The address may rest on an earlier load that is no acquire, here or in a caller.

@@ -184,6 +184,10 @@ pub enum HintAction {
     FencedNonTemporal,
     /// `!nontemporal` on a store of zeros, which come from a register that the backend cannot read.
     NonTemporalZeros,
+    /// SVE's `ldnt1` or `stnt1`.
+    Sve,
+    /// `ldnt1`, and an acquire fence before its loop.
+    FencedSve,
     /// A weakly ordered store, and the fences that it needs.
     Streaming,
     /// A PTX eviction priority.
@@ -194,6 +198,12 @@ pub enum HintAction {
     MadePolicy,
     /// A PTX cache policy that is the hint's value.
     GivenPolicy,
+}
+
+impl HintAction {
+    pub fn is_fenced(self) -> bool {
+        matches!(self, Self::FencedNonTemporal | Self::FencedSve)
+    }
 }
 
 impl HintRule {

@@ -8,7 +8,7 @@ def Keep : Temporal<"riscv.locality">;
 class Prefix<string name, int domain>
     : Hint<"riscv.locality", "ntl_" # name, NonTemporal, !cast<string>(domain),
            "the access has the prefix ntl." # name,
-           [NotAtomic, NotVolatile,
+           [NotAtomic, NotVolatile, Need<Not<Masked>, "the access is masked">,
             Need<Feature<"zihintntl">, "it needs the Zihintntl extension">]>;
 
 def InnermostPrivate : Prefix<"p1", 2>;

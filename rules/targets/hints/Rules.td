@@ -9,6 +9,10 @@ def Flat : Fact<"site.flat">;
 def Atomic : Fact<"site.atomic">;
 def OneInstruction : Fact<"site.native">;
 def Predicated : Fact<"site.predicated">;
+def Masked : Fact<"site.masked">;
+def Scalable : Fact<"site.scalable_lane_bytes != 0">;
+def LanesAligned : Fact<"u64::from(site.alignment) >= site.scalable_lane_bytes">;
+def BigEndian : Fact<"site.big_endian">;
 def Dependent : Fact<"site.dependent">;
 def Fenceable : Fact<"site.fenceable">;
 def Uniform : Fact<"site.uniform">;
@@ -31,8 +35,8 @@ class Need<Predicate holds, string otherwise> {
 // src/rules/rule.rs says what each is.
 class Action;
 foreach name = ["Ordinary", "NonTemporal", "FencedNonTemporal",
-                "NonTemporalZeros", "Streaming", "Eviction", "Prefetch",
-                "MadePolicy", "GivenPolicy"] in
+                "NonTemporalZeros", "Sve", "FencedSve", "Streaming", "Eviction",
+                "Prefetch", "MadePolicy", "GivenPolicy"] in
   def name : Action;
 
 // How to honour `key(value)`; an empty value stands for any. Of the rules whose

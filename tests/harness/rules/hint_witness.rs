@@ -34,7 +34,7 @@ fn every_hint_rule_is_true_of_llc() {
     batches.check("hint_witness.py").unwrap_or_else(|failures| panic!("{failures}"));
 }
 
-/// Accesses to an `i32`, an `i64` or a vector of `i64`.
+/// Accesses to an `i32`, an `i64` or a vector of `i64`, which may be scalable.
 fn accesses(op: MemoryOp) -> impl Iterator<Item = HintSite> {
     let is_update = op == MemoryOp::Update;
     let sizes = [4, 8, 16, 32].into_iter().filter(move |&bytes| bytes <= 8 || !is_update);
@@ -52,6 +52,9 @@ fn accesses(op: MemoryOp) -> impl Iterator<Item = HintSite> {
             scalar_float: false,
             zero_vector: false,
             predicated: false,
+            masked: false,
+            scalable_lane_bytes: 0,
+            big_endian: false,
             native: is_update,
             dependent: false,
             fenceable: true,
@@ -61,7 +64,9 @@ fn accesses(op: MemoryOp) -> impl Iterator<Item = HintSite> {
         };
         let global = HintSite { space: Space::Global, flat: false, ..site };
         let zeros = HintSite { zero_vector: op == MemoryOp::Store && bytes > 8, ..site };
-        [site, global, zeros, HintSite { dependent: true, ..site }]
+        let scalable = HintSite { bytes: 0, scalable_lane_bytes: 8, scalar_integer: false, ..site };
+        let dependent = |site| HintSite { dependent: true, ..site };
+        [site, global, zeros, dependent(site), scalable, dependent(scalable)]
     })
 }
 

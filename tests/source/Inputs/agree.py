@@ -12,7 +12,9 @@ from pathlib import Path
 import diagnostics
 
 PRAGMA = re.compile(r'(#\s*pragma\s+|_Pragma\s*\(\s*")clang\s+(atomic|cache_hint)\b')
-NEEDS_LOOKUP = re.compile(r"undeclared identifier|is not a pointer")
+NEEDS_LOOKUP = re.compile(
+    r"undeclared identifier|is not a pointer|no data member|needs a (pointer|struct)|data pointer"
+)
 GPU = ["-xhip", "--cuda-host-only", "-nogpuinc", "-nogpulib"]
 CXX = ["-xc++", "-std=c++20"]
 LANGUAGES = {".c": [["-std=gnu23"], CXX], ".cpp": [CXX], ".h": [CXX], ".cu": [GPU], ".hip": [GPU]}

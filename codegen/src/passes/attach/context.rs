@@ -5,6 +5,8 @@
 
 use atomcc_pragma::{AtomicOptions, InForce};
 
+use crate::ir::source::DataPath;
+
 /// Options on their way from a block to an atomic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Passed {
@@ -21,22 +23,33 @@ pub struct Passed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PassedName {
     pub site: u32,
-    /// It has gone into a function that is no wrapper, as only `reach(calls)` allows.
-    pub through_helper: bool,
+    pub route: Route,
 }
 
-/// What comes with one piece of memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Inherited {
-    pub options: Option<Passed>,
-    pub name: Option<PassedName>,
+/// What a name has gone through since its block, apart from wrappers and the block's lambdas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Route {
+    Block,
+    /// A member function of an object that holds its pointer, and whatever that calls.
+    Container,
+    /// Any other function, as only `reach(calls)` allows.
+    Helper,
 }
 
-/// The same for a parameter: for its object and, if that is a view, for the referent.
+/// A name, with the way to its data from the pointer that is `part` bytes into an argument.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NamedArgument {
+    pub index: usize,
+    pub part: i64,
+    pub path: DataPath,
+    pub name: PassedName,
+}
+
+/// The options that come with a parameter: for its object and, if that is a view, for the referent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct InheritedByArgument {
-    pub object: Inherited,
-    pub referent: Inherited,
+    pub object: Option<Passed>,
+    pub referent: Option<Passed>,
     /// It provably points to a wrapper's own global or local variable.
     pub is_elsewhere: bool,
     /// If it is an ordering, the user chose it and no wrapper did.
@@ -50,6 +63,7 @@ pub struct Context {
     pub ambient: Option<Passed>,
     /// Empty if nothing comes with any.
     pub arguments: Vec<InheritedByArgument>,
+    pub names: Vec<NamedArgument>,
 }
 
 impl Passed {
@@ -94,15 +108,11 @@ impl Context {
         if arguments.iter().all(|argument| *argument == InheritedByArgument::default()) {
             arguments.clear();
         }
-        Self { ambient, arguments }
+        Self { ambient, arguments, names: vec![] }
     }
 
     pub fn has_names(&self) -> bool {
-        self.names().next().is_some()
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = PassedName> {
-        self.memory().filter_map(|inherited| inherited.name)
+        !self.names.is_empty()
     }
 
     /// Any of the options that come with the call.
@@ -111,7 +121,9 @@ impl Context {
     }
 
     pub fn all_passed(&self) -> impl Iterator<Item = Passed> {
-        self.ambient.into_iter().chain(self.memory().filter_map(|inherited| inherited.options))
+        let by_argument =
+            self.arguments.iter().flat_map(|argument| [argument.object, argument.referent]);
+        self.ambient.into_iter().chain(by_argument.flatten())
     }
 
     /// The restrictions alone, of which there are few enough sets to copy a function for each.
@@ -120,15 +132,11 @@ impl Context {
             let kept = passed.restrictions()?;
             Some(kept.with(AtomicOptions { reach: passed.options.reach, ..kept.options }))
         };
-        Self { ambient: self.ambient.and_then(reduce), arguments: vec![] }
+        Self::new(self.ambient.and_then(reduce), vec![])
     }
 
     /// Whether reducing it would lose a promise or a hint.
     pub fn has_more_than_restrictions(&self) -> bool {
         self.has_names() || self.all_passed().any(|passed| !passed.options.promises().is_empty())
-    }
-
-    fn memory(&self) -> impl Iterator<Item = Inherited> {
-        self.arguments.iter().flat_map(|argument| [argument.object, argument.referent])
     }
 }

@@ -8,7 +8,7 @@ use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::calls::COPY_INFIX;
-use super::context::{Passed, PassedName};
+use super::context::{Passed, PassedName, Route};
 use super::hint;
 use super::lambdas::Covers;
 use super::plan::{Edit, FunctionPlan};
@@ -214,7 +214,7 @@ impl<'ctx> Editor<'_, 'ctx> {
 
     fn hint(&mut self, access: InstructionValue<'ctx>, operand: u32, name: PassedName) {
         let site = self.front_end.site(name.site);
-        let SiteKind::Name { hints, .. } = &site.kind else { return };
+        let SiteKind::Name(data) = &site.kind else { return };
         let directions: &[_] = match Access::of(access).map(Access::kind) {
             Some(AccessKind::Load) => &[Direction::Load],
             Some(AccessKind::Store) => &[Direction::Store],
@@ -224,9 +224,10 @@ impl<'ctx> Editor<'_, 'ctx> {
             None => &[Direction::Load],
         };
         let applies = |pragma: &&NameHints| {
-            directions.contains(&pragma.direction) && (pragma.reach_calls || !name.through_helper)
+            directions.contains(&pragma.direction)
+                && (pragma.reach_calls || name.route != Route::Helper)
         };
-        for NameHints { direction, hints, .. } in hints.iter().filter(applies) {
+        for NameHints { direction, hints, .. } in data.hints.iter().filter(applies) {
             self.usage.accessed.insert((name.site, *direction));
             hint::attach(access, operand, hints, self.front_end.hint_format());
             // Clang may have given the access no debug location for its remark.

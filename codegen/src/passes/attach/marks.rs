@@ -2,7 +2,7 @@
 //!
 //! The front end brackets the code of a site with `mark(site, 0)` and `mark(site, 1)`. No jump can
 //! enter an expression, so whatever lies on a path from the one to the other is that site's,
-//! however control enters or leaves the blocks around it. A hinted name has a single
+//! however control enters or leaves the blocks around it. A hinted variable has a single
 //! `mark(site, 2, address)`, between the marks of its expression, and a loop only its first mark.
 
 use std::collections::{HashMap, HashSet};
@@ -13,7 +13,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use crate::ir::loop_mark;
 use crate::ir::source::{FrontEnd, SiteKind};
-use crate::llvm::{self, Call, InstructionExt, Value};
+use crate::llvm::{self, Access, Call, InstructionExt, Value};
 
 /// The name of the function that a mark calls.
 pub const MARK_FUNCTION: &str = "atomcc.mark";
@@ -36,12 +36,11 @@ impl<'ctx> Marked<'ctx> {
     }
 }
 
-/// The code of a [`SiteKind::Expression`].
+/// A [`SiteKind::Expression`].
 #[derive(Default)]
 pub struct Expression<'ctx> {
-    pub instructions: HashSet<InstructionValue<'ctx>>,
-    /// The address of each hinted variable, with the site of its name.
-    pub names: HashMap<Value<'ctx>, u32>,
+    /// The address of each variable that hinted names start at, with its site.
+    pub variables: HashMap<Value<'ctx>, u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +65,7 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
     let mut marked = Marked::default();
     for (&call, &(site, mark)) in &marks.calls {
         marked.emitted.insert(site);
+        marked.emitted.extend(front_end.site(site).kind.names());
         marked.functions.insert(call.function());
         if front_end.site(site).kind == SiteKind::Loop {
             loop_mark::insert(module, call, loop_mark::Mark::Loop(site));
@@ -73,21 +73,24 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
         if !matches!(mark, Mark::End) {
             continue;
         }
-        let mut code = Expression::default();
+        let (mut code, mut instructions) = (Expression::default(), vec![]);
         for instruction in marks.inside(call, site) {
             match marks.calls.get(&instruction) {
-                Some(&(name, Mark::Name(address))) => _ = code.names.insert(address, name),
+                Some(&(name, Mark::Name(address))) => _ = code.variables.insert(address, name),
                 Some(_) => {}
-                None => _ = code.instructions.insert(instruction),
+                None => instructions.push(instruction),
             }
         }
         if marks.is_expression(site) {
-            marked
-                .expression_indices
-                .extend(code.instructions.iter().map(|&inst| (inst, marked.expressions.len())));
+            let index = marked.expressions.len();
+            marked.expression_indices.extend(instructions.into_iter().map(|inst| (inst, index)));
+            // What a declaration stores may be a variable's own address, as in `auto &r = v`.
+            if let Some(store) = call.get_next_instruction().and_then(Access::store) {
+                marked.expression_indices.entry(store.instruction()).or_insert(index);
+            }
             marked.expressions.push(code);
         } else {
-            marked.sites.extend(code.instructions.into_iter().map(|inst| (inst, site)));
+            marked.sites.extend(instructions.into_iter().map(|inst| (inst, site)));
         }
     }
     marks.calls.into_keys().for_each(InstructionValue::erase_from_basic_block);

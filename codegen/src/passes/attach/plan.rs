@@ -12,7 +12,8 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::arguments;
 use super::atomics::{self, is_affected, unchangeable};
 use super::calls::CallGraph;
-use super::context::{Context, Inherited, Passed, PassedName};
+use super::context::{Context, Passed, PassedName};
+use super::hint::NameFinder;
 use super::marks::Marked;
 use super::missed::Missed;
 use super::provenance::Wrappers;
@@ -53,6 +54,7 @@ pub enum Edit {
 struct CallPlanner<'a, 'ctx> {
     calls: &'a CallGraph<'a, 'ctx>,
     marked: &'a Marked<'ctx>,
+    names: NameFinder<'a, 'ctx>,
     worklist: Worklist<'a, 'ctx>,
     usage: SiteUsage,
     missed: Missed<'a, 'ctx>,
@@ -86,9 +88,10 @@ pub fn plan<'ctx>(
     let worklist = Worklist::new(module, module.get_functions().filter(is_root));
     let (missed, (usage, differing, callers)) =
         (Missed::new(calls, marked, events), Default::default());
-    let mut planner = CallPlanner { calls, marked, worklist, usage, missed, differing, callers };
-    let (wrappers, mut plans) =
-        ([false, true].map(|helpers| Wrappers::new(calls, helpers)), vec![]);
+    let names = NameFinder::new(module, calls, marked);
+    let mut planner =
+        CallPlanner { calls, marked, names, worklist, usage, missed, differing, callers };
+    let (wrappers, mut plans) = (Wrappers::new(calls), vec![]);
     let purposes = Purposes::new(module, calls);
     while let Some(task) = planner.worklist.tasks.get(plans.len()).cloned() {
         events.enter(task.function);
@@ -210,22 +213,18 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
 
     fn access(&mut self, visit: &Visit<'_, 'ctx>, is_atomic: bool) -> Vec<Edit> {
         let Visit { scope, instruction, site, .. } = *visit;
-        let asks_caller = is_atomic || scope.context.has_names();
         let (mut edits, mut passed) = (vec![], None);
         for operand in llvm::address_operands(instruction) {
             let pointer = instruction.operand(operand);
-            let handed = if asks_caller {
-                scope.handed(instruction, pointer).object
-            } else {
-                Inherited::default()
-            };
-            passed = passed.or(handed.options.filter(|_| is_atomic));
-            if handed.name.is_some() || passed.is_some() {
+            if is_atomic {
+                passed = passed.or(scope.handed(instruction, pointer).object);
+            }
+            let [handed, own] = self.names.of_address(&scope.context.names, instruction, pointer);
+            if !handed.is_empty() || passed.is_some() {
                 self.differing.push(visit.plan);
             }
             // A name here comes second, and so wins.
-            let names = [handed.name, scope.named(instruction, pointer).object.name];
-            edits.extend(names.into_iter().flatten().map(|name| Edit::Hint { operand, name }));
+            edits.extend(handed.into_iter().chain(own).map(|name| Edit::Hint { operand, name }));
         }
         if is_atomic && (site.is_some() || passed.is_some()) {
             self.usage
@@ -294,7 +293,7 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             self.usage.reached.extend(site.map(|site| site.0));
             self.usage.restricted.extend(site.map(|site| site.0));
         }
-        let context = match kind {
+        let mut context = match kind {
             Some(FunctionKind::Wrapper) => Context::new(
                 ambient,
                 arguments
@@ -304,13 +303,7 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
                     })
                     .collect(),
             ),
-            Some(FunctionKind::Helper) => Context::new(
-                ambient.filter(|_| reaches_calls),
-                arguments
-                    .iter()
-                    .map(|&argument| arguments::to_helper(scope, instruction, argument))
-                    .collect(),
-            ),
+            Some(FunctionKind::Helper) => Context::new(ambient.filter(|_| reaches_calls), vec![]),
             Some(FunctionKind::Library) => Context::new(
                 ambient.and_then(|passed| passed.with(passed.options.turned_off()).restrictions()),
                 vec![],
@@ -324,6 +317,9 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             self.missed.not_followed(instruction, visit.origin, passed, kind.is_some());
         }
         if let Some(callee) = callee.filter(|_| kind.is_some()) {
+            if kind != Some(FunctionKind::Library) {
+                context.names = self.names.of_arguments(&scope.context.names, instruction, callee);
+            }
             let operand = Value::from(instruction).operands().count() - 1;
             edits.extend(self.redirect(visit, operand, callee, context));
         }
@@ -387,7 +383,9 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             let accesses = |name: PassedName| {
                 [Direction::Load, Direction::Store].map(|direction| (name.site, direction))
             };
-            self.usage.accessed.extend(context.names().flat_map(accesses));
+            self.usage
+                .accessed
+                .extend(context.names.iter().map(|named| named.name).flat_map(accesses));
             if context.has_more_than_restrictions() {
                 self.missed.remark(visit.origin, NotReached::Budget);
             }

@@ -1,4 +1,5 @@
-//! What a pointer in unoptimised IR points into: a parameter's object, a hinted name's, or neither.
+//! What a pointer in unoptimised IR points into: a parameter's object, or something else. This
+//! decides what a promise reaches.
 //!
 //! Clang keeps every variable in a stack slot, so this follows pointers through those, and through
 //! the wrappers that return them or put them in a view. It ignores order and fields: a slot holds
@@ -7,12 +8,11 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use atomcc_pragma::cache_hint::is_view;
+use atomcc_pragma::hint_name::is_view;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::calls::CallGraph;
-use super::marks::Expression;
-use crate::ir::source::{FunctionKind, Holder, SiteKind};
+use crate::ir::source::FunctionKind;
 use crate::llvm::{
     self, Access, AccessKind, Call, MemIntrinsic, Opcode, PointerOrigin, Value, calls_any,
 };
@@ -23,12 +23,12 @@ const MAX_STEPS: u32 = 1000;
 /// The same for how many calls deep it may look, which bounds the stack.
 const MAX_DEPTH: u32 = 200;
 
-/// Something that a pointer may point into. The value is a parameter, a slot or a hinted variable.
+/// Something that a pointer may point into. The value is a parameter or a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Root<'ctx> {
     /// What the value points to.
     Object(Value<'ctx>),
-    /// What that object, a view or a hinted pointer, points to in turn.
+    /// What that object, a view, points to in turn.
     Referent(Value<'ctx>),
     Unknown,
 }
@@ -38,27 +38,23 @@ type Roots<'ctx> = Vec<Root<'ctx>>;
 /// Knows the wrappers, and remembers what each does with pointers.
 pub struct Wrappers<'a, 'ctx> {
     calls: &'a CallGraph<'a, 'ctx>,
-    /// Any function counts as a wrapper, as it does for a hint under `reach(calls)`.
-    follows_helpers: bool,
     /// How many effects are being worked out, each for the one before.
     depth: Cell<u32>,
     /// What a wrapper puts in a parameter's object, or with `None` what it returns.
     effects: RefCell<HashMap<(FunctionValue<'ctx>, Option<usize>), Roots<'ctx>>>,
 }
 
-/// Answers questions about one function, or about one expression in it.
+/// Answers questions about one function.
 pub struct Tracer<'a, 'ctx> {
     wrappers: &'a Wrappers<'a, 'ctx>,
-    /// Outside it no store counts: a copy of a hinted pointer is another name.
-    expression: Option<&'a Expression<'ctx>>,
     active_slots: RefCell<Vec<Value<'ctx>>>,
     active_phis: RefCell<Vec<Value<'ctx>>>,
     steps: Cell<u32>,
 }
 
 impl<'a, 'ctx> Wrappers<'a, 'ctx> {
-    pub fn new(calls: &'a CallGraph<'a, 'ctx>, follows_helpers: bool) -> Self {
-        Self { calls, follows_helpers, depth: Cell::new(0), effects: Default::default() }
+    pub fn new(calls: &'a CallGraph<'a, 'ctx>) -> Self {
+        Self { calls, depth: Cell::new(0), effects: Default::default() }
     }
 
     /// The wrapper that `instruction` calls, with the arguments.
@@ -68,15 +64,14 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
     ) -> Option<(FunctionValue<'ctx>, Vec<Value<'ctx>>)> {
         let call = Call::of(instruction)?;
         let is_wrapper = |&callee: &FunctionValue<'ctx>| {
-            self.calls.can_copy(callee)
-                && (self.follows_helpers || self.calls.kind(callee) == FunctionKind::Wrapper)
+            self.calls.can_copy(callee) && self.calls.kind(callee) == FunctionKind::Wrapper
         };
         Some((call.function().filter(is_wrapper)?, call.arguments()))
     }
 
-    pub fn tracer(&'a self, expression: Option<&'a Expression<'ctx>>) -> Tracer<'a, 'ctx> {
+    pub fn tracer(&'a self) -> Tracer<'a, 'ctx> {
         let (active_slots, active_phis, steps) = Default::default();
-        Tracer { wrappers: self, expression, active_slots, active_phis, steps }
+        Tracer { wrappers: self, active_slots, active_phis, steps }
     }
 
     fn effect(&'a self, wrapper: FunctionValue<'ctx>, on: Option<usize>) -> Roots<'ctx> {
@@ -89,7 +84,7 @@ impl<'a, 'ctx> Wrappers<'a, 'ctx> {
         self.depth.set(self.depth.get() + 1);
         // A recursive call finds this.
         self.effects.borrow_mut().insert((wrapper, on), vec![Root::Unknown]);
-        let (tracer, parameters) = (self.tracer(None), llvm::parameters(wrapper));
+        let (tracer, parameters) = (self.tracer(), llvm::parameters(wrapper));
         let mut roots = vec![];
         for instruction in llvm::instructions(wrapper) {
             let value = Value::from(instruction);
@@ -126,21 +121,11 @@ impl<'ctx> Tracer<'_, 'ctx> {
         self.held_at(pointer, true)
     }
 
-    fn holder(&self, variable: Value<'ctx>) -> Option<Holder> {
-        match self.wrappers.calls.front_end.site(*self.expression?.names.get(&variable)?).kind {
-            SiteKind::Name { holder, .. } => Some(holder),
-            _ => None,
-        }
-    }
-
     fn trace(&self, value: Value<'ctx>) -> Roots<'ctx> {
         use Opcode::*;
         self.steps.set(self.steps.get() + 1);
         if self.steps.get() > MAX_STEPS {
             return vec![Root::Unknown];
-        }
-        if self.holder(value).is_some() {
-            return vec![Root::Object(value)];
         }
         let first_operand = || value.operands().take(1).flat_map(|v| self.trace(v)).collect();
         let is_integer = value.ty().shape() == llvm::Shape::Integer;
@@ -157,7 +142,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
             (PointerOrigin::Stack | PointerOrigin::Argument { .. }, _) => vec![Root::Object(value)],
             (PointerOrigin::LoadedFrom(address), _) => match is_in_view(address) {
                 // A pointer in a class that is not a view is not followed.
-                false if address.indexed_struct().is_some() && self.holder(address).is_none() => {
+                false if address.indexed_struct().is_some() => {
                     vec![Root::Unknown]
                 }
                 is_in_view => self.held_at(address, is_in_view),
@@ -178,10 +163,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
     /// The roots of a pointer that is read at `address`.
     fn held_at(&self, address: Value<'ctx>, is_in_view: bool) -> Roots<'ctx> {
         union(self.trace(address).into_iter().map(|root| match root {
-            Root::Object(base) if self.holder(base) == Some(Holder::Pointer) => {
-                vec![Root::Referent(base)]
-            }
-            Root::Object(base) if self.holder(base).is_none() && base.is_alloca() => {
+            Root::Object(base) if base.is_alloca() => {
                 unless_active(&self.active_slots, base, || self.contents(base))
             }
             Root::Object(base) if is_in_view => vec![Root::Referent(base)],
@@ -197,12 +179,10 @@ impl<'ctx> Tracer<'_, 'ctx> {
             if matches!(user.opcode(), Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast))
             {
                 merge(&mut roots, self.contents(user));
-            } else if self.expression.is_none_or(|code| code.instructions.contains(&instruction)) {
+            } else {
                 for (index, _) in user.operands().enumerate().filter(|&(_, used)| used == address) {
                     merge(&mut roots, self.written(instruction, index));
                 }
-            } else if Access::store(instruction).is_some() {
-                merge(&mut roots, vec![Root::Unknown]);
             }
         }
         roots
@@ -251,7 +231,7 @@ impl<'ctx> Tracer<'_, 'ctx> {
     }
 }
 
-const RETURN_THEIR_ARGUMENT: &[&str] =
+pub const RETURN_THEIR_ARGUMENT: &[&str] =
     &["llvm.ptrmask", "llvm.launder.invariant.group", "llvm.ptr.annotation"];
 
 /// Whether `address` is that of a field of a view. `shared_ptr`'s pointer to its count is not.

@@ -9,13 +9,13 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::atomics;
 use super::calls::CallGraph;
-use super::context::{Context, Inherited, InheritedByArgument, Passed, PassedName};
+use super::context::{Context, InheritedByArgument, Passed};
 use super::marks::Marked;
 use super::provenance::{Root, Tracer, Wrappers, certain_base};
 use super::synchronisation::{self, Purpose, Purposes};
 use super::worklist::Task;
 use crate::ir::inline_ptx;
-use crate::ir::source::{Holder, SiteKind};
+use crate::ir::source::SiteKind;
 use crate::llvm::{self, Access, Call, InstructionExt, LoopInfo, Opcode, PointerOrigin, Value};
 
 /// The numbers of loops that only the IR shows start here, past those of any site.
@@ -26,8 +26,7 @@ pub struct FunctionScope<'a, 'ctx> {
     pub context: &'a Context,
     calls: &'a CallGraph<'a, 'ctx>,
     marked: &'a Marked<'ctx>,
-    /// It follows pointers through wrappers, and the second through any function.
-    wrappers: &'a [Wrappers<'a, 'ctx>; 2],
+    wrappers: &'a Wrappers<'a, 'ctx>,
     purposes: &'a Purposes<'a, 'ctx>,
     parameters: Vec<Value<'ctx>>,
     around: OnceCell<Option<u32>>,
@@ -41,7 +40,7 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         task: &'a Task<'ctx>,
         calls: &'a CallGraph<'a, 'ctx>,
         marked: &'a Marked<'ctx>,
-        wrappers: &'a [Wrappers<'a, 'ctx>; 2],
+        wrappers: &'a Wrappers<'a, 'ctx>,
         purposes: &'a Purposes<'a, 'ctx>,
     ) -> Self {
         let (function, (around, loops, covered)) = (task.function, Default::default());
@@ -98,19 +97,13 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
     pub fn handed(&self, at: InstructionValue<'ctx>, pointer: Value<'ctx>) -> InheritedByArgument {
         let argument = |value| self.argument(value);
         let from_caller = |root| match root {
-            Root::Object(value) => argument(value).map(|argument| argument.object),
-            Root::Referent(value) => argument(value).map(|argument| argument.referent),
+            Root::Object(value) => argument(value)?.object,
+            Root::Referent(value) => argument(value)?.referent,
             Root::Unknown => None,
         };
         let mut handed = InheritedByArgument::default();
         if !self.context.arguments.is_empty() {
-            let names = self
-                .context
-                .arguments
-                .iter()
-                .flat_map(|argument| [argument.object.name, argument.referent.name]);
-            let wrappers = self.wrappers_for(names.flatten().map(|name| name.site));
-            handed = trace(&wrappers.tracer(None), pointer, from_caller);
+            handed = trace(&self.wrappers.tracer(), pointer, from_caller);
         }
         let (ambient, is_wrapper) = (self.ambient(at), self.calls.is_in_wrapper(self.function));
         let is_elsewhere = |base: Value<'ctx>| match base.origin() {
@@ -126,8 +119,8 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         for (inherited, is_elsewhere) in
             [(&mut handed.object, handed.is_elsewhere), (&mut handed.referent, false)]
         {
-            let own = inherited.options.map(|passed| self.in_wrapper(at, passed));
-            inherited.options = own.or(otherwise.filter(|_| !is_elsewhere));
+            let own = inherited.map(|passed| self.in_wrapper(at, passed));
+            *inherited = own.or(otherwise.filter(|_| !is_elsewhere));
         }
         handed
     }
@@ -145,34 +138,6 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         value.ty().shape() == llvm::Shape::Integer
             && (!self.calls.is_in_wrapper(self.function)
                 || parameter().is_some_and(|argument| argument.is_users_choice))
-    }
-
-    /// The hinted name, if any, that `instruction` has `pointer` from.
-    pub fn named(
-        &self,
-        instruction: InstructionValue<'ctx>,
-        pointer: Value<'ctx>,
-    ) -> InheritedByArgument {
-        let Some(expression) = self.marked.expression_of(instruction) else {
-            return InheritedByArgument::default();
-        };
-        let wrappers = self.wrappers_for(expression.names.values().copied());
-        trace(&wrappers.tracer(Some(expression)), pointer, |root| {
-            let (Root::Object(variable) | Root::Referent(variable)) = root else { return None };
-            let site = *expression.names.get(&variable)?;
-            let is_array = matches!(
-                self.calls.front_end.site(site).kind,
-                SiteKind::Name { holder: Holder::Array, .. }
-            );
-            let name = Some(PassedName { site, through_helper: false });
-            (is_array == (root == Root::Object(variable)))
-                .then_some(Inherited { options: None, name })
-        })
-    }
-
-    /// Whether some hint for the name follows it into any function.
-    pub fn reaches_calls(&self, name: u32) -> bool {
-        matches!(&self.calls.front_end.site(name).kind, SiteKind::Name { hints, .. } if hints.iter().any(|pragma| pragma.reach_calls))
     }
 
     /// The branches into each loop that has come to be covered, with its number.
@@ -237,10 +202,6 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
         Some(FIRST_LOOP + outermost as u32)
     }
 
-    fn wrappers_for(&self, mut names: impl Iterator<Item = u32>) -> &'a Wrappers<'a, 'ctx> {
-        &self.wrappers[usize::from(names.any(|name| self.reaches_calls(name)))]
-    }
-
     /// Whether an unmarked call destroys a local variable that is also used under no pragma at all.
     /// Such a variable was declared, and is destroyed, outside every pragma's block.
     fn destroys_outer_variable(&self, call: InstructionValue<'ctx>) -> bool {
@@ -264,15 +225,11 @@ impl<'a, 'ctx> FunctionScope<'a, 'ctx> {
 fn trace<'ctx>(
     tracer: &Tracer<'_, 'ctx>,
     pointer: Value<'ctx>,
-    inherited: impl Fn(Root<'ctx>) -> Option<Inherited>,
+    inherited: impl Fn(Root<'ctx>) -> Option<Passed>,
 ) -> InheritedByArgument {
     let common = |roots: Vec<Root<'ctx>>| {
-        let each = roots.into_iter().map(|root| inherited(root).unwrap_or_default());
-        let shared = each.reduce(|one, other| Inherited {
-            options: one.options.filter(|_| one.options == other.options),
-            name: one.name.filter(|_| one.name == other.name),
-        });
-        shared.unwrap_or_default()
+        let each = roots.into_iter().map(&inherited);
+        each.reduce(|one, other| one.filter(|_| one == other)).flatten()
     };
     InheritedByArgument {
         object: common(tracer.roots(pointer)),

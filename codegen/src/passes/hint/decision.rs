@@ -34,6 +34,7 @@ impl<'ctx> PlacedDecision<'ctx> {
         let access = match (Access::of(at).map(Access::kind), side) {
             (Some(AccessKind::CompareExchange), _) => "a compare-and-swap",
             (Some(AccessKind::Update), _) => "an atomic update",
+            (Some(AccessKind::Store), _) => noun(Side::Write),
             (_, Some((side, _))) => noun(side),
             (_, None) => "a call",
         };

@@ -11,9 +11,9 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::copy::Transfer;
 use super::decision::PlacedDecision;
 use super::dependency::Dependency;
-use super::fence;
 use super::ptx::{Policies, PtxRewriter};
 use super::stream::{self, mark_nontemporal};
+use super::{fence, sve};
 use crate::emit::ptx::{Ptx, Qualifiers};
 use crate::ir::events::Listener;
 use crate::ir::hint_node::{self, HintPair, HintedOperand};
@@ -80,7 +80,7 @@ pub fn lower<'ctx>(
             fenced_loops: HashSet::new(),
         };
         let rules = environment.processor.arch.rules().hints;
-        let dependencies = match rules.iter().any(|it| it.action == HintAction::FencedNonTemporal) {
+        let dependencies = match rules.iter().any(|rule| rule.action.is_fenced()) {
             true => Dependency::of_each(function, hinted.iter().map(|&(access, _)| access)),
             false => vec![Dependency::Immediate; hinted.len()],
         };
@@ -99,6 +99,8 @@ pub fn lower<'ctx>(
 }
 
 const NO_RULES: &str = "atomcc has no rules for the target";
+const NO_ADDRESS: &str =
+    "the operand is a pointer that the instruction does not access memory through";
 
 /// The lowering of one function.
 struct FunctionLowering<'a, 'ctx> {
@@ -126,6 +128,9 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
         let processor = &self.environment.processor;
         let transfer = Transfer::of(instruction, processor.arch.target());
         let verdicts = operands.iter().map(|HintedOperand { index, pairs }| {
+            if !llvm::address_operands(instruction).contains(index) {
+                return vec![Err(NO_ADDRESS); pairs.len()];
+            }
             let uniform = self.uniform_read == Some(*index);
             let site = HintSite { uniform, ..self.site(instruction, *index) };
             self.decide(
@@ -148,7 +153,7 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
         let (applied, dropped) = (filtered(true), filtered(false));
         hint_node::write(instruction, &dropped, self.format);
         let mut rules = verdicts.iter().flatten().flatten();
-        if rules.clone().any(|rule| rule.action == HintAction::FencedNonTemporal) {
+        if rules.clone().any(|rule| rule.action.is_fenced()) {
             self.dependency.fence(self.builder, instruction, &mut self.fenced_loops);
         }
         if awaits_assembly(instruction) {
@@ -184,14 +189,17 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
             match rule.action {
                 HintAction::Ordinary => {}
                 HintAction::NonTemporal | HintAction::FencedNonTemporal => {
+                    stream::hide_shuffles(self.builder, instruction);
                     mark_nontemporal(instruction, rule.spelling.parse().ok())
                 }
+                HintAction::Sve | HintAction::FencedSve => sve::rewrite(self.builder, instruction),
                 HintAction::NonTemporalZeros => {
                     let store = Access::store(instruction).expect("the rule needs a store");
                     stream::hide_zeros(self.builder, store, site.bytes, rule.spelling);
                     mark_nontemporal(instruction, None);
                 }
                 HintAction::Streaming => {
+                    stream::hide_shuffles(self.builder, instruction);
                     let alignment = self.environment.processor.arch.target().streaming_alignment();
                     let store = Access::store(instruction).expect("the rule needs a store");
                     self.streams.push(stream::store(

@@ -9,13 +9,16 @@ mod fence;
 mod lower;
 mod peel;
 mod ptx;
+mod split;
 mod stream;
+mod sve;
 
 use atomcc_pragma::hint::HintFormat;
 use inkwell::module::Module;
 
 pub use self::lower::Goal;
 pub use self::peel::align_loops;
+pub use self::split::split_copies;
 use crate::ir::events::Listener;
 use crate::ir::reader::{Machine, Reader};
 use crate::ir::{hint_manifest, hint_node};

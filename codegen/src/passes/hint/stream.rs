@@ -4,7 +4,9 @@ use atomcc_rules::model::HintSite;
 use inkwell::values::InstructionValue;
 
 use crate::emit::arithmetic::reinterpret;
-use crate::llvm::{Access, AsmEffect, Builder, InstructionExt, IntPredicate, Opcode, Shape, Value};
+use crate::llvm::{
+    Access, AsmEffect, Builder, InstructionExt, IntPredicate, Opcode, Shape, Value, calls_any,
+};
 
 /// Makes a store stream, and gives the store that does. A vector needs this alignment.
 pub fn store<'ctx>(
@@ -75,6 +77,28 @@ pub fn is_aligned<'ctx>(
     let address = builder.cast(Opcode::LLVMPtrToInt, pointer, word);
     let excess = builder.binary(Opcode::LLVMAnd, address, word.constant((alignment - 1).into()));
     builder.compare(IntPredicate::LLVMIntEQ, excess, word.constant(0))
+}
+
+/// Puts a `freeze` between an access and its shuffles. The backend would make one interleaving access
+/// of them, such as `ld2`, which has no non-temporal form.
+pub fn hide_shuffles<'ctx>(builder: &Builder<'_, 'ctx>, instruction: InstructionValue<'ctx>) {
+    let shuffles = |value: Value| {
+        value.opcode() == Some(Opcode::LLVMShuffleVector)
+            || value.as_instruction().is_some_and(|call| {
+                calls_any(call, &["llvm.vector.interleave", "llvm.vector.deinterleave"])
+            })
+    };
+    if let Some(store) = Access::store(instruction).filter(|store| shuffles(store.value())) {
+        builder.move_before(instruction);
+        store.set_value(builder.freeze(store.value()));
+    } else if let Some(load) = Access::load(instruction.into()).map(Access::value)
+        && load.users().any(shuffles)
+    {
+        builder.move_before(instruction.get_next_instruction().expect("a load ends no block"));
+        let frozen = builder.freeze(load);
+        instruction.replace_uses_with(frozen);
+        frozen.set_operand(0, load);
+    }
 }
 
 pub fn mark_nontemporal(access: InstructionValue, riscv_domain: Option<u32>) {

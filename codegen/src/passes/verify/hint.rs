@@ -22,17 +22,31 @@ pub fn run<'ctx>(
     for instruction in llvm::module_instructions(module) {
         let Some(node) = instruction.attachment(kind) else { continue };
         let results = formats.iter().map(|&format| check(instruction, node, format));
-        let errors = |found: &Vec<Finding>| {
-            found.iter().filter(|(level, _)| *level == Severity::Error).count()
+        let advice = || {
+            let mut all = [HintFormat::Rfc, HintFormat::Llvm23].into_iter();
+            let name = hint_node::format_name(
+                all.find(|&other| errors(&check(instruction, node, other)) == 0)?,
+            );
+            Some(format!(
+                "; it is valid in the {name} format, which atomtool reads with '--cache-hint-format {name}', and a compiler with '-fcache-hint-format={name}'"
+            ))
         };
-        for (severity, problem) in results.min_by_key(errors).unwrap_or_default() {
-            let message = format!("!{} {problem}", hint_node::KIND);
-            events.diagnose(severity, instruction, &message);
+        for (severity, problem) in results.min_by_key(|found| errors(found)).unwrap_or_default() {
+            let advice = (severity == Severity::Error).then(advice).flatten().unwrap_or_default();
+            events.diagnose(
+                severity,
+                instruction,
+                &format!("!{} {problem}{advice}", hint_node::KIND),
+            );
         }
     }
 }
 
 type Finding = (Severity, String);
+
+fn errors(found: &[Finding]) -> usize {
+    found.iter().filter(|(severity, _)| *severity == Severity::Error).count()
+}
 
 fn check<'ctx>(
     on: InstructionValue<'ctx>,

@@ -5,7 +5,8 @@
 // RUN: %atomcc -O2 -march=x86-64-v3 -static %s -o %t && qemu-x86_64 -cpu max %t
 // RUN: %atomcc -O2 --target=aarch64-linux-gnu -fuse-ld=lld -static %s -o %t && qemu-aarch64 %t
 // RUN: llvm-objdump -d --disassemble-symbols=hinted_copy %t | grep -q ldnp
-// RUN: %atomcc -O2 --target=aarch64-linux-gnu -mcpu=neoverse-v1 -c %s -o %t.o
+// RUN: %atomcc -O2 --target=aarch64-linux-gnu -mcpu=neoverse-v1 -fuse-ld=lld -static %s -o %t
+// RUN: qemu-aarch64 -cpu max,sve-default-vector-length=32 %t
 // RUN: %atomcc -O2 --target=riscv64-linux-gnu -march=rv64gc_zihintntl -fuse-ld=lld -static %s -o %t
 // RUN: qemu-riscv64 %t
 // RUN: llvm-objdump -d %t | grep -q ntl.all
@@ -16,6 +17,16 @@
 typedef struct {
   int words[11];
 } Record;
+
+// The union's bytes lie in the padding of its other member.
+typedef struct {
+  int word;
+  float number;
+  union {
+    struct { char tag; long wide; };
+    char bytes[16];
+  };
+} Mixed;
 
 #define NOINLINE __attribute__((noinline))
 #define BOTH(name, type, ...)                                                                      \
@@ -43,6 +54,7 @@ BOTH(summing, int, int sum = 0; EACH to[i] = sum += from[i] & 255; to[n] = sum)
 BOTH(walking, short, for (short *end = to + n; to != end;) *to++ = *from++ >> 1; *to = 1)
 BOTH(copy, float, EACH to[i] = from[i])
 BOTH(records, Record, EACH to[n - 1 - i] = from[i])
+BOTH(fields, Mixed, EACH { Mixed local = from[i]; local.word++; to[i] = local; })
 BOTH(memcpy, char, memcpy(to, from, n))
 BOTH(long_memcpy, char, memcpy(to, from, 301))
 BOTH(memmove, char, memmove(to + n % 9, to + 4, 75), memmove(to + 1, to, n), *to = *from)
@@ -58,6 +70,7 @@ static const struct {
     CASE(pointers, char *), CASE(sparse, int),  CASE(running, int),  CASE(copy, float),
     CASE(records, Record), CASE(memcpy, char),  CASE(long_memcpy, char), CASE(memmove, char),
     CASE(memset, char), CASE(strided, float), CASE(summing, int), CASE(walking, short),
+    CASE(fields, Mixed),
 };
 
 enum { LONGEST = 200, SIZE = 64 + LONGEST * sizeof(Record) };

@@ -31,7 +31,7 @@ void pointers(float *src, float *dst, long i) {
     src[i] = dst[1];
     use(same[i]);
     float *copy = src + 4;
-    use(*copy);
+    use(*copy); // CHECK: [[@LINE]]: load.0 t.k=in
     use(*(i ? src : same));
     {
       float *src = dst;
@@ -89,4 +89,11 @@ void precedence(float *p) {
     use(*p); // CHECK: [[@LINE]]: load.0 t.a=inner t.b=outer t.c=1
   }
   use(*p); // CHECK: [[@LINE]]: load.0 t.a=outer t.b=outer
+}
+
+// In C, `this` is a name like any other.
+void paths(struct Node *this) {
+#pragma clang cache_hint load(this->next) t.k(1)
+  use(this->next->value); // CHECK: [[@LINE]]: load.0 t.k=1
+  use(this->value);
 }

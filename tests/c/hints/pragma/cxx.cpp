@@ -44,7 +44,7 @@ void lambdas(float *p, float (&array)[4]) {
 #pragma clang cache_hint load(array) t.j(4)
       use(array[2]);
     }(); // CHECK: {{[0-9]+}}: load.0 t.j=4 t.k=3
-    [p = p + 1] { use(*p); }();
+    [p = p + 1] { use(*p); }(); // CHECK: [[@LINE]]: load.0 t.k=3
   }
 }
 

@@ -1,8 +1,17 @@
-//! Puts a pragma's hints on an instruction.
+//! Finds the accesses that go through a hinted name, and puts the pragma's hints on them.
+//!
+//! [`trace`] tells which [`place`] a pointer points to, with the help of the [`writes`] to local
+//! variables, and [`names`] whether that is the data of a name.
+
+mod names;
+mod place;
+mod trace;
+mod writes;
 
 use atomcc_pragma::hint::{Hint, HintFormat, HintValue, REUSE};
 use inkwell::values::InstructionValue;
 
+pub use self::names::NameFinder;
 use crate::ir::hint_node::{self, HintPair, HintedOperand};
 use crate::ir::processor::target_of;
 use crate::llvm::InstructionExt;
