@@ -25,8 +25,9 @@ KERNELS(DECLARE)
 static const struct Check {
   const char *name;
   Kernel *reference;
-  unsigned fill;
-  bool needs_pragma;
+  unsigned fill;     // The word that its cells start as.
+  bool needs_pragma; // It is wrong without.
+  bool has_no_loop;  // It takes a thread for each element.
 } CHECKS[] = {KERNELS(DESCRIBE)};
 
 // cuda.h gives each function its type, and by a macro its versioned name.
@@ -103,11 +104,12 @@ static double now(void) {
 }
 
 // Microseconds from the launch until the GPU is idle.
-static double launch(CUfunction kernel, CUdeviceptr cells, CUdeviceptr words) {
+static double launch(CUfunction kernel, int blocks, CUdeviceptr cells,
+                     CUdeviceptr words) {
   void *arguments[] = {&cells, &words};
   CALL(cuCtxSynchronize);
   double start = now();
-  CALL(cuLaunchKernel, kernel, BLOCKS, 1, 1, THREADS, 1, 1, 0, NULL, arguments,
+  CALL(cuLaunchKernel, kernel, blocks, 1, 1, THREADS, 1, 1, 0, NULL, arguments,
        NULL);
   CALL(cuCtxSynchronize);
   return now() - start;
@@ -139,6 +141,7 @@ static bool run(const struct Check *check, const CUmodule *modules,
     expected[i] = check->fill;
   check->reference(expected, words);
 
+  int blocks = check->has_no_loop ? ELEMENTS / THREADS : BLOCKS;
   bool right = true;
   double times[VERSIONS][ROUNDS];
   // The versions run by turns. Round -1 warms up, and is the one checked.
@@ -147,7 +150,7 @@ static bool run(const struct Check *check, const CUmodule *modules,
       CUfunction kernel;
       CALL(cuModuleGetFunction, &kernel, modules[version], check->name);
       CALL(cuMemsetD32, cells, check->fill, ELEMENTS);
-      double time = launch(kernel, cells, input);
+      double time = launch(kernel, blocks, cells, input);
       if (round >= 0)
         times[version][round] = time;
       else if (version == HINTED || !check->needs_pragma)

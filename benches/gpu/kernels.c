@@ -10,10 +10,12 @@
    __nvvm_read_ptx_sreg_tid_x())
 #define THREADS                                                                \
   (__nvvm_read_ptx_sreg_nctaid_x() * __nvvm_read_ptx_sreg_ntid_x())
+#define OWN(i) int i = THREAD;
 #else
 #define KERNEL void
 #define THREAD 0
 #define THREADS 1
+#define OWN(i) EACH(i)
 #endif
 
 #ifdef HINTED
@@ -87,5 +89,103 @@ KERNEL table_look_up(void *cells, const unsigned *words) {
     PRAGMA(clang cache_hint load(words) store(cells) reuse(none))
     PRAGMA(clang cache_hint load(table) reuse(high))
     EACH(i)((unsigned *)cells)[i] = table[words[i] % 16384];
+  }
+}
+
+// Clang gives this one, like CUDA's atomicCAS, a system-wide fence.
+#define EXCHANGE(cell, from, to) __sync_val_compare_and_swap(cell, from, to)
+
+KERNEL raised_sum(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic ordering(relaxed) scope(device))
+  EACH(i) {
+    long long *cell = (long long *)cells + words[i] % 4096;
+    long long seen = *cell, assumed;
+    do {
+      assumed = seen;
+      seen = EXCHANGE(cell, assumed, assumed + words[i]);
+    } while (seen != assumed);
+  }
+}
+
+union Bits {
+  float number;
+  int word;
+};
+
+KERNEL raised_maximum(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic ordering(relaxed) scope(device) ignore_nans(on))
+  EACH(i) {
+    int *cell = (int *)cells + i % 4096;
+    union Bits seen = {.word = *cell}, own = {operand(words[i] | 1, i % 4096)};
+    while (seen.number < own.number) {
+      int assumed = seen.word;
+      seen.word = EXCHANGE(cell, assumed, own.word);
+      if (seen.word == assumed)
+        break;
+    }
+  }
+}
+
+KERNEL relaxed_claims(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic ordering(relaxed) scope(device))
+  EACH(i) EXCHANGE((int *)cells + words[i] % 65536, 0, words[i] % 65536 + 1);
+}
+
+// Every third cell is never updated, so its -0.0 must survive its neighbour's.
+KERNEL packed_halves(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic packed(on))
+  EACH(i) {
+    unsigned cell = words[i] % 65536 / 2 * 3 + words[i] % 2;
+    UPDATE(add, (_Float16 *)cells + cell, (_Float16)(1 + i % 4));
+  }
+}
+
+KERNEL adjacent_sums(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic packed(on))
+  EACH(i) {
+    float *row = __builtin_assume_aligned(cells, 16);
+    unsigned word = words[i];
+    row += word % 4096 * 4;
+    UPDATE(add, row, 1);
+    UPDATE(add, row + 1, 2);
+    UPDATE(add, row + 2, i % 4);
+    UPDATE(add, row + 3, word >> 30);
+  }
+}
+
+KERNEL inline_assembly(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic ordering(relaxed) scope(device))
+  EACH(i) {
+    unsigned *cell = (unsigned *)cells + words[i] % 4096;
+#ifdef __NVPTX__
+    __asm__ volatile("red.release.sys.add.u32 [%0], %1;" ::"l"(cell), "r"(i)
+                     : "memory");
+#else
+    *cell += i;
+#endif
+  }
+}
+
+// A third of the lanes leave early.
+KERNEL warp_histogram(void *cells, const unsigned *words) {
+  PRAGMA(clang atomic combine(reduction))
+  OWN(i) {
+    if (words[i] % 3)
+      UPDATE(add, (unsigned *)cells + words[i] % 4, words[i] >> 8);
+  }
+}
+
+struct Row {
+  struct {
+    unsigned *data;
+  } handle;
+  int size;
+};
+
+KERNEL container_copy(void *cells, const unsigned *words) {
+  struct Row from = {{(unsigned *)words}, ELEMENTS}, to = {{cells}, ELEMENTS};
+  {
+    PRAGMA(clang cache_hint load(from) store(to.handle.data) reuse(none))
+    EACH(i) to.handle.data[i] = from.handle.data[i] ^ from.size;
   }
 }
