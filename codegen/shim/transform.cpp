@@ -18,6 +18,7 @@
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
@@ -178,6 +179,11 @@ LLVMValueRef atomcc_fold(LLVMValueRef Instr, LLVMValueRef *Operands) {
   size_t Count = I->getNumOperands();
   return wrap(ConstantFoldInstOperands(
       I, {unwrap<Constant>(Operands, Count), Count}, I->getDataLayout()));
+}
+
+void atomcc_add_constructor(LLVMValueRef Constructor, uint32_t Priority) {
+  auto *F = unwrap<Function>(Constructor);
+  appendToGlobalCtors(*F->getParent(), F, Priority);
 }
 
 void atomcc_copy_metadata(LLVMValueRef From, LLVMValueRef To) {

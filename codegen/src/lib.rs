@@ -26,6 +26,7 @@ pub use self::host::standalone::{
     InputError, Retarget, Unit, find_processor as processor, known_cpus, known_features,
 };
 pub use self::ir::operator_mark::OperatorMark;
+pub use self::ir::probe;
 pub use self::ir::processor::UnknownName;
 pub use self::ir::source::{
     AtomicSyntax, DataPath, FrontEnd, FunctionKind, HintedData, NameHints, Receiver, SiteKind,

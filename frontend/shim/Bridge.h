@@ -79,7 +79,8 @@ enum class Level : uint8_t {
   Warning,
   Error,
   NewPragmaWarning,
-  NewWarning
+  NewWarning,
+  LoneNote
 };
 
 struct Compile {

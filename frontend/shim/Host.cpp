@@ -23,6 +23,7 @@ static unsigned diagnosticID(DiagnosticIDs &IDs, Level L) {
   };
   switch (L) {
   case Level::Note:
+  case Level::LoneNote:
     return IDs.getCustomDiagID(DiagnosticIDs::Note, "%0");
   case Level::FlagWarning:
     return Warning(diag::Group::InvalidCommandLineArgument);
@@ -61,6 +62,8 @@ void atomcc_clang_report(CompilerInstance *CI, Level L, Loc At, Text Message,
   llvm::scope_exit Restore([&] {
     mappingAt(Diags, location(At), ID).setNoWarningAsError(WasExempt);
   });
+  if (L == Level::LoneNote)
+    Diags.setLastDiagnosticIgnored(false);
   auto Report = Diags.Report(location(At), ID);
   Report << StringRef(Message);
   for (const Edit &E : ArrayRef(Edits, Count)) {

@@ -293,7 +293,7 @@ impl Session {
         let marked: HashMap<_, _> = self.sites.locations().collect();
         let show = move |diagnostic: &Diagnostic| {
             let level = match diagnostic.severity {
-                model::Severity::Remark => Level::Note,
+                model::Severity::Remark => Level::LoneNote,
                 model::Severity::Warning => Level::Warning,
                 model::Severity::NewWarning => Level::NewWarning,
                 model::Severity::Error => Level::Error,

@@ -25,7 +25,7 @@ pub struct Compilation {
 impl Compilation {
     /// A compilation that keeps no records.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, report: Report::default() }
+        Self { settings, report: Report::default().tracing(settings.profiles) }
     }
 
     /// A compilation that hands its records to `deliver` when it has decided everything.
@@ -34,7 +34,8 @@ impl Compilation {
         flags: &Flags,
         deliver: impl Fn(&Compile) + 'static,
     ) -> Self {
-        Self { settings, report: Report::new(Some(Recorder::new(flags, Box::new(deliver))), false) }
+        let report = Report::new(Some(Recorder::new(flags, Box::new(deliver))), false);
+        Self { settings, report: report.tracing(settings.profiles) }
     }
 
     /// Keeps an atomic's options for its record, and gives the answer to [`FrontEnd::origins`].

@@ -20,7 +20,7 @@ use crate::passes::attach::SiteUsage;
 use crate::passes::hint::Goal;
 use crate::passes::inline_ptx::{self, Converted};
 use crate::passes::lower::{Options, Selection};
-use crate::passes::{attach, combine, hint, lower, raise, repair, survey, verify};
+use crate::passes::{attach, combine, hint, lower, profile, raise, repair, survey, verify};
 use crate::report::listener::Report;
 
 /// What a host asks of the middle-end.
@@ -84,11 +84,14 @@ const PASSES: &[Pass] = &[
     Pass { name: "split-copies", stage: At(Start),  alone: &[],               run: split_hinted_copies },
     Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
     Pass { name: "advise",       stage: At(Midway), alone: &[],               run: advise_combining },
+    Pass { name: "history",      stage: At(Midway), alone: &[],               run: note_history },
     Pass { name: "combine",      stage: At(Midway), alone: &[COMBINE],        run: combine_updates },
     Pass { name: "renew-hints",  stage: At(Midway), alone: &[],               run: preserve_hints },
     Pass { name: "align",        stage: At(Midway), alone: &[],               run: align_loops },
     Pass { name: "survey",       stage: At(End),    alone: &[LOWER],          run: survey_atomics },
+    Pass { name: "profile",      stage: At(End),    alone: &[],               run: add_probes },
     Pass { name: "lower",        stage: At(End),    alone: &[LOWER],          run: lower_atomics },
+    Pass { name: "failures",     stage: At(End),    alone: &[],               run: count_failures },
     Pass { name: "hint",         stage: At(End),    alone: &[COMBINE, LOWER], run: lower_hints },
     Pass { name: "hand-over",    stage: At(End),    alone: &[],               run: preserve_for_later },
 ];
@@ -117,6 +120,8 @@ pub struct Run<'a, 'ctx> {
     exchanges: Vec<MarkedExchange<'ctx>>,
     /// The inline PTX that is out of the module while options are attached.
     converted: Vec<Converted<'ctx>>,
+    /// The atomics that have probes, from before they are lowered until after.
+    probed: Vec<profile::Region<'ctx>>,
 }
 
 impl Settings {
@@ -149,6 +154,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
             usage: SiteUsage::default(),
             exchanges: Vec::new(),
             converted: Vec::new(),
+            probed: Vec::new(),
         }
     }
 
@@ -348,6 +354,22 @@ fn lower_atomics<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> 
     };
     let options = Options { selection, in_place: run.is_alone(), pre_link };
     lower::run(run.module, &run.machine, options, events)
+}
+
+fn note_history(run: &mut Run, _: &dyn Listener) -> bool {
+    run.settings.profiles.then(|| profile::prepare(run.module)).is_some()
+}
+
+fn add_probes<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    if run.settings.profiles {
+        run.probed = profile::run(run.module, &run.machine, events);
+    }
+    run.settings.profiles
+}
+
+fn count_failures(run: &mut Run, _: &dyn Listener) -> bool {
+    let has_probes = !run.probed.is_empty();
+    has_probes.then(|| profile::count_failures(run.module, &run.machine, &run.probed)).is_some()
 }
 
 fn lower_hints<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {

@@ -5,6 +5,7 @@ use atomcc_rules::rules::Ruling;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::metadata;
+use super::trace::Trace;
 use crate::llvm::{self, BlockProfile, Frame, InstructionExt, Metadata};
 
 /// The code that an event is about.
@@ -58,6 +59,9 @@ pub trait Listener<'ctx> {
 
     /// Whether anyone reads what other options would do.
     fn wants_advice(&self) -> bool;
+
+    /// Where an instruction comes from. It is empty unless the module is profiled.
+    fn trace(&self, at: InstructionValue<'ctx>) -> Trace<'ctx>;
 
     /// The update, which may be erased by now, has become this code.
     fn expanded(

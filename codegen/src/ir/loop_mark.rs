@@ -72,7 +72,7 @@ pub fn is_mark(instruction: InstructionValue) -> bool {
 /// Whether an instruction may be this mark. Merged marks have no constant number.
 pub fn may_be(instruction: InstructionValue, mark: Mark) -> bool {
     let number = || Value::from(instruction).operands().next().and_then(Value::as_integer);
-    is_mark(instruction) && number().is_none_or(|number| number == mark.number().into())
+    is_mark(instruction) && number().is_none_or(|number| number == u64::from(mark.number()))
 }
 
 /// Removes the marks, and leaves the user's own annotations, which have a text.

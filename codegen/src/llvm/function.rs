@@ -17,8 +17,15 @@ use super::types::Type;
 use super::value::Value;
 
 unsafe extern "C" {
+    fn atomcc_add_constructor(function: LLVMValueRef, priority: u32);
     fn atomcc_clone_function(function: LLVMValueRef) -> LLVMValueRef;
     fn atomcc_demangle(symbol: *const c_char, length: usize, state: *mut c_void, visit: Visit);
+}
+
+/// Has the loader call a function before `main`. The lowest priority comes first.
+pub fn add_constructor(function: FunctionValue, priority: u32) {
+    // SAFETY: the function is live, and in a module.
+    unsafe { atomcc_add_constructor(function.as_value_ref(), priority) }
 }
 
 /// Erases a function, unless something still uses it.
@@ -85,6 +92,12 @@ pub(super) fn enum_attribute(function: FunctionValue, name: &str) -> Option<Attr
 /// Whether a function has one of LLVM's own attributes, such as `noinline`.
 pub fn has_attribute(function: FunctionValue, name: &str) -> bool {
     enum_attribute(function, name).is_some()
+}
+
+pub fn add_attribute(function: FunctionValue, name: &str) {
+    let (context, kind) =
+        (function.get_type().get_context(), Attribute::get_named_enum_kind_id(name));
+    function.add_attribute(AttributeLoc::Function, context.create_enum_attribute(kind, 0));
 }
 
 pub fn remove_attribute(function: FunctionValue, name: &str) {

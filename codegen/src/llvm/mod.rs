@@ -65,9 +65,9 @@ pub use self::diagnostic::{
     diagnose, exit_on_fatal_errors, exit_with_failure, remark, remarks_wanted,
 };
 pub use self::function::{
-    demangle, erase_unused, function_attribute, has_attribute, is_discardable, is_kernel,
-    is_sanitized, is_unchanging_parameter, name_of, parameters, private_copy, remove_attribute,
-    signature, with_scratch_copy,
+    add_attribute, add_constructor, demangle, erase_unused, function_attribute, has_attribute,
+    is_discardable, is_kernel, is_sanitized, is_unchanging_parameter, name_of, parameters,
+    private_copy, remove_attribute, signature, with_scratch_copy,
 };
 pub use self::instruction::{
     InstructionExt, block_instructions, instructions, module_instructions,

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use inkwell::basic_block::BasicBlock;
-use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
+use inkwell::values::{AsValueRef, FunctionValue, GlobalValue, InstructionValue};
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::{LLVMFastMathAllowReassoc, LLVMTypeKind, LLVMValueKind};
@@ -182,6 +182,14 @@ impl<'ctx> Value<'ctx> {
 
     pub fn is_unused(self) -> bool {
         self.users().next().is_none()
+    }
+
+    /// The symbol of a global variable.
+    pub fn global_name(self) -> Option<String> {
+        // SAFETY: the value is live, and is wrapped only if it is a global variable.
+        let global =
+            unsafe { (!LLVMIsAGlobalVariable(self.0).is_null()).then(|| GlobalValue::new(self.0)) };
+        global.map(|global| global.get_name().to_string_lossy().into_owned())
     }
 
     pub fn is_alloca(self) -> bool {

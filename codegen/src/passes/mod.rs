@@ -6,6 +6,7 @@ pub mod combine;
 pub mod hint;
 pub mod inline_ptx;
 pub mod lower;
+pub mod profile;
 pub mod raise;
 pub mod repair;
 pub mod survey;

@@ -15,10 +15,13 @@ use super::locate::{Locator, UserLine};
 use super::loops::LoopMeanings;
 use super::record::Place;
 use super::recorder::Recorder;
+use super::trace::Tracer;
+use crate::ir::convert::ty_of;
 use crate::ir::events::{Code, Listener};
 use crate::ir::source::FrontEnd;
+use crate::ir::trace::Trace;
 use crate::ir::{metadata, routine};
-use crate::llvm;
+use crate::llvm::{self, Access, AccessKind};
 
 /// The name that `-Rpass=` and `-pass-remarks=` match.
 pub const REMARK_PASS: &CStr = c"atomcc";
@@ -27,6 +30,8 @@ pub const REMARK_PASS: &CStr = c"atomcc";
 #[derive(Default)]
 pub struct Report {
     pub recorder: Option<Recorder>,
+    /// For `-fatomic-profile`.
+    tracer: Option<Tracer>,
     /// Remarks go among the diagnostics, as they come, for a host that prints them itself.
     lists_remarks: bool,
     functions: OnceCell<SourceFunctions>,
@@ -48,6 +53,11 @@ pub struct PassListener<'a, 'ctx> {
 impl Report {
     pub fn new(recorder: Option<Recorder>, lists_remarks: bool) -> Self {
         Self { recorder, lists_remarks, ..Self::default() }
+    }
+
+    /// With what [`Listener::trace`] needs, if it is wanted.
+    pub fn tracing(self, is_wanted: bool) -> Self {
+        Self { tracer: is_wanted.then(Tracer::default), ..self }
     }
 
     /// Notes what the functions are, in a module that nothing has been inlined in.
@@ -116,6 +126,11 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
             Event::SourceLoop(found, _) => {
                 *found = self.report.loop_meanings.borrow().complete(&at, *found)
             }
+            Event::Combinable(decision) => {
+                if let Some((tracer, update)) = self.report.tracer.as_ref().zip(at.instruction) {
+                    tracer.note_combinable(update, decision);
+                }
+            }
             // `combine` rewrites each function as it goes, so cached block frequencies are stale.
             Event::Combine(_) => _ = self.locator.replace(self.report.locator()),
             _ => {}
@@ -127,6 +142,9 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
             return remark
                 .into_iter()
                 .for_each(|(_, text)| self.list(Severity::Remark, at.clone(), text));
+        }
+        if remark.is_none() && self.report.recorder.is_none() {
+            return;
         }
         let lines = self.locator.borrow_mut().uses(&at, matches!(event, Event::SourceLoop(..)));
         if let Some(remark) = remark {
@@ -142,11 +160,20 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
     }
 
     fn wants_decisions(&self) -> bool {
-        self.emits_remarks || self.report.lists_remarks || self.report.recorder.is_some()
+        self.emits_remarks || self.report.lists_remarks || self.wants_advice()
     }
 
     fn wants_advice(&self) -> bool {
-        self.report.recorder.is_some()
+        self.report.recorder.is_some() || self.report.tracer.is_some()
+    }
+
+    fn trace(&self, at: InstructionValue<'ctx>) -> Trace<'ctx> {
+        let Some(tracer) = &self.report.tracer else { return Trace::default() };
+        let code = Code::of(at);
+        let exchange = Access::of(at).filter(|access| access.kind() == AccessKind::CompareExchange);
+        let swapped = exchange.map(|exchange| ty_of(exchange.ty(), self.module));
+        let retried = swapped.and_then(|ty| self.report.loop_meanings.borrow().find(&code, ty));
+        tracer.trace(&code, self.report.functions.get(), retried)
     }
 
     fn expanded(

@@ -28,12 +28,16 @@ impl LoopMeanings {
 
     /// The loop with its meaning, if that is known.
     pub fn complete(&self, at: &Code, found: SourceLoop) -> SourceLoop {
+        self.find(at, found.swapped).unwrap_or(found)
+    }
+
+    /// The loop that an exchange of this type was written in, if it was in one whose meaning is known.
+    pub fn find(&self, at: &Code, swapped: Ty) -> Option<SourceLoop> {
         let frames = at.frames();
         // A loop may have been read again in its caller, which tells more.
         let known = (frames.len().min(1)..=frames.len()).rev().find_map(|count| {
             let inner = &frames[..count];
-            let fits =
-                |(_, early): &&(_, SourceLoop)| [found.swapped, Ty::Huge].contains(&early.swapped);
+            let fits = |(_, early): &&(_, SourceLoop)| [swapped, Ty::Huge].contains(&early.swapped);
             let all: Vec<_> = self.0.get(&key(at, inner))?.iter().filter(fits).collect();
             let instance = inner.last().and_then(|frame| frame.subprogram);
             let own: Vec<_> = all.iter().copied().filter(|(one, _)| *one == instance).collect();
@@ -43,7 +47,7 @@ impl LoopMeanings {
             let first = updates.next()?;
             updates.all(|other| other == first).then_some(first)
         });
-        SourceLoop { update: known.unwrap_or(found.update), ..found }
+        known.map(|update| SourceLoop { swapped, update })
     }
 }
 

@@ -9,3 +9,4 @@ mod loops;
 pub mod record;
 pub mod recorder;
 mod settle;
+mod trace;

@@ -60,6 +60,8 @@ pub enum Level {
     /// These two are for code that an earlier release compiled in silence, so `-Werror` leaves them.
     NewPragmaWarning,
     NewWarning,
+    /// A note that belongs to no other diagnostic.
+    LoneNote,
 }
 
 /// What Clang was asked to do.

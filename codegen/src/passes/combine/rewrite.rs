@@ -11,6 +11,7 @@ use super::scatter::{FastPaths, Scatter};
 use super::trips::{self, Induction};
 use super::versioning;
 use crate::emit::warp::Warp;
+use crate::ir::gathered;
 use crate::llvm::{self, Builder, IntPredicate, LoopInfo, Odds, Opcode};
 
 /// A loop that may never end applies what is pending after this many trips, a power of two.
@@ -21,6 +22,12 @@ pub fn rewrite<'ctx>(
     function: FunctionValue<'ctx>,
     groups: &[Group<'_, 'ctx>],
 ) {
+    for group in groups {
+        group
+            .updates
+            .iter()
+            .for_each(|update| gathered::count(builder, update.access, &group.flushes));
+    }
     let gates = RefCell::default();
     let nest = LoopInfo::of(function);
     // An accumulator that may end before the last trip cannot count on those that are left.

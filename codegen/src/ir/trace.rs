@@ -1,0 +1,27 @@
+//! What the report knows of an instruction's past, for a pass that must write that into the program.
+
+use atomcc_rules::model::{CombineDecision, SourceLoop};
+
+use crate::llvm::Frame;
+
+#[derive(Default)]
+pub struct Trace<'ctx> {
+    /// Its place, and then that of each call that it was inlined through.
+    pub frames: Vec<TracedFrame<'ctx>>,
+    /// The index of the user's own frame. `None` if that is among the callers of the last.
+    pub users: Option<usize>,
+    /// The CAS loop that it is the exchange of.
+    pub retried: Option<SourceLoop>,
+    /// What `combine` would do, for an update that it would gather.
+    pub combinable: Option<CombineDecision>,
+}
+
+#[derive(Clone)]
+pub struct TracedFrame<'ctx> {
+    pub at: Frame<'ctx>,
+    /// The function's, demangled.
+    pub display_name: String,
+    pub is_wrapper: bool,
+    /// The line is written in a loop.
+    pub is_in_loop: bool,
+}

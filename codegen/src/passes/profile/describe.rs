@@ -1,0 +1,261 @@
+//! Says what each atomic is, and which options would apply to it. It changes no code.
+
+use std::collections::HashMap;
+use std::iter;
+use std::rc::Rc;
+
+use atomcc_rules::model::{AccumulatorKind, AtomicSite, Heat, NotRaised, Op, Order};
+use atomcc_rules::rules::{Strategy, decide};
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::target::{Form, Target};
+use super::{covering, exchange};
+use crate::ir::convert::{function_heat, op_of, order_of};
+use crate::ir::early_exit::EarlyExit;
+use crate::ir::events::Listener;
+use crate::ir::gathered::History;
+use crate::ir::metadata::{self, Tag};
+use crate::ir::pointer::roots;
+use crate::ir::probe::{Counted, Covering, Probe, Site};
+use crate::ir::reader::Reader;
+use crate::ir::trace::{Trace, TracedFrame};
+use crate::llvm::{self, Access, InstructionExt, Loop, LoopInfo, Value};
+
+/// A module's probes. Copies of an atomic that read alike share one.
+#[derive(Default)]
+pub struct Table<'ctx> {
+    pub probes: Vec<Probe>,
+    /// Each branch into a loop that is counted, with the loop's probe.
+    pub entries: Vec<(usize, InstructionValue<'ctx>)>,
+    of_sites: HashMap<Site, usize>,
+    of_headers: HashMap<BasicBlock<'ctx>, usize>,
+}
+
+/// How to instrument one target.
+pub struct Plan<'ctx> {
+    pub target: Target<'ctx>,
+    pub probe: usize,
+    /// Loads whose time is the target's too.
+    pub first_loads: Vec<InstructionValue<'ctx>>,
+}
+
+pub struct Describer<'a, 'ctx> {
+    reader: Reader<'a, 'ctx>,
+    events: &'a dyn Listener<'ctx>,
+    pub table: Table<'ctx>,
+    loops: HashMap<FunctionValue<'ctx>, Rc<LoopInfo<'ctx>>>,
+}
+
+impl<'a, 'ctx> Describer<'a, 'ctx> {
+    pub fn new(reader: Reader<'a, 'ctx>, events: &'a dyn Listener<'ctx>) -> Self {
+        Self { reader, events, table: Table::default(), loops: HashMap::new() }
+    }
+
+    pub fn plan(&mut self, target: Target<'ctx>) -> Plan<'ctx> {
+        self.events.enter(target.instruction.function());
+        let (trace, mut first_loads) = (self.events.trace(target.instruction), vec![]);
+        let mut site = self.place(target, &trace);
+        match target.form {
+            Form::Update(update) => self.describe_update(update, &trace, &mut site),
+            Form::Exchange(attempt) => {
+                first_loads = exchange::first_loads(attempt);
+                self.describe_exchange(attempt, &trace, &mut site);
+            }
+            Form::Call(written) => {
+                site.op = written.operation.name().into();
+                site.bytes = written.ty.map_or(0, |ty| u64::from(ty.bits()) / 8);
+                site.uses_result = !Value::from(target.instruction).is_unused();
+            }
+            Form::Gathered(_, op) => (site.op, site.counts) = (op.name().into(), Counted::Gathered),
+        }
+        Plan { target, probe: self.table.add_site(site), first_loads }
+    }
+
+    /// Where no frame is the user's, the outermost that is no wrapper's stands in.
+    fn place(&self, target: Target<'ctx>, trace: &Trace) -> Site {
+        let (frames, function) = (&trace.frames, target.instruction.function());
+        let helper = || frames.iter().rposition(|frame| !frame.is_wrapper);
+        let index = trace.users.or_else(helper).unwrap_or(frames.len().saturating_sub(1));
+        let mut site = Site {
+            variable: target.address.and_then(variable),
+            has_helper: frames.iter().take(index).any(|frame| !frame.is_wrapper),
+            is_unoptimized: self.reader.machine.unoptimized,
+            ..Site::default()
+        };
+        if let Some(TracedFrame { at, display_name, .. }) = frames.get(index) {
+            let line = if at.line == 0 { at.function.line } else { at.line };
+            (site.file, site.line, site.column) = (at.file.clone(), line, at.column);
+            site.function.clone_from(display_name);
+        } else {
+            site.function = llvm::demangle(&llvm::name_of(function));
+            site.file = self.reader.module.get_source_file_name().to_string_lossy().into();
+            if let Some(at) = metadata::location(target.instruction) {
+                (site.file, site.line, site.column) = (at.file, at.line, at.column);
+            }
+        }
+        site
+    }
+
+    fn describe_update(&mut self, update: Access<'ctx>, trace: &Trace<'ctx>, site: &mut Site) {
+        let (atomic, op) = (update.instruction(), op_of(update));
+        self.describe_access(update, op.name(), site);
+        site.uses_result = !Value::from(atomic).is_unused();
+        if let Some(environment) = self.reader.environment(atomic.function())
+            && let Ok(written) = self.reader.site(update, &environment, |_| true)
+        {
+            let would = |site: AtomicSite, strategies| {
+                decide(&site, &environment.processor).is_ok_and(|way| way.uses(strategies))
+            };
+            let skipping = AtomicSite { skip_unchanged: true, order: Order::Relaxed, ..written };
+            let skips_now = would(written, Strategy::SKIPS) || EarlyExit::of(atomic).is_some();
+            site.may_skip = !skips_now && would(skipping, Strategy::SKIPS);
+            site.may_wait = !written.backoff
+                && would(AtomicSite { backoff: true, ..written }, &[Strategy::Backoff]);
+        }
+        match History::of(atomic) {
+            Some(History::Applies) => {
+                (site.counts, site.may_skip, site.may_wait) = (Counted::Applied, false, false);
+            }
+            _ if trace.combinable.is_some() => site.coverings = self.coverings(update, trace),
+            None if !site.uses_result && can_gather(update, op, site) => {
+                site.coverings = self.coverings(update, trace);
+            }
+            _ => {}
+        }
+    }
+
+    fn describe_exchange(&mut self, attempt: Access<'ctx>, trace: &Trace<'ctx>, site: &mut Site) {
+        let meaning = trace.retried.map(|found| found.update);
+        let op = meaning.and_then(Result::ok).map(|(op, _)| op);
+        self.describe_access(attempt, op.map_or("cmpxchg", Op::name), site);
+        site.uses_result = op.is_none() || exchange::is_result_used(attempt);
+        let Some(meaning) = meaning else { return };
+        site.counts = Counted::Attempts;
+        let is_annotated = self
+            .reader
+            .tags
+            .on(attempt.instruction())
+            .any(|(tag, _)| matches!(tag, Tag::SourceLoop | Tag::Backoff));
+        site.may_wait = !attempt.is_volatile()
+            && !is_annotated
+            && !matches!(meaning, Err(NotRaised::NotAnUpdate | NotRaised::AttemptsDiffer));
+        let Some(op) = op else { return };
+        let is_sum = matches!(op, Op::Add | Op::Sub | Op::FAdd | Op::FSub | Op::Xor);
+        site.may_skip = !is_sum && can_gather(attempt, op, site);
+        // A minimum's early exit may tell whether it won, which is a use that does not show.
+        let is_unconditional = is_sum || matches!(op, Op::And | Op::Or);
+        if is_unconditional && !site.uses_result && can_gather(attempt, op, site) {
+            site.coverings = self.coverings(attempt, trace);
+        }
+    }
+
+    fn describe_access(&self, access: Access, op: &str, site: &mut Site) {
+        site.op = op.into();
+        site.bytes = access.ty().bits(self.reader.module) / 8;
+        site.is_ordered = order_of(access.ordering()) != Order::Relaxed;
+    }
+
+    /// `combine`'s own planner has judged an update that was in a loop. It never sees one that
+    /// the pragma itself would first raise or inline, and `reduction` gathers those.
+    fn coverings(&mut self, update: Access<'ctx>, trace: &Trace<'ctx>) -> Vec<Covering> {
+        let (atomic, planned) = (update.instruction(), trace.combinable.as_ref());
+        let combined = planned.and_then(|decision| decision.outcome.as_ref().ok());
+        let is_weak_enough = planned.is_some_and(|decision| !decision.is_reduction)
+            && combined.is_some_and(|combined| combined.interrupted_by.is_none());
+        let last = combined.and_then(|combined| combined.over.as_ref());
+
+        let (mut at, mut frames) = (atomic, trace.frames.clone());
+        if self.loops_around(at, atomic).1.is_empty()
+            && let Some(call) = only_call(atomic.function())
+        {
+            at = call;
+            frames.extend(self.events.trace(call).frames);
+        }
+        let (nest, around) = self.loops_around(at, atomic);
+        let is_cold = function_heat(at.function()) == Some(Heat::Cold);
+        let mut coverings: Vec<Covering> = vec![];
+        for body in around.into_iter().map(|index| &nest.loops()[index]) {
+            let Some((file, line, _)) = body.position() else { continue };
+            let is_last = last.is_some_and(|over| (&over.file, over.line) == (&file, line));
+            let is_register = match at == atomic {
+                true => !body.defines(update.pointer()),
+                false => {
+                    update.pointer().as_instruction().is_none()
+                        && variable(update.pointer()).is_some()
+                }
+            } || (is_last
+                && combined.is_some_and(|one| one.accumulator == AccumulatorKind::Register));
+            if let Some(place) =
+                covering::of(&frames, &file, line).filter(|_| is_register || !is_cold)
+            {
+                // One statement may be several loops, as under a dynamic schedule.
+                coverings.pop_if(|inner| (&inner.file, inner.line) == (&place.file, place.line));
+                let needs_reduction = place.needs_reduction || !is_weak_enough;
+                let entries = self.table.add_loop(body);
+                coverings.push(Covering { entries, needs_reduction, is_register, ..place });
+            }
+            if is_last {
+                break;
+            }
+        }
+        coverings
+    }
+
+    /// The indices of the loops around `at`, innermost first, but for one that retries `atomic`.
+    fn loops_around(
+        &mut self,
+        at: InstructionValue<'ctx>,
+        atomic: InstructionValue<'ctx>,
+    ) -> (Rc<LoopInfo<'ctx>>, Vec<usize>) {
+        let function = at.function();
+        let nest = self.loops.entry(function).or_insert_with(|| LoopInfo::of(function).into());
+        let innermost = at.get_parent().and_then(|block| nest.index_of(block));
+        let around = iter::successors(innermost, |&index| nest.loops()[index].parent);
+        let retries = |index| {
+            Some(index) == innermost && exchange::is_retried_by(atomic, &nest.loops()[index])
+        };
+        (nest.clone(), around.filter(|&index| !retries(index)).collect())
+    }
+}
+
+impl<'ctx> Table<'ctx> {
+    fn add_site(&mut self, site: Site) -> usize {
+        *self.of_sites.entry(site).or_insert_with_key(|site| {
+            self.probes.push(Probe::Site(site.clone().into()));
+            self.probes.len() - 1
+        })
+    }
+
+    fn add_loop(&mut self, body: &Loop<'ctx>) -> usize {
+        *self.of_headers.entry(body.header()).or_insert_with(|| {
+            let outside = llvm::predecessors(body.header()).filter(|&from| !body.has_block(from));
+            let branches = outside.filter_map(BasicBlock::get_terminator);
+            self.entries.extend(branches.map(|branch| (self.probes.len(), branch)));
+            self.probes.push(Probe::Loop);
+            self.probes.len() - 1
+        })
+    }
+}
+
+fn can_gather(access: Access, op: Op, site: &Site) -> bool {
+    use Op::*;
+    let commutes = !matches!(op, Xchg | Nand | UIncWrap | UDecWrap | USubCond | USubSat);
+    let is_number = site.bytes <= u64::from(access.alignment()).min(8);
+    commutes && is_number && !access.is_volatile() && !site.is_unoptimized
+}
+
+/// The function's call, if it has one place in the source and is not recursive.
+fn only_call(function: FunctionValue<'_>) -> Option<InstructionValue<'_>> {
+    let calls: Vec<_> = llvm::calls_of(function).collect();
+    let is_alike = |&call: &InstructionValue| {
+        llvm::position(call) == llvm::position(calls[0]) && call.function() != function
+    };
+    let is_only_called = calls.len() == Value::from(function).users().count();
+    calls.first().copied().filter(|_| is_only_called && calls.iter().all(is_alike))
+}
+
+fn variable(pointer: Value) -> Option<String> {
+    let [root] = roots(pointer, |_| false)[..] else { return None };
+    Some(llvm::demangle(&root.global_name()?))
+}

@@ -1,0 +1,74 @@
+//! `-fatomic-profile`: gives each update and compare-exchange a probe, for `runtime/src/profile/`.
+//!
+//! It runs after the optimiser, so the program that is measured is the one that would have run.
+//! [`expose`] brings each atomic into the function of the user's line. [`describe`] says what it is,
+//! and [`covering`] where `combine` would gather it. [`counters`] builds the code, around the
+//! atomic as it is. Once that is lowered, [`failures`] counts the attempts that fail.
+
+mod counters;
+mod covering;
+mod describe;
+mod exchange;
+mod expose;
+mod failures;
+mod target;
+
+use inkwell::module::Module;
+use inkwell::values::FunctionValue;
+
+use self::counters::Instrumenter;
+pub use self::counters::Region;
+use self::describe::Describer;
+pub use self::failures::count as count_failures;
+use self::target::Target;
+use crate::ir::events::Listener;
+use crate::ir::gathered::History;
+use crate::ir::metadata::{Tag, Tags};
+use crate::ir::reader::{Machine, Reader};
+use crate::ir::routine;
+use crate::llvm::{self, Access, Builder, LoopInfo};
+
+/// Just before `combine`: notes what that pass knows of each update.
+pub fn prepare(module: &Module) {
+    let tags = Tags::of(module.get_context());
+    for function in module.get_functions().filter(|&function| is_profiled(function)) {
+        let mut loops = None;
+        for update in llvm::instructions(function).filter(|&at| Access::update(at).is_some()) {
+            if tags.on(update).any(|(tag, _)| tag == Tag::Combine) {
+                History::Covered.set(update);
+            } else if loops.get_or_insert_with(|| LoopInfo::of(function)).around(update).is_some() {
+                History::Considered.set(update);
+            }
+        }
+    }
+}
+
+/// Gives the code that each atomic's probe encloses.
+pub fn run<'ctx>(
+    module: &Module<'ctx>,
+    machine: &Machine,
+    events: &dyn Listener<'ctx>,
+) -> Vec<Region<'ctx>> {
+    counters::start_runtime(module);
+    expose::run(module, events);
+
+    let mut describer = Describer::new(Reader::new(module, machine), events);
+    let functions = module.get_functions().filter(|&function| is_profiled(function));
+    let targets: Vec<_> = functions.flat_map(Target::all).collect();
+    let plans: Vec<_> = targets.into_iter().map(|target| describer.plan(target)).collect();
+    if plans.is_empty() {
+        return vec![];
+    }
+
+    let (builder, table) = (Builder::new(module), describer.table);
+    let mut instrumenter = Instrumenter::new(&builder, &table.probes);
+    table.entries.iter().for_each(|&(probe, branch)| instrumenter.count_entry(probe, branch));
+    // Last first: splitting a block then moves only what lies between two atomics.
+    plans.iter().rev().filter_map(|plan| instrumenter.instrument(plan)).collect()
+}
+
+/// The routines of `combine` serve many lines.
+fn is_profiled(function: FunctionValue) -> bool {
+    let refuses = ["naked", "noprofile"].iter().any(|name| llvm::has_attribute(function, name));
+    !refuses && !routine::is_routine(function)
+}

@@ -1,0 +1,126 @@
+//! A thread's counters and clock. A later thread takes over those of one that is gone, so memory
+//! follows the number of threads that run at once.
+
+use core::ptr;
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+
+use super::list::List;
+use super::tally::{Counter, add};
+use super::timer::{Clock, Timer};
+use super::unit::Unit;
+use crate::system::{self, Zeroed};
+
+const RUNNING: u32 = 0;
+/// Its last destructors may still make atomics.
+const ENDING: u32 = 1;
+const GONE: u32 = 2;
+
+const NO_TIMER: usize = usize::MAX;
+
+pub struct Thread {
+    state: AtomicU32,
+    number: AtomicU64,
+    clock: AtomicUsize,
+    timer: AtomicUsize,
+    /// Its CPU time at its first atomic.
+    first_atomic_at: AtomicU64,
+    /// The [`Times`] of the threads that have ended.
+    ended: [AtomicU64; 2],
+    pub ticks: AtomicU64,
+    pub units: List<UnitCounters>,
+}
+
+/// CPU time, in nanoseconds.
+pub struct Times {
+    pub whole: u64,
+    /// From the first atomic on.
+    pub sampled: u64,
+}
+
+pub struct UnitCounters {
+    pub digest: u64,
+    counters: Option<&'static [Counter]>,
+}
+
+// SAFETY: all its fields are.
+unsafe impl Zeroed for Thread {}
+// SAFETY: zeros are a number and `None`.
+unsafe impl Zeroed for UnitCounters {}
+
+impl Thread {
+    /// Whether the calling thread has won it from one that is gone.
+    pub fn take_over(&self) -> bool {
+        let state = self.state.load(Acquire);
+        let is_gone = state == GONE || (state == ENDING && self.clock().read().is_none());
+        is_gone && self.state.compare_exchange(state, RUNNING, AcqRel, Relaxed).is_ok()
+    }
+
+    /// Makes it the calling thread's.
+    pub fn begin(&self, number: u64) {
+        let clock = Clock::of_this_thread();
+        self.number.store(number, Relaxed);
+        self.counters().for_each(|counter| counter.thread.store(number, Relaxed));
+        self.clock.store(clock.0 as usize, Relaxed);
+        self.first_atomic_at.store(clock.read().unwrap_or(0), Relaxed);
+        self.state.store(RUNNING, Release);
+        let timer = Timer::start(ptr::from_ref(self).addr());
+        self.timer.store(timer.map_or(NO_TIMER, |timer| timer.0), Relaxed);
+    }
+
+    pub fn end(&self) {
+        match self.timer.swap(NO_TIMER, Relaxed) {
+            NO_TIMER => {}
+            timer => Timer(timer).stop(),
+        }
+        let Times { whole, sampled } = self.times();
+        self.ended[0].store(whole, Relaxed);
+        self.ended[1].store(sampled, Relaxed);
+        self.state.store(ENDING, Release);
+    }
+
+    /// In the child of a `fork`, which has neither the parent's threads nor its timers.
+    pub fn forget(&self) {
+        self.counters().for_each(Counter::clear);
+        self.ended.iter().chain([&self.ticks]).for_each(|field| field.store(0, Relaxed));
+        self.state.store(GONE, Relaxed);
+    }
+
+    pub fn tick(&self) {
+        add(&self.ticks, 1);
+        self.counters().for_each(Counter::tick);
+    }
+
+    pub fn times(&self) -> Times {
+        let [whole, sampled] = [0, 1].map(|index| self.ended[index].load(Relaxed));
+        let is_running = self.state.load(Acquire) == RUNNING;
+        let now = self.clock().read().filter(|_| is_running).unwrap_or(0);
+        let since = now.saturating_sub(self.first_atomic_at.load(Relaxed));
+        Times { whole: whole + now, sampled: sampled + since }
+    }
+
+    pub fn counters_for(&self, unit: &Unit) -> Option<&'static [Counter]> {
+        if let Some(known) = self.units.iter().find(|known| known.digest == unit.digest) {
+            return known.counters;
+        }
+        let counters: &[Counter] = system::map_slice(unit.probes)?;
+        let number = self.number.load(Relaxed);
+        counters.iter().for_each(|counter| counter.thread.store(number, Relaxed));
+        let new = UnitCounters { digest: unit.digest, counters: Some(counters) };
+        self.units.add(|zeros| *zeros = new)?.counters
+    }
+
+    fn counters(&self) -> impl Iterator<Item = &'static Counter> {
+        self.units.iter().flat_map(UnitCounters::all)
+    }
+
+    fn clock(&self) -> Clock {
+        Clock(self.clock.load(Relaxed) as isize)
+    }
+}
+
+impl UnitCounters {
+    pub fn all(&self) -> &'static [Counter] {
+        self.counters.unwrap_or_default()
+    }
+}
