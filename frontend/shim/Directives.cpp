@@ -9,6 +9,12 @@ using namespace clang;
 
 namespace atomcc {
 
+bool Marker::forks(const Stmt *Node) const {
+  return !InRegion &&
+         isa<OMPParallelDirective, OMPParallelForDirective,
+             OMPParallelForSimdDirective, OMPParallelSectionsDirective>(Node);
+}
+
 void Marker::walkDirective(OMPExecutableDirective *Directive) {
   for (OMPClause *Clause : Directive->clauses()) {
     walkClauseOperands(Clause->children());

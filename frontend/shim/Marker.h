@@ -15,6 +15,12 @@ class OMPExecutableDirective;
 
 namespace atomcc {
 
+/// Defines `slotOf` for a member that has no setter. An explicit instantiation
+/// may name a private one.
+template <class Class, clang::Stmt *Class::*Member> struct PrivateSlot {
+  friend clang::Stmt *&slotOf(Class &Object) { return Object.*Member; }
+};
+
 /// Makes marked nodes. Apart from the marks, each has the IR of the original.
 class MarkBuilder {
 public:
@@ -76,8 +82,12 @@ private:
                  llvm::function_ref<void()> Walk);
   void walkCode(clang::Decl *D);
   void walkType(const clang::TypeSourceInfo *Written);
+  void walkTypeIn(const clang::Stmt *Node);
   void walkSize(const clang::VariableArrayType *Array);
   void walkDirective(clang::OMPExecutableDirective *Directive);
+  /// Whether Node is a directive that hands pointers to its region in a call,
+  /// and can take marks around that.
+  bool forks(const clang::Stmt *Node) const;
   void walkClauseOperands(clang::Stmt::child_range Operands);
   /// Finds the code that Node runs but that may be written under other pragmas.
   void findDetached(clang::Stmt *Node);
@@ -108,6 +118,8 @@ private:
   MarkBuilder Build;
   Side Where = Side::Here;
   bool InSite = false, InPlainCapture = false;
+  /// CodeGen looks for the directives in an OpenMP region, so none is marked.
+  bool InRegion = false;
   /// The ends of the blocks with cache hints that the walk is in.
   std::vector<Loc> HintedBlocks;
   /// Whether the walk is in code that OpenMP made of nodes already walked.

@@ -47,6 +47,13 @@ impl FrontEnd for Answers<'_> {
         self.generator.definition(name).is_some_and(|function| function.takes_local_type)
     }
 
+    fn is_in_block_of(&self, name: &str, site: u32) -> bool {
+        let offset = |at| self.clang.offset(at);
+        self.functions.body(name).zip(self.sites.hinted_code(site)).is_some_and(|(body, block)| {
+            offset(block.begin) <= offset(body.begin) && offset(body.end) <= offset(block.end)
+        })
+    }
+
     fn receiver(&self, name: &str) -> Receiver {
         self.generator.definition(name).map_or(Receiver::None, |function| function.this)
     }

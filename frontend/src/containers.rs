@@ -39,6 +39,17 @@ pub fn data_pointers<'a>(
     Err(members)
 }
 
+/// The array that is all of an object's data, as in `std::array`.
+pub fn only_array<'a>(object: &Variable<'a>) -> Option<Field<'a>> {
+    let [field] = object.fields()[..] else { return None };
+    match field.is.ty {
+        _ if field.is_reference => None,
+        TypeKind::Array => Some(field),
+        _ => only_array(&field.is)
+            .map(|array| Field { offset: field.offset + array.offset, ..array }),
+    }
+}
+
 /// Leaves out a class's bookkeeping, such as the pointer to an allocator or to a reference count.
 fn in_class<'a>(clang: Clang, object: &Variable<'a>) -> Vec<Pointer<'a>> {
     let each = object.fields().into_iter().flat_map(|field| in_field(clang, field));

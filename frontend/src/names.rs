@@ -4,7 +4,7 @@ use atomcc_codegen::DataPath;
 use atomcc_pragma::hint_name::{self, Name};
 
 use crate::bridge::{Clang, Edit, Field, Level, Loc, Names, Span, TypeKind, Variable};
-use crate::containers::data_pointers;
+use crate::containers::{data_pointers, only_array};
 
 /// A path through several containers multiplies their pointers.
 const MAX_WAYS: usize = 64;
@@ -150,7 +150,10 @@ impl<'a> Cursor<'a> {
             _ => match self.dereference(clang) {
                 Ok(Some(data)) => (data.ways, None),
                 Ok(None) if hint_name::is_view(&self.object.class.read()) => (vec![], None),
-                Ok(None) => return Err(fault(hint_name::not_a_pointer(&name.to_string(), &[]).0)),
+                Ok(None) => match only_array(&self.object) {
+                    Some(array) => return self.enter(array).data(clang, name),
+                    None => return Err(fault(hint_name::not_a_pointer(&name.to_string(), &[]).0)),
+                },
                 Err(members) => {
                     return Err(fault(hint_name::several_pointers(&name.to_string(), &members)));
                 }

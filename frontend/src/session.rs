@@ -194,33 +194,45 @@ impl Session {
 
     /// The number to mark a use of `variable` with, if a cache hint's name starts there.
     pub fn name_site(&mut self, variable: &Variable, at: Loc) -> Option<u32> {
-        let blocks = self.scopes.blocks().filter_map(|end| self.pragmas.of_block(end));
-        let mut hinted: Vec<(DataPath, Vec<&NameHint>)> = vec![];
-        for hint in blocks.flat_map(|block| &block.hints) {
+        let blocks =
+            self.scopes.blocks().filter_map(|end| Some((end, self.pragmas.of_block(end)?)));
+        let mut hinted: Vec<(DataPath, Vec<&NameHint>, Span)> = vec![];
+        for (end, hint) in
+            blocks.flat_map(|(end, block)| block.hints.iter().map(move |it| (end, it)))
+        {
             let paths = names::locate(self.clang, variable, &hint.name, hint.declared)
                 .inspect_err(|fault| self.usage.wrong_type(self.clang, hint, &fault.message));
             for path in paths.unwrap_or_default() {
-                match hinted.iter_mut().find(|(known, _)| *known == path) {
-                    Some((_, hints)) => hints.push(hint),
-                    None => hinted.push((path, vec![hint])),
+                let code = Span { begin: hint.at, end };
+                match hinted.iter_mut().find(|(known, ..)| *known == path) {
+                    Some((_, hints, innermost)) => {
+                        hints.push(hint);
+                        *innermost = code;
+                    }
+                    None => hinted.push((path, vec![hint], code)),
                 }
             }
         }
         let by_default = self.scopes.in_force().written().reach;
-        let mut number = |kind| self.sites.number(self.clang, at, kind, InForce::default(), None);
         let mut numbers = vec![];
-        for (path, hints) in hinted {
+        for (path, hints, code) in hinted {
             let listed = hints.iter().map(|hint| NameHints {
                 direction: hint.direction,
                 hints: hint.hints.clone(),
                 reach_calls: hint.reach.or(by_default) == Some(Reach::Calls),
             });
             let (starts_at_this, listed) = (names::is_this(variable), listed.collect());
-            let name = number(SiteKind::Name(HintedData { path, starts_at_this, hints: listed }));
+            let name = self.sites.name(
+                self.clang,
+                at,
+                HintedData { path, starts_at_this, hints: listed },
+                code,
+            );
             hints.iter().for_each(|hint| self.usage.name_used(hint, name));
             numbers.push(name);
         }
-        (!numbers.is_empty()).then(|| number(SiteKind::Variable { names: numbers }))
+        let kind = (!numbers.is_empty()).then_some(SiteKind::Variable { names: numbers })?;
+        Some(self.sites.number(self.clang, at, kind, InForce::default(), None))
     }
 
     /// Turns the marks in freshly generated IR into metadata.

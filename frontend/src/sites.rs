@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use atomcc_codegen::{AtomicSyntax, SiteKind, SourceSite};
+use atomcc_codegen::{AtomicSyntax, HintedData, SiteKind, SourceSite};
 use atomcc_pragma::InForce;
 use atomcc_rules::model::{Location, Scope};
 
-use crate::bridge::{Clang, Construct, ConstructKind, Loc};
+use crate::bridge::{Clang, Construct, ConstructKind, Loc, Span};
 
 /// Parts of the names of the builtins that can become an `atomicrmw`. One too many is harmless.
 const ATOMIC_BUILTINS: &[&str] = &["atom", "__sync_", "nterlocked", "_ds_f"];
@@ -17,6 +17,8 @@ pub struct Sites {
     sites: Vec<(Loc, SourceSite)>,
     /// A function may be walked twice, and a template once for each instance.
     numbers: HashMap<(Loc, SiteKind, InForce), u32>,
+    /// For the site of a name, the code from its innermost pragma to the end of that block.
+    hinted_code: HashMap<u32, Span>,
 }
 
 impl Sites {
@@ -33,6 +35,16 @@ impl Sites {
             self.sites.push((at, SourceSite { kind, in_force, block, location: clang.locate(at) }));
             self.sites.len() as u32
         })
+    }
+
+    pub fn name(&mut self, clang: Clang, at: Loc, data: HintedData, code: Span) -> u32 {
+        let number = self.number(clang, at, SiteKind::Name(data), InForce::default(), None);
+        self.hinted_code.insert(number, code);
+        number
+    }
+
+    pub fn hinted_code(&self, name: u32) -> Option<Span> {
+        self.hinted_code.get(&name).copied()
     }
 
     pub fn get(&self, number: u32) -> &SourceSite {

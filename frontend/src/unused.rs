@@ -93,8 +93,15 @@ impl Usage {
                     outcome.accessed.contains(&(site, hint.direction))
                 }) {
                     let (name, access) = (&hint.name, hint.direction.word());
+                    let cure = match sites.iter().any(|site| outcome.stopped_at_call.contains(site))
+                    {
+                        true => {
+                            "; add 'reach(calls)' to follow it into the functions that the block calls"
+                        }
+                        false => "",
+                    };
                     let message = format!(
-                        "cache hint matches no access: this block has no {access} through '{name}'"
+                        "cache hint matches no access: this block has no {access} through '{name}'{cure}"
                     );
                     clang.report(Level::PragmaWarning, hint.at, &message, &[]);
                 }

@@ -22,6 +22,8 @@ pub trait FrontEnd {
     fn function_kind(&self, name: &str) -> FunctionKind;
     /// Whether the function is an instance of a template for a lambda's type or a local class.
     fn takes_local_type(&self, name: &str) -> bool;
+    /// Whether the function is written in the block of a hinted name, as a lambda may be.
+    fn is_in_block_of(&self, name: &str, site: u32) -> bool;
     /// What the function's `this` is.
     fn receiver(&self, name: &str) -> Receiver;
     /// The site that stands for the function's unmarked code, if a block with a restriction lies in

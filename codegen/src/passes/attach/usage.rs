@@ -16,6 +16,8 @@ pub struct SiteUsage {
     pub reached: HashSet<u32>,
     /// The names that an access was made through.
     pub accessed: HashSet<(u32, Direction)>,
+    /// The names that went to a function which only `reach(calls)` would enter.
+    pub stopped_at_call: HashSet<u32>,
     /// The atomics that options were kept from, in the order of the module.
     pub unreached: Vec<Unreached>,
 }

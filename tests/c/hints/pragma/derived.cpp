@@ -4,6 +4,8 @@
 // DEFINE: %{check} = -S -emit-llvm -o - | %hints | FileCheck %s --match-full-lines --implicit-check-not=:
 // RUN: %{cxx} %x86 %{check}
 // RUN: %{cxx} %gfx90a %{check}
+// RUN: %{cxx} -o %t.pch -Xclang -emit-pch -c
+// RUN: echo | %atomcxx -std=c++20 -gline-tables-only -include-pch %t.pch -xc++ - %{check}
 
 void use(float);
 void change(float **);
@@ -115,4 +117,41 @@ void captures(float *p, Pair pair, float *other) {
     use(*renamed); // CHECK-DAG: [[@LINE]]: load.0 t.k=9
     use(*pair.second);
   }();
+}
+
+// A variable may be changed through its address, wherever the block keeps that.
+struct Holder { long other; float **at; };
+float **escaped;
+void changed_indirectly(float *p, float *other, int i) {
+#pragma clang cache_hint load(p) t.k(10)
+  float *captured = p, *copied = p, *held = p, *global = p, *advanced = p;
+  [&] { captured = other; }();
+  use(*captured);
+  auto set = [&] { copied = other; };
+  auto copy = set;
+  twice([&](int) { advanced++; });
+  copy();
+  use(*copied);
+  Holder holder = {0, &held};
+  *holder.at = other;
+  use(*held);
+  escaped = &global;
+  use(*global);
+  use(*advanced); // CHECK-DAG: [[@LINE]]: load.0 t.k=10
+  Pair pairs[2] = {{p, p}, {p, p}}, others = {other, other}, pair = {p, p}, *once = &pair, **again = &once;
+  pairs[i] = others;
+  use(*pairs[1].second);
+  (*again)->first = other;
+  use(*pair.first);
+  use(*pair.second); // CHECK-DAG: [[@LINE]]: load.0 t.k=10
+}
+
+// Only a lambda of the block takes a hint with an argument.
+void arguments(float *p) {
+  auto outside = [](float *from) { use(*from); };
+  {
+#pragma clang cache_hint load(p) t.k(11)
+    auto inside = [](float *from) { use(*from); }; // CHECK-DAG: [[@LINE]]: load.0 t.k=11
+    inside(p), outside(p);
+  }
 }

@@ -59,6 +59,12 @@ float unmatched(float *unused, float *read) {
   return *read;
 }
 
+static void clear(float *to) { *to = 0; }
+void handed_on(float *p) {
+#pragma clang cache_hint store(p) reuse(none) // warn-warning {{no store through 'p'; add 'reach(calls)'}}
+  clear(p);
+}
+
 inline float never_compiled(float *p) {
 #pragma clang cache_hint load(p) reuse(none)
   return *p;

@@ -5,8 +5,11 @@
 // RUN: %{cxx} %{check}
 // RUN: %{cxx} -stdlib=libc++ %{check}
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <numeric>
+#include <span>
 #include <vector>
 
 void use(float);
@@ -48,4 +51,17 @@ void owners(std::unique_ptr<Particles> &all, std::unique_ptr<float[]> &unique, s
   use(unique[0]); // CHECK-DAG: [[@LINE]]: load.0 t.k=owned
   use(shared[0]); // CHECK-DAG: [[@LINE]]: load.0 t.k=owned
   use(shared.use_count());
+}
+
+void algorithms(std::vector<float> &out) {
+#pragma clang cache_hint store(out) t.k(each)
+  std::for_each(out.begin(), out.end(), [](float &x) { x = x / 3; }); // CHECK-DAG: {{.*}}: store.0 t.k=each
+}
+
+struct Table { float scale; std::array<float, 8> entries; float offset; };
+void arrays(Table &table, std::span<float> part, int i) {
+#pragma clang cache_hint load(table.entries, part) t.k(array)
+  use(table.entries[i]); // CHECK-DAG: [[@LINE]]: load.0 t.k=array
+  use(table.scale + table.offset);
+  use(part.subspan(2).front()); // CHECK-DAG: [[@LINE]]: load.0 t.k=array
 }

@@ -3,6 +3,7 @@
 //! [`trace`] tells which [`place`] a pointer points to, with the help of the [`writes`] to local
 //! variables, and [`names`] whether that is the data of a name.
 
+mod callee;
 mod names;
 mod place;
 mod trace;

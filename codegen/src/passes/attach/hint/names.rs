@@ -1,9 +1,12 @@
 //! Which hinted names an access goes through, and which a call hands on.
 
+use std::collections::HashSet;
+
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::callee::Callee;
 use super::place::{Base, Offset, Place};
 use super::trace::{Places, Summaries};
 use crate::ir::source::{DataPath, FunctionKind, HintedData, Receiver, SiteKind};
@@ -21,6 +24,8 @@ pub struct NameFinder<'a, 'ctx> {
     calls: &'a CallGraph<'a, 'ctx>,
     marked: &'a Marked<'ctx>,
     summaries: Summaries<'a, 'ctx>,
+    /// The names that went to a function which only `reach(calls)` would enter.
+    pub stopped_at_call: HashSet<u32>,
 }
 
 /// Where a function's names come from.
@@ -39,7 +44,12 @@ impl<'a, 'ctx> NameFinder<'a, 'ctx> {
         calls: &'a CallGraph<'a, 'ctx>,
         marked: &'a Marked<'ctx>,
     ) -> Self {
-        Self { calls, marked, summaries: Summaries::new(module, calls) }
+        Self {
+            calls,
+            marked,
+            summaries: Summaries::new(module, calls),
+            stopped_at_call: HashSet::new(),
+        }
     }
 
     /// The names from the caller whose data an access has the address of, and the function's own.
@@ -57,18 +67,23 @@ impl<'a, 'ctx> NameFinder<'a, 'ctx> {
 
     /// The names that go into `callee` with the arguments of a call.
     pub fn of_arguments(
-        &self,
+        &mut self,
         handed: &[NamedArgument],
         call: InstructionValue<'ctx>,
         callee: FunctionValue<'ctx>,
     ) -> Vec<NamedArgument> {
         let (arguments, mut named) =
             (Call::of(call).map(Call::arguments).unwrap_or_default(), vec![]);
+        let Some(called) = Callee::of(call).filter(|it| it.function == callee) else {
+            return named;
+        };
         for source in [Source::Caller(handed), Source::OwnPragmas] {
             for (index, &argument) in arguments.iter().enumerate() {
+                let Some(index) = called.parameter(index) else { continue };
                 for part in self.address_offsets(argument.ty()) {
                     for (path, name) in self.of_operand(source, call, argument, part, MAX_NESTING) {
                         let route = self.route(callee, index, &path, name);
+                        self.stopped_at_call.extend(route.is_none().then_some(name.site));
                         let name = route.map(|route| PassedName { route, ..name });
                         named.extend(name.map(|name| NamedArgument { index, part, path, name }));
                     }
@@ -86,7 +101,10 @@ impl<'a, 'ctx> NameFinder<'a, 'ctx> {
         path: &DataPath,
         name: PassedName,
     ) -> Option<Route> {
-        if self.calls.kind(callee) == FunctionKind::Wrapper || name.route == Route::Container {
+        if matches!(self.calls.kind(callee), FunctionKind::Wrapper | FunctionKind::Outlined)
+            || name.route == Route::Container
+            || self.calls.front_end.is_in_block_of(&llvm::name_of(callee), name.site)
+        {
             return Some(name.route);
         }
         let data = self.data(name.site);

@@ -4,6 +4,9 @@
 //! constructors and iterators on its way to an access. So this follows a pointer back through the
 //! fields of slots, and through what any function with a body returns or stores.
 
+mod calls;
+mod memory;
+
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -12,10 +15,8 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::place::{Base, Offset, Place, Question};
-use super::writes::{self, Write};
-use crate::llvm::{
-    self, Access, Call, InstructionExt, MemIntrinsic, Opcode, Shape, Value, calls_any,
-};
+use super::writes::Write;
+use crate::llvm::{self, InstructionExt, Opcode, Value, calls_any};
 use crate::passes::attach::calls::CallGraph;
 use crate::passes::attach::marks::Marked;
 use crate::passes::attach::provenance::RETURN_THEIR_ARGUMENT;
@@ -28,12 +29,14 @@ const MAX_DEPTH: u32 = 400;
 
 pub type Places<'ctx> = Vec<Place<'ctx>>;
 
+type Writes<'ctx> = Rc<[Write<'ctx>]>;
+
 /// Remembers what each function does with pointers.
 pub struct Summaries<'a, 'ctx> {
     pub module: &'a Module<'ctx>,
     calls: &'a CallGraph<'a, 'ctx>,
     effects: RefCell<HashMap<(FunctionValue<'ctx>, Effect), Places<'ctx>>>,
-    writes: RefCell<HashMap<Value<'ctx>, Rc<[Write<'ctx>]>>>,
+    writes: RefCell<HashMap<(Value<'ctx>, Option<i64>), Writes<'ctx>>>,
     depth: Cell<u32>,
 }
 
@@ -41,8 +44,12 @@ pub struct Summaries<'a, 'ctx> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Effect {
     Returns(i64),
-    /// The object is that of a parameter.
-    Stores(usize, i64),
+    /// The object is the one that a parameter points to or, with `held_at`, holds the address of.
+    Stores {
+        parameter: usize,
+        held_at: Option<i64>,
+        offset: i64,
+    },
 }
 
 /// Answers one question about one function.
@@ -62,52 +69,6 @@ impl<'a, 'ctx> Summaries<'a, 'ctx> {
 
     pub fn tracer(&'a self, marked: Option<&'a Marked<'ctx>>) -> Tracer<'a, 'ctx> {
         Tracer { summaries: self, marked, answers: HashMap::new(), steps: 0 }
-    }
-
-    /// In terms of the callee's parameters.
-    fn effect(&self, call: InstructionValue<'ctx>, effect: Effect) -> Places<'ctx> {
-        let callee = Call::of(call).and_then(Call::function);
-        let Some(callee) = callee.filter(|&callee| self.calls.can_copy(callee)) else {
-            return vec![Place::UNKNOWN];
-        };
-        if let Some(known) = self.effects.borrow().get(&(callee, effect)) {
-            return known.clone();
-        }
-        // A recursive call finds this.
-        self.effects.borrow_mut().insert((callee, effect), vec![Place::UNKNOWN]);
-        let mut tracer = self.tracer(None);
-        let places = self.nested(|| match effect {
-            Effect::Returns(part) => {
-                let ends = callee.get_basic_block_iter().filter_map(|block| block.get_terminator());
-                let returns =
-                    ends.filter(|&end| Value::from(end).opcode() == Some(Opcode::LLVMRet));
-                union(returns.map(|end| tracer.trace(end.operand(0), part, end)))
-            }
-            Effect::Stores(index, offset) => match llvm::parameters(callee).get(index) {
-                Some(&object) => tracer.written(&self.writes_to(object), offset),
-                None => vec![Place::UNKNOWN],
-            },
-        });
-        let places = settled(places);
-        self.effects.borrow_mut().insert((callee, effect), places.clone());
-        places
-    }
-
-    fn writes_to(&self, object: Value<'ctx>) -> Rc<[Write<'ctx>]> {
-        if let Some(known) = self.writes.borrow().get(&object) {
-            return known.clone();
-        }
-        let returned = |call: InstructionValue<'ctx>, index| {
-            let is_pointer = Value::from(call).ty().shape() == Shape::Pointer;
-            let results = if is_pointer { self.effect(call, Effect::Returns(0)) } else { vec![] };
-            let is_inside = |result: &Place| {
-                result.base == Base::Parameter { index, part: 0 } && result.loads.is_empty()
-            };
-            results.into_iter().filter(is_inside).map(|result| result.offset).collect()
-        };
-        let writes: Rc<[_]> = writes::to(object, self.module, returned).into();
-        self.writes.borrow_mut().insert(object, writes.clone());
-        writes
     }
 
     fn nested(&self, answer: impl FnOnce() -> Places<'ctx>) -> Places<'ctx> {
@@ -205,81 +166,6 @@ impl<'ctx> Tracer<'_, 'ctx> {
                 ]
             }
         }
-    }
-
-    /// The places of the pointer at some offset from one of `addresses`, which `by` may load.
-    fn load(
-        &mut self,
-        addresses: Places<'ctx>,
-        offset: Offset,
-        by: Option<InstructionValue<'ctx>>,
-    ) -> Places<'ctx> {
-        union(moved(addresses, offset).into_iter().map(|address| match address.base {
-            Base::Slot(slot) if !address.offset.varies => {
-                self.contents(slot, address.offset.bytes, by)
-            }
-            _ => vec![address.loaded()],
-        }))
-    }
-
-    /// A pointer variable holds what was last stored before the load. A field holds all that ever is.
-    fn contents(
-        &mut self,
-        slot: Value<'ctx>,
-        offset: i64,
-        load: Option<InstructionValue<'ctx>>,
-    ) -> Places<'ctx> {
-        let writes = self.summaries.writes_to(slot);
-        let sets_whole = |write: &Write<'ctx>| {
-            let store = Access::store(write.instruction);
-            write.offset == Offset::default() && store.map(Access::ty) == slot.allocated_type()
-        };
-        let load = load.filter(|_| writes.len() > 1 && writes.iter().all(sets_whole));
-        self.once((slot, offset, load), |tracer| match load {
-            Some(load) => tracer.written(&writes::reaching(&writes, load), offset),
-            None => tracer.written(&writes, offset),
-        })
-    }
-
-    /// The places of the pointers that some writes to an object put at an offset into it.
-    fn written(&mut self, writes: &[Write<'ctx>], offset: i64) -> Places<'ctx> {
-        union(writes.iter().map(|&Write { instruction, operand, offset: start }| {
-            let part = offset.wrapping_sub(start.bytes);
-            match (Access::store(instruction), MemIntrinsic::of(instruction)) {
-                _ if part < 0 => vec![],
-                (Some(store), _) if start.varies && store.ty().shape() != Shape::Pointer => vec![],
-                (Some(store), _) if start.varies => self.trace(store.value(), 0, instruction),
-                (Some(store), _) => match store.ty().stored_bytes(self.summaries.module) {
-                    Some(size) if covers(size, part) => {
-                        self.trace(store.value(), part, instruction)
-                    }
-                    _ => vec![],
-                },
-                (_, Some(kind)) => {
-                    let length = instruction.operand(2).as_integer();
-                    if operand != 0
-                        || kind == MemIntrinsic::Set
-                        || length.is_some_and(|size| !covers(size, part))
-                    {
-                        return vec![];
-                    }
-                    let sources = self.trace(instruction.operand(1), 0, instruction);
-                    self.load(sources, Offset::exactly(part), None)
-                }
-                _ if calls_any(instruction, &["llvm."]) => vec![],
-                _ => self.effect_of(instruction, Effect::Stores(operand, part)),
-            }
-        }))
-    }
-
-    /// A function's effect, in its caller's terms.
-    fn effect_of(&mut self, call: InstructionValue<'ctx>, effect: Effect) -> Places<'ctx> {
-        union(self.summaries.effect(call, effect).into_iter().map(|place| {
-            let Base::Parameter { index, part } = place.base else { return vec![Place::UNKNOWN] };
-            let argument = self.trace(call.operand(index as u32), part, call);
-            let last = place.loads.iter().fold(argument, |at, &offset| self.load(at, offset, None));
-            moved(last, place.offset)
-        }))
     }
 
     /// Answers a question only once. Going round a cycle adds nothing.
