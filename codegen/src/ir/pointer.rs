@@ -4,7 +4,7 @@ use atomcc_rules::model::Space;
 use atomcc_rules::rules::Target;
 use inkwell::values::FunctionValue;
 
-use crate::llvm::{self, PointerOrigin, Value};
+use crate::llvm::{self, Access, Opcode, PointerOrigin, Value};
 
 /// How many values one search looks at, which keeps a pass over a function linear.
 const BUDGET: usize = 64;
@@ -31,6 +31,7 @@ pub fn real_space(pointer: Value, function: FunctionValue, target: &dyn Target) 
         {
             Space::Global
         }
+        (Space::Generic, _) if in_kernel && is_address_in_parameter(root) => Space::Global,
         (space, _) => space,
     };
     let roots = roots(pointer, |value| declared_space(value, target) != Space::Generic);
@@ -49,6 +50,16 @@ fn is_parameter(address: Value) -> bool {
     all_roots(address, |origin| {
         matches!(origin, PointerOrigin::Argument { by_value: true, read_only: true })
     })
+}
+
+/// The same for a pointer that the optimiser copies out of such an argument as an integer.
+fn is_address_in_parameter(pointer: Value) -> bool {
+    let is_cast = |value: Value| value.opcode() == Some(Opcode::LLVMIntToPtr);
+    is_cast(pointer)
+        && pointer
+            .operands()
+            .filter_map(Access::load)
+            .any(|load| load.value().users().all(is_cast) && is_parameter(load.pointer()))
 }
 
 fn all_roots(pointer: Value, test: impl Fn(PointerOrigin) -> bool) -> bool {

@@ -1,7 +1,9 @@
 //! `llvm.masked.load` and `llvm.masked.store`.
 
 use inkwell::values::InstructionValue;
-use llvm_sys::core::LLVMConstAllOnes;
+use llvm_sys::core::{
+    LLVMConstAllOnes, LLVMGetAggregateElement, LLVMGetVectorSize, LLVMIsConstant,
+};
 
 use super::call::calls_any;
 use super::instruction::InstructionExt;
@@ -29,6 +31,22 @@ impl<'ctx> MaskedAccess<'ctx> {
 
     pub fn ty(self) -> Type<'ctx> {
         self.data.ty()
+    }
+
+    /// The lanes that are accessed, if the mask is a constant of a fixed size.
+    pub fn active_lanes(self) -> Option<Vec<u64>> {
+        // SAFETY: the mask is a live vector, and is asked for its elements only if it is a constant.
+        let bits: Option<Vec<_>> = unsafe {
+            if LLVMIsConstant(self.mask.0) == 0 || self.ty().scalable_lanes().is_some() {
+                return None;
+            }
+            let bit = |lane| {
+                let element = LLVMGetAggregateElement(self.mask.0, lane);
+                (!element.is_null()).then(|| Value::new(element).as_integer())?
+            };
+            (0..LLVMGetVectorSize(self.mask.ty().0)).map(bit).collect()
+        };
+        Some((0..).zip(bits?).filter(|&(_, bit)| bit != 0).map(|(lane, _)| lane).collect())
     }
 }
 

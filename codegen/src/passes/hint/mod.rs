@@ -12,6 +12,7 @@ mod ptx;
 mod split;
 mod stream;
 mod sve;
+mod vectorise;
 
 use atomcc_pragma::hint::HintFormat;
 use inkwell::module::Module;
@@ -36,7 +37,7 @@ pub fn run<'ctx>(
     let Some(kind) = hint_node::registered_kind(module) else { return false };
     let formats = &hint_node::formats(module, default);
     if goal == Goal::Lower {
-        ptx::vectorise(module, machine);
+        vectorise::run(module, machine);
     }
     let manifest = hint_manifest::restore(module, formats[0]);
     let decisions = lower::lower(Reader::new(module, machine), kind, formats, goal, events);

@@ -1,26 +1,21 @@
 //! Gives an access PTX's cache qualifiers. LLVM 22 has no way to ask for them, so the access becomes
 //! assembly. What the backend would have chosen is chosen here: space, width, `.nc` and ordering.
 
-use std::ffi::CStr;
-
 use atomcc_rules::model::{HintSite, MemoryOp, Op, Scope, Space};
-use atomcc_rules::rules::{Arch, Target};
-use inkwell::module::Module;
+use atomcc_rules::rules::Target;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use crate::emit::arithmetic::reinterpret;
 use crate::emit::ptx::{Ptx, PtxAccess, PtxOpcode, Qualifiers, Semantics};
 use crate::ir::convert::op_of;
-use crate::ir::hint_carriers::HintCarriers;
 use crate::ir::hint_site::awaits_assembly;
 use crate::ir::pointer::roots;
-use crate::ir::processor;
-use crate::ir::reader::{Environment, Machine, Reader};
+use crate::ir::reader::{Environment, Reader};
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::*;
 use crate::llvm::{
-    self, Access, AccessKind, InstructionExt, MemOperand, PointerOrigin, Shape, TargetMachine,
-    Value, common_alignment,
+    self, Access, AccessKind, InstructionExt, MemOperand, PointerOrigin, Shape, Value,
+    common_alignment,
 };
 
 /// The cache policies that a function has made.
@@ -44,31 +39,6 @@ impl<'ctx> Policies<'ctx> {
         let policy = ptx.create_policy(priority);
         self.0.push((priority, policy));
         policy
-    }
-}
-
-/// Joins neighbouring accesses as the backend would, while they are still loads and stores.
-pub fn vectorise(module: &Module, machine: &Machine) {
-    const PASSES: &CStr =
-        c"infer-address-spaces,separate-const-offset-from-gep,early-cse,load-store-vectorizer";
-    let triple = llvm::triple(module);
-    let target = processor::arch(&triple).map(Arch::target);
-    let Some(target) = target.filter(|target| target.hints_need_assembly() && !machine.unoptimized)
-    else {
-        return;
-    };
-    let (carriers, mut cost_model) = (HintCarriers::new(module.get_context()), None);
-    for function in module.get_functions() {
-        let mut hints = llvm::instructions(function).flat_map(|access| carriers.read(access).hints);
-        let create = || {
-            let (cpu, features) = machine.processor_names(function, target);
-            TargetMachine::new(&triple, &cpu, &features)
-        };
-        if hints.any(|(_, pair)| pair.key.starts_with("nvvm."))
-            && let Some(machine) = cost_model.get_or_insert_with(create)
-        {
-            llvm::run_passes_for(Some(machine), function, PASSES);
-        }
     }
 }
 

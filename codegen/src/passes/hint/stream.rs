@@ -88,16 +88,16 @@ pub fn hide_shuffles<'ctx>(builder: &Builder<'_, 'ctx>, instruction: Instruction
                 calls_any(call, &["llvm.vector.interleave", "llvm.vector.deinterleave"])
             })
     };
-    if let Some(store) = Access::store(instruction).filter(|store| shuffles(store.value())) {
+    let (access, first) = (Value::from(instruction), instruction.operand(0));
+    // A store's data is its first operand, in a predicated store too.
+    if shuffles(first) {
         builder.move_before(instruction);
-        store.set_value(builder.freeze(store.value()));
-    } else if let Some(load) = Access::load(instruction.into()).map(Access::value)
-        && load.users().any(shuffles)
-    {
+        access.set_operand(0, builder.freeze(first));
+    } else if access.users().any(shuffles) {
         builder.move_before(instruction.get_next_instruction().expect("a load ends no block"));
-        let frozen = builder.freeze(load);
+        let frozen = builder.freeze(access);
         instruction.replace_uses_with(frozen);
-        frozen.set_operand(0, load);
+        frozen.set_operand(0, access);
     }
 }
 
