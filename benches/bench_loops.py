@@ -18,10 +18,10 @@ from harness import ATOMCC, ATOMCXX, PROGRAMS, Command, Table
 from loops import BASELINE, BY_HAND, LOOPS, OURS, QUEUE, REDUCTION, Loop
 
 THREADS = (1, 2)
-ROUNDS = int(os.environ.get("ROUNDS", "3"))
-LONG, SHORT, SHORT_ELEMENTS = 1 << 30, (8, 300), 1 << 19
-# Short loops take little time, and their differences are small.
-SHORT_ROUNDS = 2 * ROUNDS + 1
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
+LONG, SHORT = 1 << 30, (8, 300, 3000)
+# A short loop's differences are small, so its two versions take turns in each round.
+SHORT_ELEMENTS, TURNS = 1 << 19, 8
 NEVER_BELOW = 0.9
 MACROS = {BY_HAND: "-DBY_HAND", QUEUE: "-DQUEUE", REDUCTION: "-DREDUCTION"}
 # OpenMP keeps a reduction's private array on the stack.
@@ -30,7 +30,7 @@ STACK_MEGABYTES = 512
 
 @dataclass(frozen=True)
 class Result:
-    """The medians of each version of one loop."""
+    """The best time and the median memory of each version of one long loop."""
 
     seconds: Mapping[str, float]
     megabytes: Mapping[str, float]
@@ -54,17 +54,10 @@ def run(scratch: Path) -> None:
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_MEGABYTES << 20, hard_limit))
 
     for threads in THREADS:
-        results = [(loop, measure(loop, programs, threads, LONG)) for loop, programs in built]
+        results = [(loop, measure_long(loop, programs, threads)) for loop, programs in built]
         harness.publish(long_table(results, threads))
     draw(results, THREADS[-1])
-    settings = [(length, threads) for length in SHORT for threads in THREADS]
-    header = [f"{length} iterations, {threads_in_words(threads)}" for length, threads in settings]
-    header.insert(0, f"Loop (median of {SHORT_ROUNDS})")
-    rows = [
-        [loop.name, *(short_cell(measure(loop, programs, n, length)) for length, n in settings)]
-        for loop, programs in built
-    ]
-    harness.publish(Table("Short loops: speed-up over clang-22", header, rows))
+    harness.publish(short_table(built))
 
 
 def build(loop: Loop, scratch: Path) -> dict[str, Path]:
@@ -83,29 +76,54 @@ def build(loop: Loop, scratch: Path) -> dict[str, Path]:
     return programs
 
 
-def measure(loop: Loop, programs: Mapping[str, Path], threads: int, length: int) -> Result:
-    is_long = length == LONG
-    arguments = [str(threads), str(length), str(LONG if is_long else SHORT_ELEMENTS)]
+def command(loop: Loop, version: str, program: Path, *arguments: int) -> Command:
+    # Pinning the first thread would pin all that another library starts from it.
+    is_pinned = version == REDUCTION or not loop.libraries
+    environment = [f"OMP_PROC_BIND={is_pinned}", f"OMP_STACKSIZE={STACK_MEGABYTES}M"]
+    return ["env", *environment, program, *map(str, arguments)]
 
-    def environment(version: str) -> list[str]:
-        # Pinning the first thread would pin all that another library starts from it.
-        is_pinned = version == REDUCTION or not loop.libraries
-        return [f"OMP_PROC_BIND={is_pinned}", f"OMP_STACKSIZE={STACK_MEGABYTES}M"]
 
-    commands: dict[str, Command] = {
-        version: ["env", *environment(version), program, *arguments]
-        for version, program in programs.items()
-        # The rewrites are made for long loops.
-        if is_long or version not in loop.rewrites
-    }
-    runs = harness.interleave(commands, ROUNDS if is_long else SHORT_ROUNDS)
-    printed = {version: [run.output.split() for run in own] for version, own in runs.items()}
-    results = {result for lines in printed.values() for _, result in lines}
+def read_seconds(loop: Loop, outputs: Sequence[str]) -> list[list[float]]:
+    """The times in each of a loop's outputs, which must all end in the same result."""
+    lines = [output.split() for output in outputs]
+    results = {line[-1] for line in lines}
     harness.require(len(results) == 1, f"{loop.name}: the results differ: {sorted(results)}")
+    return [[float(word) for word in line[:-1]] for line in lines]
+
+
+def measure_long(loop: Loop, programs: Mapping[str, Path], threads: int) -> Result:
+    commands = {it: command(loop, it, programs[it], threads, LONG) for it in programs}
+    runs = harness.interleave(commands, ROUNDS)
+    rounds = zip(*runs.values(), strict=True)
+    seconds = [read_seconds(loop, [run.output for run in one_round]) for one_round in rounds]
     return Result(
-        {name: statistics.median(float(time) for time, _ in own) for name, own in printed.items()},
+        {name: min(one_round[at][0] for one_round in seconds) for at, name in enumerate(runs)},
         {name: harness.peak_megabytes(own) for name, own in runs.items()},
     )
+
+
+def measure_short(loop: Loop, programs: Mapping[str, Path], threads: int, length: int) -> float:
+    """The median speed-up over all turns. The rewrites are made for long loops, and do not run."""
+    ratios: list[float] = []
+    for number in range(ROUNDS):
+        versions = [OURS, BASELINE] if number % 2 else [BASELINE, OURS]
+        arguments = (threads, length, SHORT_ELEMENTS, TURNS)
+        commands = [command(loop, it, programs[it], *arguments) for it in versions]
+        seconds = read_seconds(loop, harness.take_turns(commands, TURNS))
+        stock, ours = (seconds[versions.index(it)] for it in (BASELINE, OURS))
+        ratios += (theirs / own for theirs, own in zip(stock, ours, strict=True))
+    return statistics.median(ratios)
+
+
+def short_table(built: Sequence[tuple[Loop, Mapping[str, Path]]]) -> Table:
+    settings = [(threads, length) for length in SHORT for threads in THREADS]
+    header = [f"{length:,} iterations, {threads_in_words(count)}" for count, length in settings]
+    header.insert(0, f"Loop (median of {ROUNDS * TURNS} turns)")
+    rows = [
+        [loop.name, *(against_clang(measure_short(loop, programs, *it)) for it in settings)]
+        for loop, programs in built
+    ]
+    return Table("Short loops: speed-up over clang-22", header, rows)
 
 
 def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
@@ -116,7 +134,7 @@ def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
             times(result.speed_up(it)) if it and it in result.seconds else "" for it in versions
         ]
         if best is None:
-            cells[0] = short_cell(result)
+            cells[0] = against_clang(ours)
         share = ours / result.speed_up(best) if best else None
         return [
             loop.name,
@@ -126,14 +144,14 @@ def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
             ", ".join(f"{result.megabytes[it]:.0f}" for it in (BASELINE, OURS, best) if it),
         ]
 
-    header = [f"Loop (median of {ROUNDS})", BASELINE, OURS, BY_HAND, REDUCTION]
+    header = [f"Loop (best of {ROUNDS})", BASELINE, OURS, BY_HAND, REDUCTION]
     header += ["atomcc / by hand", "Peak MiB"]
     title = f"Long loops on {threads_in_words(threads)}"
     return Table(title, header, [row(*pair) for pair in results])
 
 
-def short_cell(result: Result) -> str:
-    return times(result.speed_up(OURS)) + missing(result.speed_up(OURS) < NEVER_BELOW)
+def against_clang(speed_up: float) -> str:
+    return times(speed_up) + missing(speed_up < NEVER_BELOW)
 
 
 def times(ratio: float) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -68,6 +69,35 @@ def interleave(commands: Mapping[str, Command], rounds: int) -> dict[str, list[R
         for name in reversed(list(commands)) if number % 2 else commands:
             runs[name].append(run_once(commands[name]))
     return runs
+
+
+def take_turns(commands: Sequence[Command], turns: int) -> list[str]:
+    """Runs programs that stop themselves before each turn and after the last, one at a time.
+
+    Two turns lie so close together that the machine's speed is the same for both. Returns what
+    each program prints.
+    """
+
+    def await_stop(process: subprocess.Popen[str]) -> None:
+        found = os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED)
+        require(found is not None and found.si_code == os.CLD_STOPPED, f"{process.args!r} ended")
+
+    processes = [subprocess.Popen(it, stdout=subprocess.PIPE, text=True) for it in commands]
+    try:
+        for process in processes:
+            await_stop(process)
+        for _ in range(turns):
+            for process in processes:
+                process.send_signal(signal.SIGCONT)
+                await_stop(process)
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
+        printed = [process.communicate()[0] for process in processes]
+        require(not any(it.returncode for it in processes), f"one of {commands} failed")
+        return printed
+    finally:
+        for process in processes:
+            process.kill()
 
 
 def median_seconds(runs: Iterable[Run]) -> float:

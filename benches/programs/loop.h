@@ -1,8 +1,12 @@
 // Times one parallel loop. A program includes this and defines the functions
 // declared below.
 //
-// Usage: PROGRAM THREADS LENGTH [ELEMENTS]. The elements are passed to
+// Usage: PROGRAM THREADS LENGTH [ELEMENTS [TURNS]]. The elements are passed to
 // update(), LENGTH at a time. It prints the seconds and then the result.
+//
+// With TURNS, it splits the elements into that many parts, and prints each
+// part's seconds. It stops itself before each, so that another program can have
+// a turn.
 //
 // Each thread passes its own share, unless the program first defines
 //   WORKSHARING  all threads pass all the elements, to an `omp for`; or
@@ -12,6 +16,7 @@
 // -DBY_HAND, -DQUEUE and -DREDUCTION pick a program's other versions.
 
 #include <omp.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,11 +85,11 @@ static void update_range(long begin, long end, long length) {
     update(at, end - at < length ? end : at + length);
 }
 
-static double time_updates(long length) {
+static double time_updates(long begin, long end, long length) {
   double seconds = 0;
 #if defined OWN_THREADS && !defined REDUCTION
   seconds -= omp_get_wtime();
-  update_range(0, elements, length);
+  update_range(begin, end, length);
   seconds += omp_get_wtime();
 #else
 #pragma omp parallel num_threads(threads)
@@ -94,11 +99,11 @@ static double time_updates(long length) {
     seconds -= omp_get_wtime();
 #pragma omp barrier
 #if defined WORKSHARING || defined REDUCTION
-    update_range(0, elements, length);
+    update_range(begin, end, length);
 #else
-    long thread = omp_get_thread_num();
-    update_range(elements * thread / threads, elements * (thread + 1) / threads,
-                 length);
+    long thread = omp_get_thread_num(), count = end - begin;
+    update_range(begin + count * thread / threads,
+                 begin + count * (thread + 1) / threads, length);
 #endif
 #pragma omp barrier
 #pragma omp master
@@ -112,11 +117,20 @@ int main(int argc, char **argv) {
   threads = argc >= 3 ? atoi(argv[1]) : 0;
   long length = argc >= 3 ? atol(argv[2]) : 0;
   elements = argc >= 4 && atol(argv[3]) < ELEMENTS ? atol(argv[3]) : ELEMENTS;
-  if (argc > 4 || threads < 1 || length < 1 || elements < 1) {
-    fprintf(stderr, "usage: %s THREADS LENGTH [ELEMENTS]\n", argv[0]);
+  long turns = argc >= 5 ? atol(argv[4]) : 1;
+  if (argc > 5 || threads < 1 || length < 1 || elements < 1 || turns < 1) {
+    fprintf(stderr, "usage: %s THREADS LENGTH [ELEMENTS [TURNS]]\n", argv[0]);
     return 2;
   }
   prepare();
-  double seconds = time_updates(length);
-  printf("%.9f %.17g\n", seconds, result());
+  for (long turn = 0; turn < turns; turn++) {
+    if (argc == 5)
+      raise(SIGSTOP);
+    printf("%.9f ", time_updates(elements * turn / turns,
+                                 elements * (turn + 1) / turns, length));
+  }
+  // The exit would disturb the other program's last turn.
+  if (argc == 5)
+    raise(SIGSTOP);
+  printf("%.17g\n", result());
 }
