@@ -157,7 +157,7 @@ INLINE bool look_at_queue(Accumulator *self) {
   for (size_t at = 0; at < QUEUE_LENGTH; at++) {
     uintptr_t cell = (uintptr_t)self->head.queue[at].cell;
     bits |= cell;
-    extremes += (cell < seen.low) | (cell > seen.high);
+    extremes += is_outside(seen, cell);
     include(&seen, (void *)cell);
     uint32_t hash = (uint32_t)(cell / cell_bytes()) * GOLDEN_RATIO;
     uint16_t *entry = &self->directory[hash >> (32 - GLANCE_BITS)];
@@ -223,8 +223,11 @@ __attribute__((noinline)) static void choose(Accumulator *self) {
   bool is_sparse = mostly_repeats && span > SPACE && span < LARGEST_ARRAY &&
                    span / 8 > self->privatised;
 
-  uint64_t until_array =
-      is_sparse ? NEVER : earn_array(self, are_reused ? REUSED : UNREVEALING);
+  size_t misses = sample->first_touches + sample->refusals;
+  bool is_steady = !is_spreading && 8 * sample->extremes < misses;
+  Pattern pattern = are_reused ? REUSED : is_steady ? STEADY : UNREVEALING;
+
+  uint64_t until_array = is_sparse ? NEVER : earn_array(self, pattern);
   if (!until_array)
     return;
   if (is_spreading && !are_reused)
@@ -240,7 +243,6 @@ __attribute__((noinline)) static void choose(Accumulator *self) {
     close_blocks(self);
     start_blocks(self);
   } else if (!is_promising) {
-    size_t misses = sample->first_touches + sample->refusals;
     back_off(self, span > CACHED_BYTES && 16 * misses >= sample->updates,
              until_array);
     // A glance is too short to see these repeats.

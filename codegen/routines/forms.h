@@ -12,9 +12,7 @@ enum {
   DIRECTORY_BITS = 10,
 };
 
-// Its multiples spread a run of numbers evenly, at any stride.
-#define GOLDEN_RATIO 0x9e3779b9
-
+// An empty entry of the queue has no cell.
 typedef struct {
   _Alignas(8) void *cell;
   _Alignas(8) Total term;
@@ -42,7 +40,7 @@ typedef struct {
   size_t repeats;
   // To a block that had no copy: it got one, or the update was an atomic.
   size_t first_touches, refusals;
-  // In a glance, to an address outside all that were seen before it.
+  // To an address, or a new block, outside all that were seen before it.
   size_t extremes;
 } Sample;
 
@@ -89,8 +87,6 @@ typedef struct {
   _Alignas(LINE) uint16_t directory[1 << DIRECTORY_BITS];
   uintptr_t block_addresses[MOST_BLOCKS];
 
-  // What the queue's empty entries update.
-  Total nowhere;
   // The rest of the slot holds the blocks, or a small array.
   _Alignas(LINE) char space[];
 } Accumulator;
@@ -99,6 +95,10 @@ enum {
   SPACE = SLOT_BYTES - sizeof(Accumulator),
   BLOCK_CAPACITY = SPACE / BLOCK < MOST_BLOCKS ? SPACE / BLOCK : MOST_BLOCKS,
 };
+
+INLINE bool is_outside(Range range, uintptr_t address) {
+  return (address < range.low) | (address > range.high);
+}
 
 INLINE void include(Range *range, const void *cell) {
   range->low = __builtin_elementwise_min(range->low, (uintptr_t)cell);
@@ -115,8 +115,7 @@ INLINE bool has_queue(const Accumulator *self) {
 
 INLINE void open_queue(Accumulator *self, Form form, ptrdiff_t updates) {
   if (!has_queue(self))
-    for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
-      self->head.queue[entry] = (Update){&self->nowhere, identity()};
+    fill(self->head.queue, sizeof self->head.queue, 0);
   self->form = form;
   self->head.countdown = -updates;
 }
@@ -127,7 +126,8 @@ INLINE void gather_in_queue(Head *head, void *cell, Total term) {
   void *older_cell = entry->cell;
   Total older_term = entry->term;
   *entry = (Update){cell, term};
-  apply(older_cell, older_term);
+  if (older_cell)
+    apply(older_cell, older_term);
 }
 
 // Does nothing in another form.
@@ -136,7 +136,8 @@ __attribute__((noinline)) static void close_queue(Accumulator *self) {
     return;
 #pragma clang loop unroll(disable)
   for (size_t entry = 0; entry < QUEUE_LENGTH; entry++)
-    apply(self->head.queue[entry].cell, self->head.queue[entry].term);
+    if (self->head.queue[entry].cell)
+      apply(self->head.queue[entry].cell, self->head.queue[entry].term);
   self->form = PAUSE;
 }
 
@@ -164,6 +165,7 @@ INLINE void gather_in_blocks(Accumulator *self, void *cell, Total term) {
   uintptr_t offset = (uintptr_t)cell % BLOCK, block = (uintptr_t)cell - offset;
   uint16_t *entry = find_block(self, block);
   if (__builtin_expect(!*entry, false)) {
+    self->sample.extremes += is_outside(self->seen, (uintptr_t)cell);
     include(&self->seen, (void *)block);
     include(&self->seen, (void *)(block + BLOCK - 1));
     if (self->blocks == BLOCK_CAPACITY ||
@@ -212,9 +214,9 @@ INLINE bool open_array(Accumulator *self, uintptr_t base, size_t bytes) {
 INLINE void close_array(Accumulator *self) {
   // Threads that end together would fight for each line if all began at the
   // first. By their leases' numbers, they begin at 0, 1/2, 1/4, 3/4, 1/8...
-  size_t eighths = __builtin_bitreverse8(self->lease - pool.leases) >> 5;
+  size_t parts = __builtin_bitreverse8(self->lease - pool.leases) >> 3;
   Head head = self->head;
-  size_t start = __builtin_align_down(head.bytes / 8 * eighths, BLOCK);
+  size_t start = __builtin_align_down(head.bytes / 32 * parts, BLOCK);
   merge(head.array + start, head.base + start, head.bytes - start);
   merge(head.array, head.base, start);
   self->head.bytes = 0;

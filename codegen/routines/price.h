@@ -65,7 +65,9 @@ INLINE uint64_t array_price(const Accumulator *self, uint32_t span,
   // The rate may change, so the forecast only scales the price.
   if (!will_make(self, cost))
     return 8 * cost;
-  return pattern == STEADY ? cost / 16 : cost;
+  if (pattern != STEADY)
+    return cost;
+  return will_make(self, 2 * cost) ? cost / 128 : cost / 16;
 }
 
 #endif

@@ -13,6 +13,9 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
+// Its multiples spread a run of numbers evenly, at any stride.
+#define GOLDEN_RATIO 0x9e3779b9
+
 #if defined SYSTEM_CALLS
 #include "system.h"
 enum { SLOT_BYTES = 256 * KIB, POOLED = 32, LEASES = 1024 };
@@ -24,7 +27,7 @@ enum { SLOT_BYTES = 18 * KIB, POOLED = 1, LEASES = POOLED };
 
 // The right to one slot. Other threads read it, so all its accesses are atomic.
 typedef struct {
-  uint32_t is_taken;
+  _Alignas(LINE) uint32_t is_taken;
   // What the holder has mapped, for the bound on each thread.
   uint32_t thread, mapped_bytes;
 } Lease;
@@ -89,13 +92,23 @@ INLINE char *map_array(Lease *, size_t, Mapping *) { return NULL; }
 
 #endif
 
+// A slot that another core had last costs a short loop more than all the rest.
+// So each thread starts its search at one of its own, by where its stack is.
+INLINE size_t usual_slot(void) {
+  char local;
+  uint32_t hash = (uint32_t)((uintptr_t)&local / MIB) * GOLDEN_RATIO;
+  return (hash >> 27) % POOLED;
+}
+
 // A free lease, or null. One beyond the pool's slots needs a mapping.
 INLINE Lease *take_lease(bool may_map) {
-  size_t count = may_map ? LEASES : POOLED;
-  for (Lease *lease = pool.leases; lease < pool.leases + count; lease++)
+  size_t count = may_map ? LEASES : POOLED, first = usual_slot();
+  for (size_t tried = 0; tried < count; tried++) {
+    Lease *lease = &pool.leases[tried ^ first];
     if (!READ(lease->is_taken) &&
         !__atomic_exchange_n(&lease->is_taken, 1, __ATOMIC_ACQUIRE))
       return lease;
+  }
   return NULL;
 }
 

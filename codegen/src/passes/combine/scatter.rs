@@ -201,7 +201,14 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
                 builder.set(Variable { address, ty: new.ty() }, new);
                 older
             });
-            update.apply(builder, older_cell, from_total(builder, older_term, update.access.ty()));
+            let is_empty = builder.compare(LLVMIntEQ, older_cell, cell.ty().null());
+            let older_term = from_total(builder, older_term, update.access.ty());
+            builder.either(
+                is_empty,
+                Odds::Rarely,
+                || {},
+                || update.apply(builder, older_cell, older_term),
+            );
         };
         let is_over = builder.compare(LLVMIntEQ, countdown, word.null());
         builder.either(is_over, Odds::Rarely, call, exchange);
