@@ -30,8 +30,10 @@ mod nvidia;
 mod report;
 mod source;
 mod sweep;
+mod variables;
 mod walk;
 
 pub use self::error::Error;
 pub use self::report::{Frame, Lowering, Options, Report, Site, Space, Unread};
+pub use self::variables::Variables;
 pub use self::walk::{read_bytes, read_file};

@@ -48,6 +48,7 @@ enum Kind {
     /// A local label in code, which may say that data or code starts.
     Label,
     DataInCode,
+    Variable,
     Other,
 }
 
@@ -78,7 +79,7 @@ impl<'a> Symbols<'a> {
                         Some("$x") => marks.push((symbol.address, false)),
                         _ => {}
                     },
-                    Kind::Other => {}
+                    Kind::Variable | Kind::Other => {}
                 }
             }
         }
@@ -116,6 +117,14 @@ impl<'a> Symbols<'a> {
     /// Each function's address and name, those that are imported too.
     pub fn functions(&self) -> impl Iterator<Item = (u64, Cow<'_, str>)> {
         self.functions.iter().map(|&it| (self.get(it).address, self.name(it)))
+    }
+
+    /// Each variable's addresses and name.
+    pub fn variables(&self) -> impl Iterator<Item = (Range<u64>, Cow<'_, str>)> {
+        self.tables.iter().flat_map(|table| {
+            let variables = table.symbols.iter().filter(|it| it.kind == Kind::Variable);
+            variables.map(|it| (it.address..it.address.saturating_add(it.size), table.name(it)))
+        })
     }
 
     pub fn imports(&self) -> impl Iterator<Item = Cow<'_, str>> {
@@ -182,6 +191,7 @@ impl<'a> Table<'a> {
             let is_local = raw.st_bind() == elf::STB_LOCAL;
             let kind = match raw.st_type() {
                 _ if index == elf::SHN_UNDEF => Kind::Undefined,
+                elf::STT_OBJECT if section.is_some_and(|it| !it.is_code()) => Kind::Variable,
                 _ if !section.is_some_and(Section::is_code) => Kind::Other,
                 elf::STT_NOTYPE if is_local => Kind::Label,
                 elf::STT_NOTYPE | elf::STT_FUNC | elf::STT_GNU_IFUNC => Kind::Function { is_local },

@@ -1,7 +1,8 @@
 //! Writes results and messages.
 
+use std::env;
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind, Seek, Write};
+use std::io::{self, ErrorKind, IsTerminal, Seek, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
@@ -19,6 +20,11 @@ impl<F: FnOnce(&mut dyn Write) -> io::Result<()>> Fill for F {}
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
 pub fn print(bytes: &[u8]) -> Result<()> {
     stream(|to| to.write_all(bytes))
+}
+
+/// Whether what [`print`] writes may have colours.
+pub fn is_coloured() -> bool {
+    io::stdout().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 fn stream(fill: impl Fill) -> Result<()> {

@@ -11,10 +11,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use atomcc_audit::{Options, Report, Unread};
 use atomcc_codegen::record::VERSION;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use crate::output;
-use crate::reporting::{Failure, GateOptions, Tool, html, sarif};
+use crate::reporting::{Failure, Format, GateOptions, Tool, html, sarif};
 
 #[derive(Args)]
 pub struct Audit {
@@ -29,14 +29,6 @@ pub struct Audit {
     listing: bool,
     #[command(flatten)]
     gate: GateOptions,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Sarif,
-    Html,
 }
 
 impl Audit {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use atomcc_codegen::record::{Atomic, Place};
 
+use super::cell::{self, LEGEND, lowering_and_cost};
 use super::report::{Report, rows};
-use super::table::{self, Cell, LEGEND, lowering_and_cost};
 use super::wording::{fate, finding_headline, subject, suggestion};
+use crate::reporting::table::{self, Cell};
 use crate::reporting::{position, visible};
 
 pub fn render(report: &Report, coloured: bool) -> String {
@@ -58,7 +59,7 @@ pub fn render(report: &Report, coloured: bool) -> String {
 /// It names an ordering other than `relaxed`, and the memory where that tells outcomes apart.
 fn cell(outcomes: &[&Atomic]) -> Cell {
     let spaces_differ = outcomes.iter().any(|it| it.space != outcomes[0].space);
-    Cell::of(outcomes, |atomic| {
+    cell::of(outcomes, |atomic| {
         let ordering = atomic.ordering.as_deref().filter(|&it| it != "relaxed");
         let scope = ordering.and(atomic.scope.as_deref()).filter(|&it| it != "system");
         let space = atomic.space.as_deref().filter(|_| spaces_differ);

@@ -1,5 +1,6 @@
 //! `atomtool explain`: compiles, and shows the decisions that the compiles made.
 
+mod cell;
 mod comparison;
 mod compile;
 mod database;
@@ -10,19 +11,17 @@ mod plan;
 mod refusal;
 mod report;
 mod retarget;
-mod table;
 mod text;
 mod unit;
 mod wording;
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use self::compile::Compiler;
 use self::database::Project;
@@ -30,7 +29,7 @@ use self::report::Report;
 use self::retarget::Processor;
 use self::unit::Unit;
 use crate::output;
-use crate::reporting::{GateOptions, Tool, html, sarif};
+use crate::reporting::{Format, GateOptions, Tool, html, sarif};
 
 #[derive(Args)]
 pub struct Explain {
@@ -51,14 +50,6 @@ pub struct Explain {
     /// Arguments for atomcc; with -p, they follow each file's own
     #[arg(last = true, value_name = "CLANG_ARGS")]
     arguments: Vec<OsString>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Sarif,
-    Html,
 }
 
 impl Explain {
@@ -88,8 +79,7 @@ impl Explain {
         let report = Report::gather(&here, units.iter().zip(outcomes), omissions);
         let outline = outline::of(&report);
         let verdict = gate.judge(&outline);
-        let coloured = io::stdout().is_terminal()
-            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let coloured = output::is_coloured();
         let shown = match self.format {
             Format::Text if self.compare.is_empty() => text::render(&report, coloured),
             Format::Text => comparison::render(&report, coloured),

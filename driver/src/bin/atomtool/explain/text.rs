@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::Level;
 use atomcc_codegen::record::{Atomic, Callee, Place};
 
+use super::cell::{self, LEGEND, lowering_and_cost};
 use super::outline::kind_of;
 use super::report::{Report, alike, costliest_first};
-use super::table::{self, Cell, LEGEND, lowering_and_cost};
 use super::wording::{self, finding_headline, headline, hint_headline, unread_headline};
-use crate::reporting::{
-    Note, Sources, count, function_name, position, short_name, visible, word_length,
-};
+use crate::reporting::table::{self, Cell};
+use crate::reporting::{Note, Snippets, count, function_name, position, short_name};
 
 /// How many entries a table of the summary names.
 const COSTLIEST: usize = 10;
@@ -21,14 +20,12 @@ const COSTLIEST: usize = 10;
 const CALLS: usize = 4;
 
 struct Writer {
-    renderer: Renderer,
-    sources: Sources,
+    snippets: Snippets,
     text: String,
 }
 
 pub fn render(report: &Report, coloured: bool) -> String {
-    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-    let mut writer = Writer { renderer, sources: Sources::default(), text: String::new() };
+    let mut writer = Writer { snippets: Snippets::new(coloured), text: String::new() };
     // Accesses are many, and most are as cheap as they look.
     let is_notable = |access: &Atomic| {
         kind_of(access).is_some() || !access.findings.is_empty() || access.suggestion.is_some()
@@ -78,18 +75,7 @@ impl Writer {
 
     fn show(&mut self, warns: bool, title: &str, at: &Place, notes: &[Note]) {
         let level = if warns { Level::WARNING } else { Level::NOTE };
-        let (file, title) = (visible(&at.file), level.primary_title(visible(title)));
-        let group: Group = match self.sources.around(at) {
-            Some((before, after)) => {
-                let word = before.len()..before.len() + word_length(&after);
-                let snippet = Snippet::source(before + &after).line_start(at.line as usize);
-                title.element(snippet.path(file).annotation(AnnotationKind::Primary.span(word)))
-            }
-            None => title.element(Origin::path(file).line(at.line as usize)),
-        };
-        let notes =
-            notes.iter().map(|(label, note)| Level::NOTE.with_name(*label).message(visible(note)));
-        self.text += &(self.renderer.render(&[group.elements(notes)]) + "\n\n");
+        self.text += &(self.snippets.render(level, title, at, notes) + "\n\n");
     }
 }
 
@@ -122,7 +108,7 @@ fn costliest(title: &str, atomics: &[Atomic], coloured: bool) -> String {
         let at = &atomic.place;
         let what = [position(at), wording::subject(atomic), at.target.clone()].map(Cell::plain);
         let how = [atomic.heat.clone(), wording::semantics(atomic).unwrap_or_default()];
-        let outcome = Cell::of(&[atomic], lowering_and_cost);
+        let outcome = cell::of(&[atomic], lowering_and_cost);
         what.into_iter().chain([outcome]).chain(how.map(Cell::plain)).collect()
     };
     let rows: Vec<_> = sorted.iter().take(COSTLIEST).map(row).collect();

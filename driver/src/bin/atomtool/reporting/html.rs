@@ -1,5 +1,4 @@
-//! An outline as one page that needs nothing else. Its script builds the page from the data, and
-//! only ever sets text.
+//! An outline as one page.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::entry::{Entry, Outline, function_name};
 use super::function::short_name;
+use super::page::{Page, excerpt};
 use super::sources::Sources;
 
 /// How many lines are shown on each side of one that the report names.
@@ -14,33 +14,18 @@ const CONTEXT: u32 = 4;
 
 pub fn render(outline: &Outline) -> String {
     let sources = Sources::default();
-    let files = named_lines(outline).into_iter().map(|(file, named)| {
-        let near = named
-            .iter()
-            .flat_map(|line| line.saturating_sub(CONTEXT).max(1)..=line.saturating_add(CONTEXT));
-        let lines = near.collect::<BTreeSet<_>>().into_iter().filter_map(|number| {
-            let text = sources.line(file, number);
-            (text.is_some() || named.contains(&number)).then(|| json!([number, text]))
-        });
-        json!({"name": file, "lines": lines.collect::<Vec<_>>()})
-    });
+    let files = named_lines(outline).into_iter();
     let mut data = json!({
         "targets": outline.targets,
         "failures": outline.failures,
         "notices": outline.notices,
     });
-    data["files"] = files.collect();
+    data["files"] = files.map(|(file, named)| excerpt(&sources, file, &named, CONTEXT)).collect();
     data["entries"] = outline.entries.iter().map(|it| entry(it, &sources)).collect();
 
-    // With no `<` in it, the data can neither end its element nor open a comment.
-    let data = data.to_string().replace('<', "\\u003c");
-    format!(
-        include_str!("page/page.html"),
-        tool = outline.tool.name(),
-        style = include_str!("page/page.css"),
-        script = include_str!("page/page.js"),
-        data = data,
-    )
+    let tool = outline.tool.name();
+    let body = &format!(include_str!("page/outline.html"), tool = tool);
+    Page { tool, body, style: "", script: include_str!("page/outline.js") }.render(&data)
 }
 
 fn entry(entry: &Entry, sources: &Sources) -> Value {

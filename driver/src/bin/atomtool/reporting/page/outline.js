@@ -1,30 +1,7 @@
-"use strict";
-const byId = (id) => document.getElementById(id);
-const report = JSON.parse(byId("data").textContent);
-
 /** Only this many rows of the grid, and the source near the selected line, are ever built. */
 const PAGE = 100;
 const SOURCE_LINES = 120;
 
-/** Children that are strings become text nodes, so nothing from the source is ever markup. */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  for (const child of children.flat(2).filter((it) => it || it === 0)) {
-    made.append(child);
-  }
-  return made;
-}
-
-function group(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    groups.has(key) ? groups.get(key).push(item) : groups.set(key, [item]);
-  }
-  return groups;
-}
-
-const position = (it) => (it.line ? `${it.file}:${it.line}` : it.file);
 const label = (it) => it.outcome + (it.promised ? " ◆" : "") + (it.findings.length ? " !" : "");
 const figure = ({ cost }) => cost && `${cost.is_estimate ? "~" : ""}${cost.cycles}`;
 
@@ -106,17 +83,12 @@ function showSource(entry) {
       .map(({ button }) => Object.assign(button, { tabIndex: -1 }));
     const badges = element("div", { className: "badges" }, buttons);
     badges.style.marginLeft = `${Math.max((text ?? "").search(/\S/), 0)}ch`;
-    const line = element("div", { className: "line" },
-      element("span", {}, number), element("code", {}, text ?? "(not quoted)"), badges);
-    line.classList.toggle("directive", /^\s*#\s*pragma/.test(text));
-    line.classList.toggle("after-gap", index > 0 && near[index - 1][0] !== number - 1);
+    const line = sourceLine([number, text], index, near);
+    line.append(badges);
     line.classList.toggle("marked", number === entry.line);
     return line;
   });
-  const source = element("div", { className: "source scroll" }, lines);
-  byId("files").replaceChildren(element("h2", {}, entry.file), source);
-  const marked = source.querySelector(".marked");
-  source.scrollTop = marked.offsetTop - (source.clientHeight - marked.offsetHeight) / 2;
+  showLines(entry.file, lines);
 }
 
 function select(entry) {
@@ -149,9 +121,7 @@ function describe(entry) {
   const callee = (it) => element("li", {},
     element("code", {}, it.function), " ", element("small", { title: it.file }, position(it).split("/").pop()),
     it.text && element("code", { className: "quoted" }, it.text));
-  const paragraph = ([, text]) =>
-    element("p", {}, text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part)));
-  const note = (title, ...body) => [element("dt", {}, title), element("dd", { className: title }, body)];
+  const paragraph = ([, text]) => element("p", {}, prose(text));
   const notes = [...group(entry.notes, ([title]) => title)].map(([title, those]) => note(title, those.map(paragraph)));
   return [
     element("h2", {}, entry.headline),
