@@ -9,6 +9,7 @@ mod ir;
 mod manual;
 mod migrate;
 mod output;
+mod profile;
 mod reporting;
 mod rules;
 
@@ -31,6 +32,8 @@ enum Command {
     Explain(explain::Explain),
     /// List the atomics and CAS loops in machine code from any compiler
     Audit(audit::Audit),
+    /// Say which atomics took a run's time, and which line would make it faster
+    Profile(profile::Profile),
     /// Check a module's atomic metadata, accesses, scopes and casts
     Verify(ir::Verify),
     /// Verify a module, lower every atomicrmw, and print the IR
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Explain(command) => command.run(),
         Command::Audit(command) => command.run(),
+        Command::Profile(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Lower(command) => command.run(),
         Command::Rules(command) => command.run(),

@@ -1,0 +1,82 @@
+//! From the CPU time that some probes would save to the speed-up of the whole program.
+
+use std::collections::BTreeMap;
+
+use super::cost;
+use super::site::{Part, Profile, Run};
+
+/// What a cure would do to one probe in one run.
+#[derive(Clone, Copy)]
+pub struct Effect<'a> {
+    pub site: usize,
+    pub run: usize,
+    pub part: &'a Part,
+    /// The CPU time that it would still take.
+    pub remaining: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Gain {
+    pub expected: f64,
+    /// If sampling has overstated the probes' time by one standard error.
+    pub cautious: f64,
+}
+
+/// How long each run would have taken with no probes.
+pub struct Baseline<'a> {
+    runs: &'a [Run],
+    walls: Vec<f64>,
+}
+
+impl<'a> Baseline<'a> {
+    pub fn of(profile: &'a Profile) -> Self {
+        let mut probes = vec![vec![]; profile.runs.len()];
+        for visit in profile.sites.iter().flat_map(|site| &site.visits) {
+            let parts = visit.parts.iter().filter(|part| part.seconds > 0.0);
+            probes[visit.run].extend(parts.map(|part| (part, part.count as f64 * cost::PROBE)));
+        }
+        let without = |(run, probes): (&Run, Vec<_>)| {
+            (run.wall - elapsed(run, probes.into_iter())).max(run.wall / 2.0)
+        };
+        Self { runs: &profile.runs, walls: profile.runs.iter().zip(probes).map(without).collect() }
+    }
+
+    pub fn gain(&self, effects: &[Effect]) -> Gain {
+        let sum = |of: &dyn Fn(&Effect) -> f64| effects.iter().map(of).sum::<f64>();
+        let seconds = sum(&|it| it.part.seconds);
+        let uncontended =
+            sum(&|it| it.part.seconds.min(it.part.count as f64 * self.runs[it.run].atomic));
+        let at_least = (seconds - sum(&|it| it.part.variance).sqrt()).max(uncontended);
+        let caution = if seconds > 0.0 { at_least / seconds } else { 0.0 };
+        Gain { expected: self.speed_up(effects, 1.0), cautious: self.speed_up(effects, caution) }
+    }
+
+    fn speed_up(&self, effects: &[Effect], scale: f64) -> f64 {
+        let mut of_runs = BTreeMap::<_, Vec<_>>::new();
+        effects.iter().for_each(|effect| of_runs.entry(effect.run).or_default().push(effect));
+        let saved_in = |(index, own): (usize, Vec<&Effect>)| {
+            let run = &self.runs[index];
+            let saved = own.iter().map(|it| (it.part, scale * (it.part.seconds - it.remaining)));
+            let left = elapsed(run, own.iter().map(|it| (it.part, it.remaining)));
+            elapsed(run, saved).min(self.walls[index] - left)
+        };
+        let before: f64 = self.walls.iter().sum();
+        let after = before - of_runs.into_iter().map(saved_in).sum::<f64>();
+        if after > 0.0 { before / after } else { 1.0 }
+    }
+}
+
+/// The wall time of some CPU time, which is spread over the threads as each probe's count is.
+fn elapsed<'a>(run: &Run, times: impl Iterator<Item = (&'a Part, f64)>) -> f64 {
+    let mut of_slots = BTreeMap::<_, f64>::new();
+    for (part, seconds) in times {
+        part.slots
+            .iter()
+            .for_each(|(slot, own)| *of_slots.entry(slot).or_default() += seconds * own);
+    }
+    let all: f64 = of_slots.values().sum();
+    let busiest = of_slots.values().fold(f64::MIN_POSITIVE, |most, it| most.max(it.abs()));
+    // Threads that run beside these gain nothing, and the program still waits for them.
+    let at_once = (all.abs() / busiest).max(run.cpu / run.wall);
+    all / at_once.clamp(1.0, run.processors)
+}
