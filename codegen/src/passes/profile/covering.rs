@@ -1,5 +1,7 @@
 //! Where a pragma would have to stand for `combine` to gather an update over a loop.
 
+use std::path::Path;
+
 use crate::ir::probe::Covering;
 use crate::ir::trace::TracedFrame;
 
@@ -9,10 +11,13 @@ pub fn of(frames: &[TracedFrame], file: &str, line: u32) -> Option<Covering> {
     let holds_loop = |(index, frame): (usize, &TracedFrame)| {
         // An OpenMP region's function starts after the pragma that its loop is placed at.
         let starts_earlier = frame.at.function.line <= line || index + 1 == frames.len();
-        frame.is_in_loop && frame.at.file == file && starts_earlier && line <= frame.at.line
+        // The loop's file is named as it was given, and a frame's has its folder too.
+        let is_in_file = Path::new(&frame.at.file).ends_with(file.trim_start_matches("./"));
+        frame.is_in_loop && is_in_file && starts_earlier && line <= frame.at.line
     };
     let index = frames.iter().enumerate().position(holds_loop)?;
     let (beneath, owner) = (&frames[..index], &frames[index]);
+    let file = owner.at.file.as_str();
     let has_helper = |frames: &[TracedFrame]| frames.iter().any(|frame| !frame.is_wrapper);
 
     let is_body =
