@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use atomcc_codegen::probe::Counted;
+
 use super::cost;
 use super::site::{Part, Profile, Run};
 
@@ -32,7 +34,7 @@ impl<'a> Baseline<'a> {
     pub fn of(profile: &'a Profile) -> Self {
         let mut probes = vec![vec![]; profile.runs.len()];
         for visit in profile.sites.iter().flat_map(|site| &site.visits) {
-            let parts = visit.parts.iter().filter(|part| part.seconds > 0.0);
+            let parts = visit.parts.iter().filter(|part| part.probe.counts != Counted::Gathered);
             probes[visit.run].extend(parts.map(|part| (part, part.count as f64 * cost::PROBE)));
         }
         let without = |(run, probes): (&Run, Vec<_>)| {
