@@ -66,6 +66,7 @@ class Witness:
         qualifier = rf"\b(ld|st|atom)\.\S*{re.escape(self.spelling[1:])}\."
         return {
             "FencedNonTemporal": r"\tdmb\tishld.*\tldnp\t",
+            "UnindexedNonTemporal": r"\tstnp\t",
             "NonTemporalZeros": r"\tstnp\t",
             "Sve": r"\t(ld|st)nt1d\t",
             "FencedSve": r"\tdmb\tishld.*\tldnt1d\t",

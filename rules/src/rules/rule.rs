@@ -182,6 +182,8 @@ pub enum HintAction {
     NonTemporal,
     /// `!nontemporal` on a load, and an acquire fence before its loop.
     FencedNonTemporal,
+    /// `!nontemporal` on a store whose address is hidden from the backend, which then indexes nothing.
+    UnindexedNonTemporal,
     /// `!nontemporal` on a store of zeros, which come from a register that the backend cannot read.
     NonTemporalZeros,
     /// SVE's `ldnt1` or `stnt1`.

@@ -57,6 +57,13 @@ let AddedComplexity = 1, Does = FencedNonTemporal in
 def StreamAfterBarrier : Stream<
     !strconcat("the access is an ldnp", AfterBarrier), [DependentLoad]>;
 
+// The backend would fold the pointer's increment into a str, and lose the hint.
+let AddedComplexity = 1, Does = UnindexedNonTemporal in
+def StreamShort : Stream<
+    "the access is an stnp",
+    [Need<AllOf<[Stores, Not<BytesAtLeast<32>>, Not<ZeroVector>]>,
+          "it needs a store of one register">]>;
+
 // The backend would store them from the zero register, and lose the hint.
 let AddedComplexity = 1, Does = NonTemporalZeros, Spelling = "w" in
 def StreamZeros : Stream<"the access is an stnp, from a vector register",

@@ -35,8 +35,9 @@ class Need<Predicate holds, string otherwise> {
 // src/rules/rule.rs says what each is.
 class Action;
 foreach name = ["Ordinary", "NonTemporal", "FencedNonTemporal",
-                "NonTemporalZeros", "Sve", "FencedSve", "Streaming", "Eviction",
-                "Prefetch", "MadePolicy", "GivenPolicy"] in
+                "UnindexedNonTemporal", "NonTemporalZeros", "Sve", "FencedSve",
+                "Streaming", "Eviction", "Prefetch", "MadePolicy",
+                "GivenPolicy"] in
   def name : Action;
 
 // How to honour `key(value)`; an empty value stands for any. Of the rules whose

@@ -193,9 +193,13 @@ impl<'ctx> FunctionLowering<'_, 'ctx> {
                     mark_nontemporal(instruction, rule.spelling.parse().ok())
                 }
                 HintAction::Sve | HintAction::FencedSve => sve::rewrite(self.builder, instruction),
-                HintAction::NonTemporalZeros => {
+                HintAction::UnindexedNonTemporal | HintAction::NonTemporalZeros => {
                     let store = Access::store(instruction).expect("the rule needs a store");
-                    stream::hide_zeros(self.builder, store, site.bytes, rule.spelling);
+                    match rule.action == HintAction::NonTemporalZeros {
+                        true => stream::hide_zeros(self.builder, store, site.bytes, rule.spelling),
+                        false => stream::hide_shuffles(self.builder, instruction),
+                    }
+                    stream::hide_address(self.builder, store);
                     mark_nontemporal(instruction, None);
                 }
                 HintAction::Streaming => {

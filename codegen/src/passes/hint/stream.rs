@@ -45,6 +45,15 @@ pub fn hide_zeros<'ctx>(builder: &Builder<'_, 'ctx>, store: Access<'ctx>, bytes:
     store.set_value(builder.inline_asm("", &constraints, &[ty], &[ty.null()], AsmEffect::None)[0]);
 }
 
+/// Passes a store's address through empty assembly, so that no increment can be folded into the store.
+pub fn hide_address<'ctx>(builder: &Builder<'_, 'ctx>, store: Access<'ctx>) {
+    builder.move_before(store.instruction());
+    let pointer = store.pointer();
+    store.set_pointer(
+        builder.inline_asm("", "=r,0", &[pointer.ty()], &[pointer], AsmEffect::None)[0],
+    );
+}
+
 /// Tests the address, and keeps the ordinary store for one that is not aligned. The backend would
 /// make `movnti`s of it, which are slower than not streaming at all.
 fn copy_for_aligned_address<'ctx>(

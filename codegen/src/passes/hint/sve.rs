@@ -31,7 +31,10 @@ pub fn rewrite<'ctx>(builder: &Builder<'_, 'ctx>, instruction: InstructionValue<
                 builder.call_intrinsic("llvm.vector.extract", &[ty, of.ty()], &[of, first_lane])
             }
         };
-        let mask = part(access.mask, builder.integer_type(1).scalable(per_register));
+        let predicate = builder.integer_type(1).scalable(per_register);
+        let is_full = access.mask == access.mask.ty().full_mask();
+        let mask =
+            if is_full { all_lanes(builder, predicate) } else { part(access.mask, predicate) };
         let mut pointer = access.pointer;
         if index > 0 {
             let vscale = builder.call_intrinsic("llvm.vscale", &[first_lane.ty()], &[]);
@@ -71,6 +74,23 @@ pub fn rewrite<'ctx>(builder: &Builder<'_, 'ctx>, instruction: InstructionValue<
     } else {
         loaded
     });
+}
+
+/// The backend would make an ordinary access of one whose mask it knows to be full. It does not see
+/// that a register's bytes are always a multiple of four.
+fn all_lanes<'ctx>(builder: &Builder<'_, 'ctx>, predicate: Type<'ctx>) -> Value<'ctx> {
+    const MULTIPLE_OF_FOUR: i64 = 29;
+    let (of_bytes, pattern) = (
+        builder.integer_type(1).scalable(GRANULE as u32),
+        builder.integer_type(32).constant(MULTIPLE_OF_FOUR),
+    );
+    let bytes = builder.call_intrinsic("llvm.aarch64.sve.ptrue", &[of_bytes], &[pattern]);
+    match predicate == of_bytes {
+        true => bytes,
+        false => {
+            builder.call_intrinsic("llvm.aarch64.sve.convert.from.svbool", &[predicate], &[bytes])
+        }
+    }
 }
 
 fn unmasked<'ctx>(

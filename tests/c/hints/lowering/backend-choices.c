@@ -11,16 +11,19 @@ typedef float Loose __attribute__((vector_size(16), aligned(4)));
 
 // ARM: is applied: the access is an stnp, from a vector register
 // ARM: is dropped: under strict alignment
-// ARM: is applied: the access is an ldnp or an stnp
+// ARM-COUNT-2: is applied: the access is an stnp [
 // ARM-LABEL: zeros:
 // ARM:       stnp
 // ARM-LABEL: loose:
 // ARM-NOT:   stnp
 // ARM-LABEL: aligned:
 // ARM:       stnp
+// ARM-LABEL: advancing:
+// ARM:       stnp
 void zeros(Four *p) { STREAM *p = (Four){0}; }
 void loose(Loose *p, Four v) { STREAM *p = v; }
 void aligned(Four *p, Four v) { STREAM *p = v; }
+Four *advancing(Four *p, Four v) { STREAM *p++ = v; return p; }
 #else
 #define GLOBAL __attribute__((address_space(1)))
 

@@ -3,6 +3,7 @@
 // DEFINE: %{compile} = %atomcc --target=aarch64-linux-gnu -march=armv8-a+sve -O2 %s
 // RUN: %{compile} -S -o - -Rpass=atomcc 2> %t.remarks | FileCheck %s --implicit-check-not=dmb --implicit-check-not=nt1
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
+// RUN: %{compile} -mcpu=neoverse-v2 -DV2 -S -o - | FileCheck %s --check-prefix=V2
 // RUN: %{compile} -fuse-ld=lld -static -o %t
 // RUN: qemu-aarch64 -cpu max,sve-default-vector-length=16 %t
 // RUN: qemu-aarch64 -cpu max,sve-default-vector-length=64 %t
@@ -47,6 +48,20 @@ BOTH(pointers, char *, 2, enable, to[i] = from[i] + i)
 
 // REMARK-DAG: sve.c:[[@LINE+1]]:{{.*}} on a store is dropped: {{.*}} does not fill whole SVE registers
 BOTH(half_register, char, 8, enable, to[i] = from[i] + 1)
+
+// A load whose value is only tested has no mask, and the backend would then make an ld1b of it.
+// V2-LABEL: {{^}}tested:
+// V2:       ldnt1w
+// V2-NOT:   ld1b
+// V2:       .Lfunc_end
+#ifdef V2
+FUNCTION(tested, float) {
+#pragma clang cache_hint load(from) reuse(none)
+  for (long i = 0; i < n; i++)
+    if (from[i] > 0)
+      to[i] = 2 * from[i];
+}
+#endif
 
 // The address of each load comes from another load, in the same loop.
 // CHECK-LABEL: {{^}}dependent:
