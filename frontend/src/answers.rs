@@ -1,8 +1,9 @@
 //! What the middle-end may ask while it resolves the marks.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
+use atomcc_codegen::record::Setting;
 use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, Receiver, SourceSite};
 use atomcc_pragma::flags::Flags;
 use atomcc_pragma::hint::HintFormat;
@@ -28,6 +29,8 @@ pub struct Answers<'a> {
     pub around: HashMap<String, u32>,
     /// Where the source's atomics are, by [`Clang::offset`].
     pub atomics: OnceCell<BTreeSet<u32>>,
+    /// What each number from [`FrontEnd::origins`] stands for.
+    pub recorded: RefCell<HashMap<u32, Vec<Setting>>>,
 }
 
 impl FrontEnd for Answers<'_> {
@@ -93,14 +96,19 @@ impl FrontEnd for Answers<'_> {
     }
 
     fn origins(&self, site: u32, call: Option<u32>, options: Option<AtomicOptions>) -> Option<u32> {
-        self.flags.report.as_ref()?;
+        self.flags.traces_options().then_some(())?;
         let written = options.unwrap_or_else(|| self.site(site).in_force.written());
-        self.compilation.add_origins(self.origins.settings(
-            self.clang,
-            written,
-            self.flags.options,
-            site,
-            call,
-        ))
+        let settings = self.origins.settings(self.clang, written, self.flags.options, site, call);
+        let mut recorded = self.recorded.borrow_mut();
+        let number = self.compilation.add_origins(settings.clone());
+        let number = number.unwrap_or(recorded.len() as u32);
+        recorded.insert(number, settings);
+        Some(number)
+    }
+
+    fn promised_at(&self, origins: u32, option: &str) -> Option<(String, u32)> {
+        let recorded = self.recorded.borrow();
+        let setting = recorded.get(&origins)?.iter().find(|setting| setting.name == option)?;
+        setting.file.clone().zip(setting.line)
     }
 }

@@ -1,4 +1,4 @@
-//! Who wrote each option that is in force at a site. Only a report asks.
+//! Who wrote each option that is in force at a site. Only a report and `-fatomic-check` ask.
 
 use std::collections::HashMap;
 

@@ -183,7 +183,7 @@ impl Session {
             in_force,
             self.scopes.blocks().last(),
         );
-        if self.flags.report.is_some() {
+        if self.flags.traces_options() {
             self.origins.add_site(number, self.scopes.blocks(), &self.pragmas);
         }
         if may_be_atomic {
@@ -254,6 +254,7 @@ impl Session {
             functions,
             around,
             atomics,
+            recorded: Default::default(),
         };
         if !self.flags_repair() && pragmas.any_reaches_calls() {
             unrepaired::warn(clang, module, functions, &self.operators);
@@ -283,7 +284,7 @@ impl Session {
                 Some(body.end),
             );
             self.usage.unmarked_site_in(blocks.iter().copied(), number);
-            if self.flags.report.is_some() {
+            if self.flags.traces_options() {
                 self.origins.add_site(number, blocks.into_iter().rev(), &self.pragmas);
             }
             around.insert(name, number);

@@ -72,6 +72,11 @@ pub fn parse<'a>(flags: impl IntoIterator<Item = &'a str>) -> (Flags, Vec<FlagDi
             },
         }
     }
+    if parsed.profiles && parsed.checks {
+        let message = "'-fatomic-profile' cannot be used with '-fatomic-check', whose own time it \
+                       would measure; build the program once with each";
+        diagnostics.push((Severity::Error, message.into()));
+    }
     (parsed, diagnostics)
 }
 
@@ -91,6 +96,11 @@ impl Flags {
     /// Whether the code gets calls to the runtime.
     pub fn instruments(&self) -> bool {
         self.profiles || self.checks
+    }
+
+    /// Whether anyone asks where each atomic's options were set.
+    pub fn traces_options(&self) -> bool {
+        self.report.is_some() || self.checks
     }
 
     fn merge_list(&mut self, list: &str, diagnostics: &mut Vec<FlagDiagnostic>) {

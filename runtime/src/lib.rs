@@ -18,6 +18,7 @@
 
 #![cfg_attr(standalone, no_std)]
 
+mod check;
 mod profile;
 pub mod system;
 

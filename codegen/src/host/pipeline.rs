@@ -20,7 +20,7 @@ use crate::passes::attach::SiteUsage;
 use crate::passes::hint::Goal;
 use crate::passes::inline_ptx::{self, Converted};
 use crate::passes::lower::{Options, Selection};
-use crate::passes::{attach, combine, hint, lower, profile, raise, repair, survey, verify};
+use crate::passes::{attach, check, combine, hint, lower, profile, raise, repair, survey, verify};
 use crate::report::listener::Report;
 
 /// What a host asks of the middle-end.
@@ -77,12 +77,14 @@ const PASSES: &[Pass] = &[
     Pass { name: "raise",        stage: Source,     alone: &[RAISE],          run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
     Pass { name: "settle-ptx",   stage: Source,     alone: &[],               run: settle_ptx },
+    Pass { name: "check",        stage: Source,     alone: &[],               run: add_checks },
     Pass { name: "read-loops",   stage: At(Start),  alone: &[],               run: read_loops },
     Pass { name: "backoff",      stage: At(Start),  alone: &[],               run: back_off },
     Pass { name: "verify",       stage: At(Start),  alone: &[VERIFY],         run: verify_module },
     Pass { name: "keep-options", stage: At(Start),  alone: &[],               run: preserve_options },
     Pass { name: "split-copies", stage: At(Start),  alone: &[],               run: split_hinted_copies },
     Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
+    Pass { name: "trim-checks",  stage: At(Midway), alone: &[],               run: trim_checks },
     Pass { name: "advise",       stage: At(Midway), alone: &[],               run: advise_combining },
     Pass { name: "history",      stage: At(Midway), alone: &[],               run: note_history },
     Pass { name: "combine",      stage: At(Midway), alone: &[COMBINE],        run: combine_updates },
@@ -283,6 +285,14 @@ fn annotate_rest<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> 
     let Some(options) = run.settings.command_line else { return false };
     attach::annotate_rest(run.module, options, run.front_end, events);
     true
+}
+
+fn add_checks<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
+    run.settings.checks && check::run(run.module, run.front_end, run.settings.command_line, events)
+}
+
+fn trim_checks(run: &mut Run, _: &dyn Listener) -> bool {
+    run.settings.checks && !run.machine.unoptimized && check::trim(run.module)
 }
 
 fn read_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {

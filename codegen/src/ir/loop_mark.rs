@@ -21,7 +21,7 @@ const INTRINSIC: &str = "llvm.annotation";
 const DECLARATION: &str = "llvm.annotation.i32.p0";
 
 /// What a mark says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mark {
     /// The source loop with this number starts here.
     Loop(u32),
@@ -73,6 +73,17 @@ pub fn is_mark(instruction: InstructionValue) -> bool {
 pub fn may_be(instruction: InstructionValue, mark: Mark) -> bool {
     let number = || Value::from(instruction).operands().next().and_then(Value::as_integer);
     is_mark(instruction) && number().is_none_or(|number| number == u64::from(mark.number()))
+}
+
+/// Each mark in a module that has not been optimised, with what it says.
+pub fn all<'ctx>(module: &Module<'ctx>) -> Vec<(InstructionValue<'ctx>, Mark)> {
+    let read = |call: InstructionValue<'ctx>| {
+        let (number, text) = (u32::try_from(call.operand(0).as_integer()?).ok()?, call.operand(1));
+        let named = [Mark::Callers, Mark::UsersCode, Mark::LibrarysCode];
+        let mark = named.into_iter().find(|mark| mark.number() == number);
+        text.is_zero().then_some((call, mark.unwrap_or(Mark::Loop(number))))
+    };
+    module.get_function(DECLARATION).into_iter().flat_map(llvm::calls_of).filter_map(read).collect()
 }
 
 /// Removes the marks, and leaves the user's own annotations, which have a text.

@@ -49,6 +49,8 @@ pub trait FrontEnd {
     /// For a report: records where a site's options were set, and numbers that record. `call` is
     /// the user's call, and `options` those that the atomic ends up with.
     fn origins(&self, site: u32, call: Option<u32>, options: Option<AtomicOptions>) -> Option<u32>;
+    /// For `-fatomic-check`: the file and line of the pragma that such a record has for an option.
+    fn promised_at(&self, origins: u32, option: &str) -> Option<(String, u32)>;
 }
 
 /// Who wrote a function, and so which of a caller's options go into it.

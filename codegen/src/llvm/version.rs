@@ -19,6 +19,9 @@ pub const IGNORE_DENORMAL_MODE: &str = "atomic.ignore.denormal.mode";
 pub(super) const READS_ARGUMENTS: u64 = 1;
 pub(super) const WRITES_ARGUMENTS: u64 = 2;
 
+/// The same for a function that touches only memory which the module cannot reach.
+pub const TOUCHES_OWN_MEMORY: u64 = 3 << 2;
+
 /// The operations of `atomicrmw`, with their names in the IR. Later versions add `fminimumnum` and
 /// `fmaximumnum`.
 pub(super) const UPDATES: [(LLVMAtomicRMWBinOp, &str); 21] = [

@@ -2,6 +2,7 @@
 //! knows neither the other passes nor how that is shown.
 
 pub mod attach;
+pub mod check;
 pub mod combine;
 pub mod hint;
 pub mod inline_ptx;

@@ -6,7 +6,7 @@ use atomcc_rules::model::Barrier;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use crate::ir::{clobber, loop_mark};
+use crate::ir::{clobber, loop_mark, team};
 use crate::llvm::{
     self, Access, AccessKind, Effects, InstructionExt, MemIntrinsic, Opcode, Ordering, Type, Value,
 };
@@ -48,26 +48,6 @@ const HINTS: &[&str] = &[
     "llvm.var.annotation",
 ];
 
-/// The calls of OpenMP's runtime, less `__kmpc_`, that concern one thread and end no worksharing loop.
-const OPENMP_SOLO: &[&str] = &[
-    "atomic_",
-    "critical",
-    "dispatch_fini",
-    "dispatch_next",
-    "doacross_post",
-    "doacross_wait",
-    "end_critical",
-    "end_masked",
-    "end_master",
-    "end_ordered",
-    "flush",
-    "global_thread_num",
-    "masked",
-    "master",
-    "ordered",
-    "threadprivate_cached",
-];
-
 impl Hazard {
     /// `None` for an instruction that makes no difference.
     pub fn of(instruction: InstructionValue) -> Option<Self> {
@@ -79,7 +59,7 @@ impl Hazard {
             return Some(Self::of_access(access));
         }
         match Value::from(instruction).opcode()? {
-            _ if Self::is_team_barrier(instruction) => Some(Self::Barrier(Barrier::Team)),
+            _ if team::is_barrier(instruction) => Some(Self::Barrier(Barrier::Team)),
             Opcode::LLVMFence => Some(Self::Barrier(Barrier::Fence)),
             Opcode::LLVMCall => Self::of_call(instruction, effects),
             Opcode::LLVMVAArg => Some(Self::Plain { writes: true }),
@@ -89,22 +69,6 @@ impl Hazard {
             _ if effects.returns_twice => Some(Self::Irregular),
             _ if llvm::is_call(instruction) => Some(Self::Barrier(call(instruction))),
             _ => None,
-        }
-    }
-
-    /// Whether a team of threads may meet here, or leave a region of OpenMP's.
-    pub fn is_team_barrier(instruction: InstructionValue) -> bool {
-        let name = llvm::called_function(instruction).map(llvm::name_of).unwrap_or_default();
-        let has_body = |callee: FunctionValue| callee.get_first_basic_block().is_some();
-        match name.strip_prefix("__kmpc_") {
-            Some(rest) => !OPENMP_SOLO.iter().any(|solo| rest.starts_with(solo)),
-            None if name.starts_with("llvm.") => name.contains(".bar.") || name.contains("barrier"),
-            // On a GPU, code that cannot be seen may hold one.
-            None => {
-                llvm::is_call(instruction)
-                    && !llvm::called_function(instruction).is_some_and(has_body)
-                    && Effects::of(instruction).convergent
-            }
         }
     }
 
@@ -165,7 +129,7 @@ impl<'ctx> Callees<'ctx> {
         for inst in llvm::module_instructions(module) {
             if let Some(update) = used_update(inst) {
                 updates.entry(update.ty()).or_default().push(inst.function());
-            } else if Hazard::is_team_barrier(inst) {
+            } else if team::is_barrier(inst) {
                 barriers.push(inst.function());
             }
         }

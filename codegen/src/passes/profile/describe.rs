@@ -9,11 +9,12 @@ use atomcc_rules::rules::{Strategy, decide};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::covering;
 use super::target::{Form, Target};
-use super::{covering, exchange};
 use crate::ir::convert::{function_heat, op_of, order_of};
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
+use crate::ir::exchange;
 use crate::ir::gathered::History;
 use crate::ir::metadata::{self, Tag};
 use crate::ir::pointer::roots;

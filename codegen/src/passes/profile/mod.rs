@@ -8,7 +8,6 @@
 mod counters;
 mod covering;
 mod describe;
-mod exchange;
 mod expose;
 mod failures;
 mod target;

@@ -57,7 +57,7 @@ fn is_flag(field: InstructionValue) -> bool {
 }
 
 /// Some values, and those that they are computed from without a look at memory. In a fixed order.
-fn sources<'ctx>(values: impl IntoIterator<Item = Value<'ctx>>) -> Vec<Value<'ctx>> {
+pub fn sources<'ctx>(values: impl IntoIterator<Item = Value<'ctx>>) -> Vec<Value<'ctx>> {
     let (mut found, mut next): (Vec<_>, _) = (values.into_iter().collect(), 0);
     while let Some(&value) = found.get(next).filter(|_| next < BUDGET) {
         let is_phi = value.opcode() == Some(Opcode::LLVMPHI);

@@ -1,0 +1,153 @@
+//! Tells the runtime where `combine` would apply what is pending, before a loop has ended.
+
+use std::collections::{HashMap, HashSet};
+
+use inkwell::module::Linkage;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::interface::{DUE_IN_LIBRARY, DUE_UNDER_ON};
+use super::promises::Promises;
+use super::runtime::{Runtime, is_shared};
+use super::{atomics, calls};
+use crate::ir::loop_mark::{self, Mark};
+use crate::ir::team;
+use crate::llvm::{
+    self, Access, AccessKind, Effects, InstructionExt, Opcode, Ordering, Shape, Value, Variable,
+};
+
+/// A variable for each thread: [`DUE_IN_LIBRARY`] while a library's code runs, and 0 in its lambda.
+const OWNER: &str = "__atomcc_check_owner";
+
+pub struct Due<'a, 'ctx> {
+    runtime: &'a Runtime<'a, 'ctx>,
+    promises: &'a Promises<'a>,
+    marks: HashMap<InstructionValue<'ctx>, Mark>,
+    /// The functions that may run while updates under `on` are pending.
+    under_on: HashSet<FunctionValue<'ctx>>,
+    /// The same for updates over a library's loop.
+    in_library: HashSet<FunctionValue<'ctx>>,
+}
+
+impl<'a, 'ctx> Due<'a, 'ctx> {
+    pub fn of(runtime: &'a Runtime<'a, 'ctx>, promises: &'a Promises<'a>) -> Self {
+        let module = runtime.builder.module();
+        let marks: HashMap<_, _> = loop_mark::all(module).into_iter().collect();
+        // Another translation unit's loop may run this copy of an inline function.
+        let shared = || module.get_functions().filter(|&function| is_shared(function));
+        let is_on = |&at: &_| promises.combine(at).is_some_and(|combine| !combine.is_reduction());
+        let updates = llvm::module_instructions(module).filter(is_on).map(|at| at.function());
+        let loops = llvm::with_callers(updates, |_| true);
+        let owners = marks.iter().filter(|(_, mark)| !matches!(mark, Mark::Loop(_)));
+        let under_on = with_callees(loops.into_iter().chain(shared()));
+        let in_library = with_callees(owners.map(|(call, _)| call.function()).chain(shared()));
+        Self { runtime, promises, marks, under_on, in_library }
+    }
+
+    /// A signal handler is no part of the loop that it interrupts.
+    pub fn instrument_entry(&self, function: FunctionValue<'ctx>) {
+        let module = self.runtime.builder.module();
+        let types: Vec<_> = llvm::parameters(function).into_iter().map(Value::ty).collect();
+        let takes_signal = matches!(types[..], [signal] | [signal, _, _]
+            if signal.shape() == Shape::Integer && signal.bits(module) == 32);
+        if takes_signal
+            && function.get_type().get_return_type().is_none()
+            && llvm::calls_of(function).next().is_none()
+        {
+            self.runtime.move_to_entry(function);
+            self.runtime.call("synchronise", &[self.runtime.number(DUE_UNDER_ON)]);
+        }
+    }
+
+    pub fn instrument(&self, instruction: InstructionValue<'ctx>) {
+        let (runtime, builder, function) =
+            (self.runtime, self.runtime.builder, instruction.function());
+        match self.marks.get(&instruction) {
+            Some(Mark::UsersCode) => return builder.set(self.owner(), runtime.number(0)),
+            Some(Mark::LibrarysCode) => {
+                return builder.set(self.owner(), runtime.number(DUE_IN_LIBRARY));
+            }
+            _ => {}
+        }
+        if llvm::calls_any(instruction, &["__kmpc_"]) && team::is_barrier(instruction) {
+            runtime.call("meet", &[runtime.number(runtime.unit_of(function))]);
+        }
+        let due = self.before(instruction);
+        let under_on = if self.under_on.contains(&function) { due & DUE_UNDER_ON } else { 0 };
+        if due & DUE_IN_LIBRARY != 0 && self.in_library.contains(&function) {
+            let owner = builder.get(self.owner());
+            runtime.call(
+                "synchronise",
+                &[builder.binary(Opcode::LLVMOr, owner, runtime.number(under_on))],
+            );
+        } else if under_on != 0 {
+            runtime.call("synchronise", &[runtime.number(under_on)]);
+        }
+    }
+
+    /// Which updates an instruction finds applied.
+    fn before(&self, instruction: InstructionValue<'ctx>) -> u64 {
+        const ALL: u64 = DUE_UNDER_ON | DUE_IN_LIBRARY;
+        let Some(access) = Access::of(instruction) else {
+            let is_fence = Value::from(instruction).opcode() == Some(Opcode::LLVMFence);
+            return if is_fence || is_opaque_call(instruction) { ALL } else { 0 };
+        };
+        let only_writes = matches!(access.kind(), AccessKind::Store | AccessKind::Update)
+            && Value::from(instruction).is_unused();
+        match access.ordering() {
+            _ if access.is_volatile() => ALL,
+            Ordering::LLVMAtomicOrderingNotAtomic => 0,
+            Ordering::LLVMAtomicOrderingMonotonic if only_writes => {
+                let is_gathered = atomics::pending_under(access, self.promises).is_some();
+                if is_gathered { 0 } else { DUE_IN_LIBRARY }
+            }
+            _ if atomics::pending_under(access, self.promises).is_some() => DUE_UNDER_ON,
+            _ => ALL,
+        }
+    }
+
+    /// It is merged between objects and libraries just as the inline functions are that use it.
+    fn owner(&self) -> Variable<'ctx> {
+        let (builder, module) = (self.runtime.builder, self.runtime.builder.module());
+        let global = module.get_global(OWNER).unwrap_or_else(|| {
+            let word = builder.context().i64_type();
+            let global = module.add_global(word, None, OWNER);
+            global.set_initializer(&word.const_int(DUE_IN_LIBRARY, false));
+            global.set_linkage(Linkage::LinkOnceODR);
+            global.set_comdat(module.get_or_insert_comdat(OWNER));
+            global.set_thread_local(true);
+            global
+        });
+        let ty = [builder.pointer_type(0)];
+        let address = builder.call_intrinsic("llvm.threadlocal.address", &ty, &[global.into()]);
+        Variable { address, ty: builder.integer_type(64) }
+    }
+}
+
+/// Whether it calls what may synchronise, throw or write, and has no checks of its own to say so.
+fn is_opaque_call(call: InstructionValue) -> bool {
+    let is_followed = |callee: FunctionValue| {
+        use Linkage::{AvailableExternally, LinkOnceAny, WeakAny};
+        callee.count_basic_blocks() > 0
+            && !matches!(callee.get_linkage(), AvailableExternally | LinkOnceAny | WeakAny)
+    };
+    if !llvm::is_call(call) || llvm::called_function(call).is_some_and(is_followed) {
+        return false;
+    }
+    let effects = Effects::of(call);
+    let is_quiet = effects.returns && (!effects.writes || effects.only_errno)
+        || calls::is_plain(call)
+        || llvm::calls_any(call, &["llvm.", "__kmpc_dispatch_next_"]);
+    effects.volatile || !is_quiet
+}
+
+fn with_callees<'ctx>(
+    functions: impl Iterator<Item = FunctionValue<'ctx>>,
+) -> HashSet<FunctionValue<'ctx>> {
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(functions));
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(llvm::instructions(function).filter_map(llvm::called_function));
+        }
+    }
+    found
+}

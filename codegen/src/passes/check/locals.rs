@@ -1,0 +1,123 @@
+//! Local variables. Most need no checks, since no atomic can reach them. The runtime is told when
+//! each of the others comes to life.
+
+use std::collections::HashSet;
+
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use super::frames::Frames;
+use super::runtime::{self, Runtime};
+use crate::ir::pointer::roots;
+use crate::llvm::{
+    self, Access, InstructionExt, MemIntrinsic, Opcode, PointerOrigin, Shape, Value,
+};
+
+const LIFE_STARTS: &str = "llvm.lifetime.start";
+
+/// The calls of the runtime that are no use for a private variable.
+const CHECKS: [&str; 2] = ["access", "declare"];
+
+pub struct Locals<'ctx> {
+    function: FunctionValue<'ctx>,
+    /// Those whose addresses go nowhere but to plain accesses.
+    private: HashSet<Value<'ctx>>,
+}
+
+/// After inlining, drops the checks of the variables that have become private, so that they can be
+/// kept in registers. Returns whether there were any.
+pub fn trim(module: &Module) -> bool {
+    let mut changed = false;
+    for function in module.get_functions() {
+        let locals = Locals::of(function);
+        let is_idle = |&call: &InstructionValue| {
+            runtime::calls(call, &CHECKS) && !locals.may_be_updated(call.operand(0))
+        };
+        let idle: Vec<_> = llvm::instructions(function).filter(is_idle).collect();
+        if !idle.is_empty() {
+            idle.into_iter().for_each(InstructionValue::erase_from_basic_block);
+            llvm::run_function_passes(function, c"sroa,early-cse");
+            changed = true;
+        }
+    }
+    changed
+}
+
+impl<'ctx> Locals<'ctx> {
+    pub fn of(function: FunctionValue<'ctx>) -> Self {
+        Self { function, private: variables(function).filter(|&it| is_private(it)).collect() }
+    }
+
+    /// Whether an update may be pending where a pointer points.
+    pub fn may_be_updated(&self, pointer: Value<'_>) -> bool {
+        let is_safe = |object: Value| {
+            self.private.contains(&object)
+                || matches!(object.origin(), PointerOrigin::Global { constant: true })
+        };
+        let (objects, ty) = (roots(pointer, |_| false), pointer.ty());
+        let is_ordinary = ty.shape() == Shape::Pointer && ty.address_space() == Some(0);
+        is_ordinary && (objects.is_empty() || !objects.into_iter().all(is_safe))
+    }
+
+    /// At -O0 Clang does not say where a variable's life starts. It is then taken to be as new as the
+    /// trip of the covered loop that first uses it.
+    pub fn declare(&self, runtime: &Runtime<'_, 'ctx>, frames: &Frames<'ctx>) {
+        let builder = runtime.builder;
+        let code: Vec<_> = llvm::instructions(self.function).collect();
+        let fixed = code.iter().take_while(|&&it| Value::from(it).is_alloca()).count();
+        for (index, &slot) in code.iter().enumerate() {
+            let variable = Value::from(slot);
+            let size = variable.allocated_type().and_then(|ty| ty.stored_bytes(builder.module()));
+            let Some(size) = size.filter(|_| !self.private.contains(&variable)) else { continue };
+            let declare = || {
+                let count = runtime.widen(slot.operand(0));
+                let size = builder.binary(Opcode::LLVMMul, count, runtime.number(size));
+                runtime.call("declare", &[variable, size]);
+            };
+            let users: HashSet<_> = variable.users().filter_map(Value::as_instruction).collect();
+            let is_start = |at: &&_| users.contains(*at) && llvm::calls_any(**at, &[LIFE_STARTS]);
+            let mut starts: Vec<_> = code.iter().filter(is_start).collect();
+            if starts.is_empty() && index >= fixed {
+                starts.push(&slot);
+            } else if starts.is_empty() {
+                let first = code.iter().find(|at| users.contains(at));
+                match first.and_then(|&first| frames.header_around(first)) {
+                    Some(header) => runtime.move_to_body(llvm::first_non_phi(header)),
+                    None => runtime.move_to_entry(self.function),
+                }
+                declare();
+            }
+            starts.into_iter().for_each(|&at| _ = runtime.move_after(at).inspect(|()| declare()));
+        }
+    }
+}
+
+fn variables(function: FunctionValue<'_>) -> impl Iterator<Item = Value<'_>> {
+    llvm::instructions(function).map(Value::from).filter(|value| value.is_alloca())
+}
+
+fn is_private(variable: Value) -> bool {
+    let (mut pending, mut met) = (vec![variable], HashSet::new());
+    while let Some(address) = pending.pop() {
+        for user in address.users().filter_map(Value::as_instruction) {
+            let is_plain = match Access::of(user) {
+                Some(access) if access.scope().is_some() => false,
+                Some(_) => Access::store(user).is_none_or(|store| store.value() != address),
+                None if matches!(Value::from(user).origin(), PointerOrigin::Derived(_)) => {
+                    pending.extend(met.insert(user).then_some(Value::from(user)));
+                    true
+                }
+                None => {
+                    Value::from(user).opcode() == Some(Opcode::LLVMICmp)
+                        || MemIntrinsic::of(user).is_some()
+                        || llvm::calls_any(user, &["llvm.lifetime."])
+                        || runtime::calls(user, &CHECKS)
+                }
+            };
+            if !is_plain {
+                return false;
+            }
+        }
+    }
+    true
+}

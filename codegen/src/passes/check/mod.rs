@@ -1,0 +1,113 @@
+//! `-fatomic-check`: makes a program test its promises, by calls of `runtime/src/check/`.
+//!
+//! It runs before the optimiser, which could add a load or take a loop away, so it sees the same
+//! program at every level. [`expose`] brings each atomic to where its use shows. [`frames`] tells the
+//! runtime of the covered loops, [`atomics`] of the updates, [`calls`] of what a library does to
+//! memory, and [`due`] of the places where `combine` would apply what is pending. That option then
+//! goes, so every update is made at once.
+
+mod atomics;
+mod calls;
+mod due;
+mod expose;
+mod frames;
+mod interface;
+mod locals;
+mod numbers;
+mod places;
+mod promises;
+mod runtime;
+
+use std::collections::HashSet;
+
+use atomcc_pragma::AtomicOptions;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+use self::due::Due;
+use self::frames::{Covers, Frames};
+use self::interface::Touch;
+use self::locals::Locals;
+pub use self::locals::trim;
+use self::places::{Places, Wrappers};
+use self::promises::Promises;
+use self::runtime::Runtime;
+use crate::ir::events::Listener;
+use crate::ir::loop_mark;
+use crate::ir::metadata::Tag;
+use crate::ir::source::FrontEnd;
+use crate::llvm::{self, Access, AccessKind, Builder};
+
+/// Returns whether it changed the module, which it does unless an earlier compile has.
+pub fn run<'ctx>(
+    module: &Module<'ctx>,
+    front_end: Option<&dyn FrontEnd>,
+    command_line: Option<AtomicOptions>,
+    events: &dyn Listener<'ctx>,
+) -> bool {
+    if !runtime::start(module) {
+        return false;
+    }
+    // Clang leaves it to this pass to say that `sqrt` and its like do not synchronise.
+    llvm::run_module_passes(module, c"inferattrs");
+    let wrappers = Wrappers::of(module, front_end);
+    expose::run(module, &wrappers);
+
+    let builder = Builder::new(module);
+    let runtime = &Runtime::new(&builder);
+    let places = &Places::new(runtime, wrappers);
+    let promises = Promises::new(module, front_end, command_line);
+    let (covers, due) = (Covers::of(module, &promises), Due::of(runtime, &promises));
+    let functions: Vec<_> = module.get_functions().filter(|&it| is_checked(it)).collect();
+    for function in functions {
+        events.enter(function);
+        covers.prepare(function);
+        let code: Vec<_> = llvm::instructions(function).collect();
+        let (locals, guesses) = (Locals::of(function), atomics::guesses(&code));
+        let frames = Frames::of(&covers, function);
+        if covers.leads_to_update(function) {
+            locals.declare(runtime, &frames);
+        }
+        frames.instrument(runtime);
+        due.instrument_entry(function);
+        for instruction in code {
+            builder.move_before(instruction);
+            due.instrument(instruction);
+            match Access::of(instruction) {
+                Some(access) if !locals.may_be_updated(access.pointer()) => {}
+                Some(access) if atomics::writes(access) => {
+                    atomics::instrument(access, &promises, &frames, places);
+                }
+                Some(access) => check_access(access, &guesses, places),
+                None => calls::instrument(instruction, &locals, places),
+            }
+        }
+    }
+    // These come last, since they use the results.
+    for update in llvm::module_instructions(module).filter_map(Access::update).collect::<Vec<_>>() {
+        numbers::instrument(update, &promises, places);
+        Tag::Combine.set(update.instruction(), None);
+    }
+    loop_mark::remove_all(module);
+    true
+}
+
+fn check_access<'ctx>(
+    access: Access<'ctx>,
+    guesses: &HashSet<InstructionValue<'ctx>>,
+    places: &Places<'_, 'ctx>,
+) {
+    let (runtime, instruction) = (places.runtime, access.instruction());
+    let touch = match access.kind() {
+        AccessKind::Store => Touch::Write,
+        _ if guesses.contains(&instruction) => Touch::Retry,
+        _ => Touch::Read,
+    };
+    if let Some(size) = access.ty().stored_bytes(runtime.builder.module()) {
+        runtime.access(access.pointer(), runtime.number(size), touch, places.of(instruction));
+    }
+}
+
+fn is_checked(function: FunctionValue) -> bool {
+    function.count_basic_blocks() > 0 && !llvm::has_attribute(function, "naked")
+}

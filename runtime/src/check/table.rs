@@ -1,0 +1,69 @@
+//! A sparse array of words, which any thread may read and extend. It never shrinks.
+
+use core::ptr;
+use core::sync::atomic::Ordering::{AcqRel, Acquire};
+use core::sync::atomic::{AtomicPtr, AtomicU64};
+
+use crate::system::{self, Zeroed};
+
+const CHUNK_BITS: u32 = 16;
+const DIRECTORY_BITS: u32 = 16;
+const MAX_PROBES: usize = 64;
+
+pub struct Table([AtomicPtr<Chunk>; 1 << DIRECTORY_BITS]);
+
+#[repr(C)]
+struct Chunk {
+    number: u64,
+    entries: [AtomicU64; 1 << CHUNK_BITS],
+}
+
+// SAFETY: it has only numbers and pointers.
+unsafe impl Zeroed for Table {}
+// SAFETY: it has only numbers.
+unsafe impl Zeroed for Chunk {}
+
+impl Table {
+    /// `None` for an entry that is still 0, and has no memory yet.
+    #[inline]
+    pub fn find(&self, index: u64) -> Option<&AtomicU64> {
+        for slot in self.slots(index) {
+            // SAFETY: a chunk in the directory is never unmapped.
+            let chunk = unsafe { slot.load(Acquire).as_ref() }?;
+            if chunk.number == index >> CHUNK_BITS {
+                return Some(&chunk.entries[index as usize % chunk.entries.len()]);
+            }
+        }
+        None
+    }
+
+    /// `None` if there is no room.
+    pub fn make(&self, index: u64) -> Option<&AtomicU64> {
+        self.find(index).or_else(|| {
+            let new = system::keeping_errno(system::map::<Chunk>)?;
+            new.number = index >> CHUNK_BITS;
+            let new = ptr::from_mut(new);
+            let is_placed = self
+                .slots(index)
+                .take_while(|_| self.find(index).is_none())
+                .any(|slot| slot.compare_exchange(ptr::null_mut(), new, AcqRel, Acquire).is_ok());
+            if !is_placed {
+                // SAFETY: nobody else has seen it.
+                unsafe { system::unmap(new) };
+            }
+            self.find(index)
+        })
+    }
+
+    fn slots(&self, index: u64) -> impl Iterator<Item = &AtomicPtr<Chunk>> {
+        let hash =
+            (index >> CHUNK_BITS).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - DIRECTORY_BITS);
+        (0..MAX_PROBES).map(move |probe| &self.0[(hash as usize + probe) % self.0.len()])
+    }
+}
+
+/// The entry of the aligned piece of memory around an address. Each size, a power of two, has its own.
+pub fn index(address: usize, shift: u32) -> u64 {
+    // AArch64 ignores the top byte.
+    (address as u64 & u64::MAX >> 8) >> shift | u64::from(shift) << 56
+}

@@ -1,0 +1,68 @@
+//! What one thread's loops have pending, and when that is applied.
+
+use core::cell::Cell;
+use core::sync::atomic::{AtomicBool, AtomicPtr};
+
+use super::births::Births;
+use super::claims::{Claims, Holder};
+use super::frames::{Frame, Frames};
+use super::interface::{CALLERS, DUE_IN_LIBRARY, DUE_UNDER_ON, NO_KEY, Promise, Region};
+use super::site::Site;
+use crate::system::Zeroed;
+
+/// It outlives its thread, since another may be looking at it, and then serves a new one.
+pub struct Thread {
+    pub next: AtomicPtr<Self>,
+    pub is_taken: AtomicBool,
+    pub claims: Claims,
+    /// It ticks when a frame begins.
+    clock: Cell<u64>,
+    frames: Frames,
+    births: Births,
+}
+
+// SAFETY: it has only numbers and pointers, and 0 is a `Region`.
+unsafe impl Zeroed for Thread {}
+
+impl Thread {
+    pub fn depth(&self) -> usize {
+        self.frames.depth()
+    }
+
+    /// Fails if there is no room.
+    pub fn enter(&self, key: u64, region: Region) -> Option<()> {
+        self.clock.set(self.clock.get() + 1);
+        self.frames.push(Frame { key, region, began: self.clock.get() })
+    }
+
+    pub fn leave(&self, depth: usize) {
+        self.frames.truncate(depth);
+        self.claims.apply(|_, holder| holder.depth >= depth);
+    }
+
+    /// The thread is about to do what another may be waiting for, or what cannot be followed.
+    pub fn synchronise(&self, due: u64) {
+        self.claims.apply(|site, holder| {
+            due & DUE_UNDER_ON != 0 && site.promise == Promise::CombineOn
+                || due & DUE_IN_LIBRARY != 0 && holder.is_librarys
+        });
+    }
+
+    /// The outermost loop that an update may be gathered over.
+    pub fn holder(&self, address: usize, site: &Site) -> Option<Holder> {
+        let holder = |key| {
+            let depth = self.frames.covering(key, |time| self.births.is_later(address, time))?;
+            Some(Holder { depth, is_librarys: key == CALLERS })
+        };
+        let keys = site.keys.into_iter().filter(|&key| key != NO_KEY);
+        keys.filter_map(holder).min_by_key(|holder| holder.depth)
+    }
+
+    /// Notes that these bytes are a new object. Fails if there is no room.
+    pub fn create(&self, address: usize, size: usize) -> Option<()> {
+        if self.depth() == 0 {
+            return Some(());
+        }
+        self.births.note(address, size, self.clock.get() + 1)
+    }
+}
