@@ -204,7 +204,9 @@ impl<'a, 'ctx> Selector<'a, 'ctx> {
     fn leave(&self, update: Access<'ctx>, environment: &Environment<'ctx>) {
         let target = environment.processor.arch.target();
         let backend_reads = |tag: Tag| !tag.is_ours() && tag.portable().spelling(target) == tag;
-        match self.reader.site(update, environment, backend_reads) {
+        // No rule of the backend's asks for these, but a promise that is made must not be suggested.
+        let is_read = |tag| backend_reads(tag) || matches!(tag, Tag::IgnoreNans | Tag::Packed);
+        match self.reader.site(update, environment, is_read) {
             Ok(site) => {
                 let space = self.reader.backend_space(update.pointer(), environment);
                 self.predict(
