@@ -3,10 +3,12 @@
 use core::ffi::{CStr, c_char};
 use core::fmt::{self, Write};
 
+use super::timer::Clock;
 use crate::system::Output;
 use crate::system::libc::{self, Int};
 
 const DEFAULT_NAME: &[u8] = b"atomcc-%p.profile";
+const RANK_VARIABLES: [&CStr; 3] = [c"PMIX_RANK", c"PMI_RANK", c"OMPI_COMM_WORLD_RANK"];
 const PATH_MAX: usize = 4096;
 
 const ENAMETOOLONG: i32 = 36;
@@ -38,6 +40,8 @@ pub struct Destination {
     folder: Path,
     /// `ATOMCC_PROFILE`, or else empty.
     pattern: Path,
+    /// An MPI launcher started this process, and not as the first.
+    is_later_rank: bool,
 }
 
 pub struct Failure {
@@ -50,7 +54,8 @@ pub struct Failure {
 struct Path([u8; PATH_MAX]);
 
 impl Destination {
-    pub const UNKNOWN: Self = Self { folder: Path::EMPTY, pattern: Path::EMPTY };
+    pub const UNKNOWN: Self =
+        Self { folder: Path::EMPTY, pattern: Path::EMPTY, is_later_rank: false };
 
     pub fn choose(&mut self) {
         // SAFETY: the buffer comes with its size, and a variable's value is a C string.
@@ -62,6 +67,8 @@ impl Destination {
             if !named.is_null() {
                 self.pattern.push(CStr::from_ptr(named).to_bytes());
             }
+            let mut ranks = RANK_VARIABLES.iter().map(|name| secure_getenv(name.as_ptr()));
+            self.is_later_rank = ranks.any(|rank| !rank.is_null() && CStr::from_ptr(rank) != c"0");
         }
     }
 
@@ -71,8 +78,9 @@ impl Destination {
         let written = if is_named && path.leads_to_stream() {
             write_to(&path, O_WRONLY_CLOEXEC, fill)
         } else {
-            // A child must not replace its parent's.
-            if is_named && is_child && !self.pattern.bytes().windows(2).any(|pair| pair == b"%p") {
+            // A child must not replace its parent's, nor one rank another's.
+            let is_other = is_child || self.is_later_rank;
+            if is_named && is_other && !self.pattern.bytes().windows(2).any(|pair| pair == b"%p") {
                 let _ = write!(path, ".{}", libc::getpid());
             }
             replace(&path, fill)
@@ -109,11 +117,11 @@ impl Destination {
 /// Renames a finished draft into place.
 fn replace(path: &Path, fill: impl FnOnce(&mut Output)) -> Result<(), i32> {
     let mut draft = path.clone();
-    let _ = write!(draft, ".{}.draft", libc::getpid());
+    // Processes on two machines may share a folder and an id.
+    let _ = write!(draft, ".{}-{:x}.draft", libc::getpid(), Clock::WALL.read().unwrap_or(0));
     let (from, to) = (draft.as_ptr()?, path.as_ptr()?);
     // SAFETY: both are C strings.
     unsafe {
-        unlink(from);
         let written = write_to(&draft, O_WRONLY_CLOEXEC | O_CREAT_EXCL, fill);
         written.and_then(|()| check(rename(from, to))).map(drop).inspect_err(|_| _ = unlink(from))
     }

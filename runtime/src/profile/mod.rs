@@ -7,6 +7,7 @@
 mod destination;
 mod list;
 mod process;
+mod signal;
 mod tally;
 mod thread;
 mod timer;
@@ -17,12 +18,15 @@ use core::ffi::c_void;
 use core::ptr;
 
 use self::process::PROCESS;
+use self::signal::SignalInfo;
 use self::tally::Counter;
 use self::thread::Thread;
-use self::timer::SignalInfo;
 use self::unit::Unit;
 use crate::system::libc::{self, Int};
 use crate::system::{keeping_errno, say};
+
+const SIGPIPE: Int = 13;
+const SIGXFSZ: Int = 25;
 
 /// Each translation unit's constructor calls this.
 #[unsafe(no_mangle)]
@@ -31,15 +35,13 @@ extern "C" fn __atomcc_profile_start() {
         PROCESS.join(|process| {
             process.start(at_thread_exit, at_tick);
             libc::pthread_atfork(None, None, Some(in_child));
-            // Handlers run last first, so this follows the program's own and its destructors.
-            libc::__cxa_atexit(at_exit, 0, 0);
         });
     });
 }
 
-/// A probe is about to count `updates`, and its counter has fewer left. `counters` is the unit's
-/// thread-local variable, which first points to spares that are never read. `address` is the atomic's,
-/// or 0.
+/// A probe has counted `updates`, and its counter has run out. `counters` is the unit's thread-local
+/// variable, which first points to spares that are never read. `address` is the atomic's, or 0. Gives
+/// the counter to go on with.
 ///
 /// # Safety
 /// The arguments are as the pass makes them.
@@ -47,20 +49,42 @@ extern "C" fn __atomcc_profile_start() {
 unsafe extern "C" fn __atomcc_profile_refill(
     unit: &Unit,
     counters: *mut *const Counter,
-    probe: usize,
-    updates: u64,
+    counter: &'static Counter,
+    updates: i64,
     address: usize,
     is_unchanged: usize,
-) {
-    // SAFETY: the variable is this thread's, and points to a counter for each of the unit's probes.
-    unsafe {
-        if ptr::eq(*counters, unit.spares) {
-            let Some(own) = keeping_errno(|| PROCESS.get()?.counters(unit)) else { return };
-            *counters = own.as_ptr();
-        }
-        (*(*counters).add(probe)).refill(updates, address, is_unchanged != 0);
+) -> &'static Counter {
+    let probe =
+        ptr::from_ref(counter).addr().wrapping_sub(unit.spares.addr()) / size_of::<Counter>();
+    let mut counter = counter;
+    if probe < unit.probes {
+        let Some(own) = keeping_errno(|| PROCESS.get()?.counters(unit)) else { return counter };
+        // SAFETY: the variable is this thread's.
+        unsafe { *counters = own.as_ptr() };
+        counter = &own[probe];
+        counter.spend(updates);
     }
+    counter.refill(address, is_unchanged != 0);
+    counter
 }
+
+/// Follows each call that may block, ignore or handle the timers' signal.
+#[unsafe(no_mangle)]
+extern "C" fn __atomcc_profile_follow_signal() {
+    keeping_errno(|| PROCESS.get().inspect(|process| process.follow_signal()));
+}
+
+/// A handler that is added during `exit` runs next, and so after every library's destructors.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static AT_UNLOAD: extern "C" fn() = {
+    extern "C" fn at_unload() {
+        if PROCESS.get().is_some_and(|process| process.is_handled_by(at_tick)) {
+            libc::__cxa_atexit(at_exit, 0, 0);
+        }
+    }
+    at_unload
+};
 
 unsafe extern "C" fn at_thread_exit(thread: *mut c_void) {
     // SAFETY: the key holds nothing else, and no `Thread` is ever freed.
@@ -77,9 +101,12 @@ extern "C" fn in_child() {
 
 extern "C" fn at_exit(_: usize) {
     let Some(process) = PROCESS.get() else { return };
-    let written =
-        process.destination.lock().write(process.is_child(), |to| write::all(process, to));
-    if let Err(failure) = written {
-        say(format_args!("warning: {failure}"));
-    }
+    let save = || {
+        let destination = process.destination.lock();
+        if let Err(failure) = destination.write(process.is_child(), |to| write::all(process, to)) {
+            say(format_args!("warning: {failure}"));
+        }
+    };
+    // A write that fails must not end the program.
+    signal::ignoring(SIGPIPE, || signal::ignoring(SIGXFSZ, save));
 }

@@ -3,16 +3,17 @@
 use core::cell::UnsafeCell;
 use core::ptr;
 use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicBool, AtomicU64};
+use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use super::destination::Destination;
 use super::list::List;
+use super::signal::{self, Action, Handler, SignalInfo};
 use super::tally::Counter;
 use super::thread::Thread;
-use super::timer::{Action, Clock, Handler, SignalInfo};
+use super::timer::Clock;
 use super::unit::{Description, Unit};
 use crate::system::libc::{Destructor, Int};
-use crate::system::{Lock, Shared, Slot, ThreadKey};
+use crate::system::{Lock, Shared, Slot, ThreadKey, keeping_errno};
 
 pub static PROCESS: Shared<Process> = Shared::new(
     Slot::Profile,
@@ -20,12 +21,9 @@ pub static PROCESS: Shared<Process> = Shared::new(
         threads: List::new(),
         units: List::new(),
         destination: Lock::new(Destination::UNKNOWN),
-        setup: UnsafeCell::new(Setup {
-            key: None,
-            handler: 0,
-            programs_action: Action::DEFAULT,
-            processors: 0,
-        }),
+        setup: UnsafeCell::new(Setup { key: None, handler: 0, processors: 0 }),
+        earlier_handler: AtomicUsize::new(0),
+        has_lent_signal: AtomicBool::new(false),
         threads_seen: AtomicU64::new(0),
         started: [const { AtomicU64::new(0) }; 3],
         is_child: AtomicBool::new(false),
@@ -38,6 +36,10 @@ pub struct Process {
     pub units: List<Description>,
     pub destination: Lock<Destination>,
     setup: UnsafeCell<Setup>,
+    /// What handled the signal before we did.
+    earlier_handler: AtomicUsize,
+    /// The program has put in a handler since, and the timers are off.
+    has_lent_signal: AtomicBool,
     threads_seen: AtomicU64,
     /// What [`CLOCKS`] read at the start.
     started: [AtomicU64; 3],
@@ -50,7 +52,6 @@ pub struct Process {
 struct Setup {
     key: Option<ThreadKey>,
     handler: usize,
-    programs_action: Action,
     processors: u32,
 }
 
@@ -72,11 +73,11 @@ impl Process {
         let setup = Setup {
             key: ThreadKey::new(Some(at_thread_exit)),
             handler: at_tick as usize,
-            programs_action: Action::install(at_tick),
             processors: allowed.iter().map(|word| word.count_ones()).sum(),
         };
         // SAFETY: nothing else reads it yet.
         unsafe { *self.setup.get() = setup };
+        self.earlier_handler.store(Action::install(at_tick as usize).handler, Relaxed);
     }
 
     /// The calling thread's.
@@ -95,8 +96,27 @@ impl Process {
         let is_sender =
             |thread: &&Thread| info.timer_value() == Some(ptr::from_ref(*thread).addr());
         match self.threads.iter().find(is_sender) {
-            Some(thread) => thread.tick(),
-            None => self.setup().programs_action.run(signal, info, context),
+            Some(thread) => keeping_errno(|| thread.tick()),
+            None => signal::forward(self.earlier_handler.load(Relaxed), signal, info, context),
+        }
+    }
+
+    /// Runs the timers only while their signal would come to us, and not to the program.
+    pub fn follow_signal(&self) {
+        let (own, installed) = (self.setup().handler, Action::installed().handler);
+        let was_reset = !signal::is_function(installed);
+        if was_reset {
+            self.earlier_handler.store(Action::install(own).handler, Relaxed);
+        }
+        let is_lent = !was_reset && installed != own;
+        if self.has_lent_signal.swap(is_lent, Relaxed) != is_lent || was_reset {
+            for thread in self.threads.iter() {
+                thread.sample(false);
+                thread.sample(!is_lent);
+            }
+        }
+        if let Some(thread) = self.setup().key.and_then(own_thread) {
+            thread.sample(!is_lent && signal::admit());
         }
     }
 
@@ -110,7 +130,13 @@ impl Process {
         self.threads_seen.store(0, Relaxed);
         if let Some(thread) = self.setup().key.and_then(own_thread) {
             thread.begin(self.threads_seen.fetch_add(1, Relaxed));
+            self.follow_signal();
         }
+    }
+
+    /// Whether this copy of the runtime started it.
+    pub fn is_handled_by(&self, at_tick: Handler) -> bool {
+        self.setup().handler == at_tick as usize
     }
 
     pub fn is_child(&self) -> bool {
@@ -119,7 +145,7 @@ impl Process {
 
     /// Whether the program has left the timers' signal to us.
     pub fn has_signal(&self) -> bool {
-        Action::installed_handler() == self.setup().handler
+        Action::installed().handler == self.setup().handler
     }
 
     pub fn processors(&self) -> u32 {
@@ -140,6 +166,7 @@ impl Process {
         // SAFETY: the key's destructor takes a `Thread`.
         unsafe { key.set(ptr::from_ref(thread).cast_mut().cast()) };
         thread.begin(self.threads_seen.fetch_add(1, Relaxed));
+        self.follow_signal();
         Some(thread)
     }
 

@@ -2,9 +2,9 @@
 //!
 //! Only that thread writes it. The fields are atomic because another may write the profile meanwhile.
 
-use core::ptr;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+use core::sync::atomic::{AtomicI64, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+use core::{iter, ptr};
 
 use crate::system::{self, Zeroed, keeping_errno};
 
@@ -13,24 +13,32 @@ use crate::system::{self, Zeroed, keeping_errno};
 pub const MAX_SAMPLES: usize = 4096;
 
 /// What a probe with no address is granted at a time.
-const MANY: u64 = 1 << 40;
+const MANY: i64 = 1 << 16;
 
 /// The pass knows the first three fields.
 #[repr(C)]
 pub struct Counter {
-    /// The updates to come before the next call of the runtime.
-    remaining: AtomicU64,
+    /// The updates to come before the next call of the runtime, which is made when it is negative.
+    remaining: AtomicI64,
     /// Not zero while the thread is at the atomic.
     is_inside: AtomicU64,
     pub failures: AtomicU64,
     /// All the updates that `remaining` has been given.
-    granted: AtomicU64,
+    granted: AtomicI64,
     /// The ticks of the clock that found the thread at the atomic.
     pub ticks: AtomicU64,
     samples: AtomicPtr<Samples>,
-    /// The number of the thread that has this counter now.
-    pub thread: AtomicU64,
-    _to_a_line: u64,
+    owner: AtomicPtr<Owner>,
+    /// Null until it is used. The last in its owner's list leads to itself.
+    next_used: AtomicPtr<Self>,
+}
+
+/// What a thread's counters have in common.
+pub struct Owner {
+    /// The number of the thread that has them now.
+    pub number: AtomicU64,
+    /// A large program uses few of its counters, and a tick looks at only those.
+    first_used: AtomicPtr<Counter>,
 }
 
 /// Every run of the probe is as likely to be here as any other, however long the program runs: when
@@ -51,20 +59,55 @@ pub struct Sample {
 // SAFETY: all their fields are numbers and pointers.
 unsafe impl Zeroed for Counter {}
 // SAFETY: likewise.
+unsafe impl Zeroed for Owner {}
+// SAFETY: likewise.
 unsafe impl Zeroed for Samples {}
 
-impl Counter {
-    /// Leaves it with at least `updates` to go, and takes a sample.
-    pub fn refill(&self, updates: u64, address: usize, is_unchanged: bool) {
-        // A new copy of a library finds the counters of the old one, which may have enough.
-        if self.remaining.load(Relaxed) >= updates {
-            return;
+impl Owner {
+    pub fn adopt(&'static self, counter: &Counter) {
+        counter.owner.store(ptr::from_ref(self).cast_mut(), Relaxed);
+    }
+
+    pub fn used(&self) -> impl Iterator<Item = &'static Counter> + use<> {
+        // SAFETY: a link is null, or leads to a counter, and none is ever freed.
+        let follow = |link: &AtomicPtr<Counter>| unsafe { link.load(Acquire).as_ref() };
+        iter::successors(follow(&self.first_used), move |&counter| {
+            follow(&counter.next_used).filter(|&next| !ptr::eq(next, counter))
+        })
+    }
+
+    /// A signal handler may come at any point, and list the same counter.
+    fn list(&self, counter: &Counter) {
+        let new = ptr::from_ref(counter).cast_mut();
+        if counter.next_used.compare_exchange(ptr::null_mut(), new, Relaxed, Relaxed).is_ok() {
+            let _ = self.first_used.fetch_update(Release, Relaxed, |first| {
+                counter.next_used.store(if first.is_null() { new } else { first }, Relaxed);
+                Some(new)
+            });
         }
-        let rest = 2 * self.thread.load(Relaxed) + u64::from(is_unchanged);
+    }
+}
+
+impl Counter {
+    /// Counts as compiled code does.
+    pub fn spend(&self, updates: i64) {
+        self.remaining.fetch_sub(updates, Relaxed);
+    }
+
+    /// If it has run out, takes a sample and grants the updates up to the next.
+    pub fn refill(&self, address: usize, is_unchanged: bool) {
+        // A new thread, or a new copy of a library, finds the old one's, which may have enough.
+        let overdrawn = -self.remaining.load(Relaxed);
+        // SAFETY: it is null, or part of a `Thread`, and none is ever freed.
+        let owner = unsafe { self.owner.load(Relaxed).as_ref() };
+        let Some(owner) = owner.filter(|_| overdrawn >= 0) else { return };
+        owner.list(self);
+        let rest = 2 * owner.number.load(Relaxed) + u64::from(is_unchanged);
         let samples = if address == 0 { None } else { self.make_samples() };
-        let grant = updates + samples.map_or(MANY, |samples| samples.take(address, rest));
-        add(&self.granted, grant);
-        add(&self.remaining, grant);
+        let grant = overdrawn + samples.map_or(MANY, |samples| samples.take(address, rest));
+        // A signal handler may be counting too.
+        self.remaining.fetch_add(grant, Relaxed);
+        self.granted.fetch_add(grant, Relaxed);
     }
 
     pub fn tick(&self) {
@@ -74,7 +117,7 @@ impl Counter {
     }
 
     pub fn count(&self) -> u64 {
-        self.granted.load(Relaxed).saturating_sub(self.remaining.load(Relaxed))
+        (self.granted.load(Relaxed) - self.remaining.load(Relaxed)).max(0) as u64
     }
 
     pub fn samples(&self) -> &[Sample] {
@@ -82,11 +125,8 @@ impl Counter {
     }
 
     pub fn clear(&self) {
-        if self.granted.load(Relaxed) == 0 {
-            return;
-        }
-        for field in [&self.remaining, &self.is_inside, &self.failures, &self.granted, &self.ticks]
-        {
+        [&self.remaining, &self.granted].iter().for_each(|field| field.store(0, Relaxed));
+        for field in [&self.is_inside, &self.failures, &self.ticks] {
             field.store(0, Relaxed);
         }
         if let Some(samples) = self.own_samples() {
@@ -112,7 +152,7 @@ impl Counter {
 
 impl Samples {
     /// Gives the number of runs to leave out before the next.
-    fn take(&self, address: usize, rest: u64) -> u64 {
+    fn take(&self, address: usize, rest: u64) -> i64 {
         let length = self.length.load(Relaxed).min(MAX_SAMPLES - 1);
         self.taken[length].set(address, rest);
         self.length.store(length + 1, Release);
@@ -121,7 +161,7 @@ impl Samples {
         }
         // An even gap would keep step with the program's own loops.
         let mean_gap = 1_u64 << self.halvings.load(Relaxed);
-        ((u128::from(self.random()) * u128::from(2 * mean_gap - 1)) >> 64) as u64
+        ((u128::from(self.random()) * u128::from(2 * mean_gap - 1)) >> 64) as i64
     }
 
     fn halve(&self) {
@@ -164,14 +204,14 @@ pub fn add(to: &AtomicU64, amount: u64) {
 mod tests {
     use super::*;
 
-    /// Counts as compiled code does.
     fn run(runs: usize) -> &'static Counter {
         let counter = system::map::<Counter>().unwrap();
+        system::map::<Owner>().unwrap().adopt(counter);
         for run in 0..runs {
-            if counter.remaining.load(Relaxed) == 0 {
-                counter.refill(1, run + 1, run % 4 == 0);
+            counter.spend(1);
+            if counter.remaining.load(Relaxed) < 0 {
+                counter.refill(run + 1, run % 4 == 0);
             }
-            add(&counter.remaining, u64::MAX);
         }
         counter
     }

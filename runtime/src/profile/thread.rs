@@ -3,10 +3,10 @@
 
 use core::ptr;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::list::List;
-use super::tally::{Counter, add};
+use super::tally::{Counter, Owner, add};
 use super::timer::{Clock, Timer};
 use super::unit::Unit;
 use crate::system::{self, Zeroed};
@@ -16,13 +16,14 @@ const RUNNING: u32 = 0;
 const ENDING: u32 = 1;
 const GONE: u32 = 2;
 
-const NO_TIMER: usize = usize::MAX;
-
 pub struct Thread {
     state: AtomicU32,
-    number: AtomicU64,
+    owner: Owner,
     clock: AtomicUsize,
+    /// One more than the [`Timer`], or 0.
     timer: AtomicUsize,
+    /// Its timer is set, or its signal is on the way.
+    is_sampled: AtomicBool,
     /// Its CPU time at its first atomic.
     first_atomic_at: AtomicU64,
     /// The [`Times`] of the threads that have ended.
@@ -56,22 +57,29 @@ impl Thread {
         is_gone && self.state.compare_exchange(state, RUNNING, AcqRel, Relaxed).is_ok()
     }
 
-    /// Makes it the calling thread's.
+    /// Makes it the calling thread's. Its timer is not set yet.
     pub fn begin(&self, number: u64) {
         let clock = Clock::of_this_thread();
-        self.number.store(number, Relaxed);
-        self.counters().for_each(|counter| counter.thread.store(number, Relaxed));
+        self.owner.number.store(number, Relaxed);
         self.clock.store(clock.0 as usize, Relaxed);
         self.first_atomic_at.store(clock.read().unwrap_or(0), Relaxed);
         self.state.store(RUNNING, Release);
-        let timer = Timer::start(ptr::from_ref(self).addr());
-        self.timer.store(timer.map_or(NO_TIMER, |timer| timer.0), Relaxed);
+        self.is_sampled.store(false, Relaxed);
+        let timer = Timer::new(ptr::from_ref(self).addr());
+        self.timer.store(timer.map_or(0, |timer| timer.0.wrapping_add(1)), Relaxed);
+    }
+
+    /// Sets or clears its timer.
+    pub fn sample(&self, is_wanted: bool) {
+        if self.is_sampled.swap(is_wanted, Relaxed) != is_wanted {
+            self.timer().inspect(|timer| timer.set(is_wanted));
+        }
     }
 
     pub fn end(&self) {
-        match self.timer.swap(NO_TIMER, Relaxed) {
-            NO_TIMER => {}
-            timer => Timer(timer).stop(),
+        if let Some(timer) = self.timer() {
+            self.timer.store(0, Relaxed);
+            timer.delete();
         }
         let Times { whole, sampled } = self.times();
         self.ended[0].store(whole, Relaxed);
@@ -81,14 +89,16 @@ impl Thread {
 
     /// In the child of a `fork`, which has neither the parent's threads nor its timers.
     pub fn forget(&self) {
-        self.counters().for_each(Counter::clear);
+        self.owner.used().for_each(Counter::clear);
+        self.timer.store(0, Relaxed);
         self.ended.iter().chain([&self.ticks]).for_each(|field| field.store(0, Relaxed));
         self.state.store(GONE, Relaxed);
     }
 
     pub fn tick(&self) {
         add(&self.ticks, 1);
-        self.counters().for_each(Counter::tick);
+        self.owner.used().for_each(Counter::tick);
+        self.timer().inspect(|timer| timer.set(self.is_sampled.load(Relaxed)));
     }
 
     pub fn times(&self) -> Times {
@@ -99,19 +109,18 @@ impl Thread {
         Times { whole: whole + now, sampled: sampled + since }
     }
 
-    pub fn counters_for(&self, unit: &Unit) -> Option<&'static [Counter]> {
+    pub fn counters_for(&'static self, unit: &Unit) -> Option<&'static [Counter]> {
         if let Some(known) = self.units.iter().find(|known| known.digest == unit.digest) {
             return known.counters;
         }
         let counters: &[Counter] = system::map_slice(unit.probes)?;
-        let number = self.number.load(Relaxed);
-        counters.iter().for_each(|counter| counter.thread.store(number, Relaxed));
+        counters.iter().for_each(|counter| self.owner.adopt(counter));
         let new = UnitCounters { digest: unit.digest, counters: Some(counters) };
         self.units.add(|zeros| *zeros = new)?.counters
     }
 
-    fn counters(&self) -> impl Iterator<Item = &'static Counter> {
-        self.units.iter().flat_map(UnitCounters::all)
+    fn timer(&self) -> Option<Timer> {
+        Some(self.timer.load(Relaxed)).filter(|&own| own != 0).map(|own| Timer(own.wrapping_sub(1)))
     }
 
     fn clock(&self) -> Clock {

@@ -2,8 +2,7 @@
 //!
 //! ```text
 //! counter = &counters[PROBE];            // `counters` is thread-local
-//! if (counter->remaining < 1) { refill(..., address, is_unchanged); counter = &counters[PROBE]; }
-//! counter->remaining--;
+//! if (--counter->remaining < 0) counter = refill(..., address, is_unchanged);
 //! counter->is_inside = 1;                // read by the timer's signal handler
 //! ATOMIC;
 //! counter->is_inside = 0;
@@ -14,8 +13,9 @@
 use std::collections::HashMap;
 
 use inkwell::module::{Linkage, Module};
+use inkwell::types::FunctionType;
 use inkwell::values::{BasicValueEnum, FunctionValue, InstructionValue};
-use inkwell::{AddressSpace, GlobalVisibility};
+use inkwell::{AddressSpace, GlobalVisibility, ThreadLocalMode};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::describe::Plan;
@@ -48,16 +48,51 @@ pub struct Instrumenter<'a, 'ctx> {
     unit: Value<'ctx>,
     counters: Value<'ctx>,
     refill: FunctionValue<'ctx>,
-    /// The address of `counters` in each function. In a shared library it takes a call to find.
-    addresses: HashMap<FunctionValue<'ctx>, Value<'ctx>>,
+    /// The address of `counters`, by the instruction that it is found before.
+    addresses: HashMap<InstructionValue<'ctx>, Value<'ctx>>,
 }
 
-/// A program with no atomics writes a profile too.
-pub fn start_runtime(module: &Module) {
-    let signature = module.get_context().void_type().fn_type(&[], false);
-    let start = module.add_function("__atomcc_profile_start", signature, None);
-    start.as_global_value().set_visibility(GlobalVisibility::Hidden);
-    llvm::add_constructor(start, PRIORITY);
+/// The calling thread's counter for one probe.
+#[derive(Clone, Copy)]
+struct Counter<'ctx> {
+    /// The address of `counters`.
+    variable: Value<'ctx>,
+    address: Value<'ctx>,
+}
+
+/// A program with no atomics writes a profile too. `false` if the module has its probes already.
+pub fn start_runtime(module: &Module) -> bool {
+    const START: &str = "__atomcc_profile_start";
+    let is_new = module.get_function(START).is_none();
+    if is_new {
+        llvm::add_constructor(declare(module, START), PRIORITY);
+    }
+    is_new
+}
+
+/// One of the runtime's functions that take and give nothing.
+pub fn declare<'ctx>(module: &Module<'ctx>, name: &str) -> FunctionValue<'ctx> {
+    declare_as(module, name, module.get_context().void_type().fn_type(&[], false))
+}
+
+fn declare_as<'ctx>(
+    module: &Module<'ctx>,
+    name: &str,
+    signature: FunctionType<'ctx>,
+) -> FunctionValue<'ctx> {
+    let function = module.add_function(name, signature, None);
+    function.as_global_value().set_visibility(GlobalVisibility::Hidden);
+    llvm::add_attribute(function, "nounwind");
+    function
+}
+
+/// The usual way to a shared library's variable may call `malloc`, so an allocator takes another.
+fn thread_local_mode(module: &Module) -> ThreadLocalMode {
+    let direct = ThreadLocalMode::InitialExecTLSModel;
+    let is_allocator =
+        module.get_function("malloc").is_some_and(|own| own.count_basic_blocks() > 0)
+            || module.get_globals().any(|global| global.get_thread_local_mode() == Some(direct));
+    if is_allocator { direct } else { ThreadLocalMode::GeneralDynamicTLSModel }
 }
 
 impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
@@ -87,78 +122,85 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         let unit = define("unit", context.const_struct(&fields, false).into());
         unit.set_constant(true);
         let counters = define("counters", spares.as_pointer_value().into());
-        counters.set_thread_local(true);
+        counters.set_thread_local_mode(Some(thread_local_mode(module)));
 
-        let (word, pointer) = (word.into(), pointer.into());
-        let signature =
-            context.void_type().fn_type(&[pointer, pointer, word, word, pointer, word], false);
-        let refill = module.add_function("__atomcc_profile_refill", signature, None);
-        refill.as_global_value().set_visibility(GlobalVisibility::Hidden);
-        ["nounwind", "cold"].iter().for_each(|name| llvm::add_attribute(refill, name));
+        let parameters = [
+            pointer.into(),
+            pointer.into(),
+            pointer.into(),
+            word.into(),
+            pointer.into(),
+            word.into(),
+        ];
+        let refill =
+            declare_as(module, "__atomcc_profile_refill", pointer.fn_type(&parameters, false));
+        llvm::add_attribute(refill, "cold");
         let (unit, counters) = (unit.into(), counters.into());
         Self { builder, unit, counters, refill, addresses: HashMap::new() }
     }
 
     pub fn count_entry(&mut self, probe: usize, branch: InstructionValue<'ctx>) {
-        self.count(probe, branch, self.number(1), None);
+        let counter = self.counter(probe, branch, None);
+        self.count(counter, self.number(1), None);
     }
 
     /// `None` for a target that takes no time.
     pub fn instrument(&mut self, plan: &Plan<'ctx>) -> Option<Region<'ctx>> {
-        let &Plan { target, probe, .. } = plan;
-        if let Form::Gathered(updates, _) = target.form {
-            self.count(probe, target.instruction, updates, None);
-            target.instruction.replace_with(updates);
-            return None;
-        }
+        let &Plan { target, probe, before_loop, .. } = plan;
         for &load in &plan.first_loads {
-            let counter = self.counter(probe, load);
-            self.enclose(load, counter);
+            let counter = self.counter(probe, load, None);
+            self.enclose(load, counter.address);
         }
-        let counter = self.count(probe, target.instruction, self.number(1), Some(target));
+        let counter = self.counter(probe, target.instruction, before_loop);
+        let counter = match target.form {
+            Form::Gathered(updates, _) => {
+                self.count(counter, updates, None);
+                target.instruction.replace_with(updates);
+                return None;
+            }
+            Form::Routine => self.count(counter, self.number(0), None),
+            _ => self.count(counter, self.number(1), Some(target)),
+        };
         Some(self.enclose(target.instruction, counter))
     }
 
-    /// Gives the counter.
+    /// Gives the address of the counter to go on with. On x86 the subtraction is one instruction,
+    /// so a signal handler that counts too loses nothing.
     fn count(
-        &mut self,
-        probe: usize,
-        before: InstructionValue<'ctx>,
+        &self,
+        counter: Counter<'ctx>,
         updates: Value<'ctx>,
         target: Option<Target<'ctx>>,
     ) -> Value<'ctx> {
-        let (builder, counter) = (self.builder, self.counter(probe, before));
-        let remaining = read(builder, counter, REMAINING);
-        let mut ways = vec![(counter, remaining, builder.block())];
-        let (after, variable) = (builder.split(c"counted"), self.addresses[&before.function()]);
+        let (builder, word) = (self.builder, updates.ty());
+        let remaining =
+            builder.binary(Opcode::LLVMSub, read(builder, counter.address, REMAINING), updates);
+        write(builder, counter.address, REMAINING, remaining);
+        // A probe that only times must leave the spares too.
+        let how =
+            if updates.is_zero() { IntPredicate::LLVMIntSLE } else { IntPredicate::LLVMIntSLT };
+        let has_run_out = builder.compare(how, remaining, word.null());
+        let (before, after) = (builder.block(), builder.split(c"counted"));
         let due = builder.new_block_before(after, c"refill");
-        let has_too_few = builder.compare(IntPredicate::LLVMIntSLT, remaining, updates);
-        builder.branch_with_odds(has_too_few, Odds::HardlyEver, [due, after]);
+        builder.branch_with_odds(has_run_out, Odds::HardlyEver, [due, after]);
 
         builder.move_to_end(due);
         let address = target.and_then(|target| target.address);
         let is_unchanged = target.and_then(|target| self.is_unchanged(target));
-        let word = builder.integer_type(64);
         let arguments = [
             self.unit,
-            variable,
-            self.number(probe as i64),
+            counter.variable,
+            counter.address,
             updates,
             address.unwrap_or(builder.pointer_type(0).null()),
             is_unchanged.map_or(word.null(), |flag| builder.cast(Opcode::LLVMZExt, flag, word)),
         ];
-        builder.call(self.refill, &arguments);
-        let refilled = self.load_counter(probe, variable);
-        ways.push((refilled, read(builder, refilled, REMAINING), due));
+        let ways =
+            [(counter.address, before), (builder.call(self.refill, &arguments), builder.block())];
         builder.jump(after);
 
         builder.move_to_start(after);
-        let counters: Vec<_> = ways.iter().map(|&(counter, _, from)| (counter, from)).collect();
-        let counts: Vec<_> = ways.iter().map(|&(_, remaining, from)| (remaining, from)).collect();
-        let (counter, remaining) =
-            (builder.phi(counter.ty(), &counters), builder.phi(word, &counts));
-        write(builder, counter, REMAINING, builder.binary(Opcode::LLVMSub, remaining, updates));
-        counter
+        builder.phi(counter.address.ty(), &ways)
     }
 
     /// By a look at the cell just before the update. A volatile cell must not be read once more.
@@ -178,7 +220,7 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
                 let old = unsanitized(builder.load(at, ty)).into();
                 (old, apply(builder, op_of(update), old, update.value()))
             }
-            Form::Call(_) | Form::Gathered(..) => return None,
+            Form::Call(_) | Form::Gathered(..) | Form::Routine => return None,
         };
         let [old, new] = [old, new].map(|value| builder.freeze(to_bits(builder, value)));
         Some(builder.compare(IntPredicate::LLVMIntEQ, old, new))
@@ -205,23 +247,29 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         Region { entry, exit: write(builder, counter, IS_INSIDE, self.number(0)), counter }
     }
 
-    /// Leaves the builder before the instruction.
-    fn counter(&mut self, probe: usize, before: InstructionValue<'ctx>) -> Value<'ctx> {
-        let (builder, function) = (self.builder, before.function());
-        let variable = *self.addresses.entry(function).or_insert_with(|| {
-            let mut code = llvm::instructions(function);
-            let first = code.find(|&at| !Value::from(at).is_alloca());
-            builder.move_before(first.expect("a block ends in a terminator"));
-            let ty = self.counters.ty();
+    /// Leaves the builder before `at`. In a shared library the variable takes a call to find, which
+    /// is made `before_loop` if there is such a place.
+    fn counter(
+        &mut self,
+        probe: usize,
+        at: InstructionValue<'ctx>,
+        before_loop: Option<InstructionValue<'ctx>>,
+    ) -> Counter<'ctx> {
+        let (builder, ty) = (self.builder, self.counters.ty());
+        let find = |place| {
+            builder.move_before(place);
             builder.call_intrinsic("llvm.threadlocal.address", &[ty], &[self.counters])
-        });
-        builder.move_before(before);
-        self.load_counter(probe, variable)
-    }
-
-    fn load_counter(&self, probe: usize, variable: Value<'ctx>) -> Value<'ctx> {
-        let first = self.builder.load(field(variable), variable.ty());
-        self.builder.offset(unsanitized(first).into(), self.number((probe * COUNTER_SIZE) as i64))
+        };
+        let variable = match before_loop {
+            Some(branch) => *self.addresses.entry(branch).or_insert_with(|| find(branch)),
+            None => find(at),
+        };
+        builder.move_before(at);
+        let first = unsanitized(builder.load(field(variable), ty)).into();
+        Counter {
+            variable,
+            address: builder.offset(first, self.number((probe * COUNTER_SIZE) as i64)),
+        }
     }
 
     fn number(&self, value: i64) -> Value<'ctx> {

@@ -20,6 +20,7 @@ use crate::ir::metadata::{self, Tag};
 use crate::ir::pointer::roots;
 use crate::ir::probe::{Counted, Covering, Probe, Site};
 use crate::ir::reader::Reader;
+use crate::ir::routine;
 use crate::ir::trace::{Trace, TracedFrame};
 use crate::llvm::{self, Access, InstructionExt, Loop, LoopInfo, Value};
 
@@ -39,6 +40,8 @@ pub struct Plan<'ctx> {
     pub probe: usize,
     /// Loads whose time is the target's too.
     pub first_loads: Vec<InstructionValue<'ctx>>,
+    /// The branch into the outermost loop around it that stays on one thread.
+    pub before_loop: Option<InstructionValue<'ctx>>,
 }
 
 pub struct Describer<'a, 'ctx> {
@@ -46,14 +49,39 @@ pub struct Describer<'a, 'ctx> {
     events: &'a dyn Listener<'ctx>,
     pub table: Table<'ctx>,
     loops: HashMap<FunctionValue<'ctx>, Rc<LoopInfo<'ctx>>>,
+    stays_on_thread: HashMap<BasicBlock<'ctx>, bool>,
 }
 
 impl<'a, 'ctx> Describer<'a, 'ctx> {
     pub fn new(reader: Reader<'a, 'ctx>, events: &'a dyn Listener<'ctx>) -> Self {
-        Self { reader, events, table: Table::default(), loops: HashMap::new() }
+        Self {
+            reader,
+            events,
+            table: Table::default(),
+            loops: HashMap::new(),
+            stays_on_thread: HashMap::new(),
+        }
     }
 
-    pub fn plan(&mut self, target: Target<'ctx>) -> Plan<'ctx> {
+    /// For one function's targets, in their order.
+    pub fn plan_all(&mut self, targets: &[Target<'ctx>]) -> Vec<Plan<'ctx>> {
+        let mut plans: Vec<_> = targets.iter().map(|&target| self.plan(target)).collect();
+        // A routine's time is that of the update whose line it has, or else of the last mark.
+        let is_mark = |at: &usize| matches!(targets[*at].form, Form::Gathered(..));
+        let marks: Vec<_> = (0..targets.len()).filter(is_mark).collect();
+        let position = |at: usize| llvm::position(targets[at].instruction);
+        for call in (0..targets.len()).filter(|&at| matches!(targets[at].form, Form::Routine)) {
+            let own = marks.iter().find(|&&mark| position(mark) == position(call));
+            let mark = own.or(marks.iter().rfind(|&&mark| mark < call)).or(marks.first());
+            plans[call] =
+                mark.and_then(|&mark| plans[mark].as_ref()).map(|mark| mark.probe).map(|probe| {
+                    Plan { target: targets[call], probe, first_loads: vec![], before_loop: None }
+                });
+        }
+        plans.into_iter().flatten().collect()
+    }
+
+    fn plan(&mut self, target: Target<'ctx>) -> Option<Plan<'ctx>> {
         self.events.enter(target.instruction.function());
         let (trace, mut first_loads) = (self.events.trace(target.instruction), vec![]);
         let mut site = self.place(target, &trace);
@@ -69,8 +97,26 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
                 site.uses_result = !Value::from(target.instruction).is_unused();
             }
             Form::Gathered(_, op) => (site.op, site.counts) = (op.name().into(), Counted::Gathered),
+            Form::Routine => return None,
         }
-        Plan { target, probe: self.table.add_site(site), first_loads }
+        let before_loop = self.before_loop(target.instruction);
+        Some(Plan { target, probe: self.table.add_site(site), first_loads, before_loop })
+    }
+
+    /// A coroutine or a fibre may come back from a call on another thread.
+    fn before_loop(&mut self, at: InstructionValue<'ctx>) -> Option<InstructionValue<'ctx>> {
+        let may_switch = |code| {
+            let is_ours = || llvm::called_function(code).is_some_and(routine::is_routine);
+            llvm::is_call(code)
+                && (llvm::calls_any(code, &["llvm.coro."])
+                    || !(llvm::calls_any(code, &["llvm."]) || is_ours()))
+        };
+        let (nest, around) = self.loops_around(at, None);
+        let staying = around.into_iter().map(|index| &nest.loops()[index]).take_while(|body| {
+            let stays = self.stays_on_thread.entry(body.header());
+            *stays.or_insert_with(|| !body.instructions().any(may_switch))
+        });
+        staying.filter_map(|body| body.lead_in().next().filter(|&last| !llvm::is_call(last))).last()
     }
 
     /// Where no frame is the user's, the outermost that is no wrapper's stands in.
@@ -167,13 +213,13 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         let last = combined.and_then(|combined| combined.over.as_ref());
 
         let (mut at, mut frames) = (atomic, trace.frames.clone());
-        if self.loops_around(at, atomic).1.is_empty()
+        if self.loops_around(at, Some(atomic)).1.is_empty()
             && let Some(call) = only_call(atomic.function())
         {
             at = call;
             frames.extend(self.events.trace(call).frames);
         }
-        let (nest, around) = self.loops_around(at, atomic);
+        let (nest, around) = self.loops_around(at, Some(atomic));
         let is_cold = function_heat(at.function()) == Some(Heat::Cold);
         let mut coverings: Vec<Covering> = vec![];
         for body in around.into_iter().map(|index| &nest.loops()[index]) {
@@ -207,14 +253,16 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
     fn loops_around(
         &mut self,
         at: InstructionValue<'ctx>,
-        atomic: InstructionValue<'ctx>,
+        atomic: Option<InstructionValue<'ctx>>,
     ) -> (Rc<LoopInfo<'ctx>>, Vec<usize>) {
         let function = at.function();
         let nest = self.loops.entry(function).or_insert_with(|| LoopInfo::of(function).into());
         let innermost = at.get_parent().and_then(|block| nest.index_of(block));
         let around = iter::successors(innermost, |&index| nest.loops()[index].parent);
         let retries = |index| {
-            Some(index) == innermost && exchange::is_retried_by(atomic, &nest.loops()[index])
+            Some(index) == innermost
+                && atomic
+                    .is_some_and(|atomic| exchange::is_retried_by(atomic, &nest.loops()[index]))
         };
         (nest.clone(), around.filter(|&index| !retries(index)).collect())
     }

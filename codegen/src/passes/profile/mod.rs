@@ -10,6 +10,7 @@ mod covering;
 mod describe;
 mod expose;
 mod failures;
+mod signals;
 mod target;
 
 use inkwell::module::Module;
@@ -48,13 +49,16 @@ pub fn run<'ctx>(
     machine: &Machine,
     events: &dyn Listener<'ctx>,
 ) -> Vec<Region<'ctx>> {
-    counters::start_runtime(module);
+    if !counters::start_runtime(module) {
+        return vec![];
+    }
+    signals::follow(module);
     expose::run(module, events);
 
     let mut describer = Describer::new(Reader::new(module, machine), events);
     let functions = module.get_functions().filter(|&function| is_profiled(function));
-    let targets: Vec<_> = functions.flat_map(Target::all).collect();
-    let plans: Vec<_> = targets.into_iter().map(|target| describer.plan(target)).collect();
+    let targets = functions.map(|function| Target::all(function).collect::<Vec<_>>());
+    let plans: Vec<_> = targets.flat_map(|targets| describer.plan_all(&targets)).collect();
     if plans.is_empty() {
         return vec![];
     }

@@ -3,8 +3,8 @@
 use atomcc_rules::model::{Op, WrittenAtomic};
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use crate::ir::gathered;
 use crate::ir::written::AtomicCall;
+use crate::ir::{gathered, routine};
 use crate::llvm::{self, Access, AccessKind, Value};
 
 #[derive(Clone, Copy)]
@@ -23,6 +23,8 @@ pub enum Form<'ctx> {
     Call(WrittenAtomic),
     /// A mark, with the number of updates that `combine` gathered.
     Gathered(Value<'ctx>, Op),
+    /// A call that gathers updates, or applies them.
+    Routine,
 }
 
 impl<'ctx> Target<'ctx> {
@@ -40,11 +42,14 @@ impl<'ctx> Target<'ctx> {
             (form, Some(access.pointer()))
         } else if let Some((count, op)) = gathered::read_mark(instruction) {
             (Form::Gathered(count, op), None)
+        } else if instruction.is_terminator() || llvm::is_must_tail(instruction) {
+            return None;
+        } else if llvm::called_function(instruction).is_some_and(routine::is_routine) {
+            (Form::Routine, None)
         } else {
             // A store between the halves of an LL/SC sequence could keep it from ever succeeding.
             let call = AtomicCall::of(instruction).filter(|call| call.doubt.is_none())?;
-            let can_follow = !instruction.is_terminator() && !llvm::is_must_tail(instruction);
-            let update = call.update().filter(|_| can_follow)?;
+            let update = call.update()?;
             (Form::Call(update), call.address(&update))
         };
         let address = address.filter(|pointer| pointer.ty().address_space() == Some(0));
