@@ -9,7 +9,7 @@ use crate::system::libc::{self, Int};
 
 const DEFAULT_NAME: &[u8] = b"atomcc-%p.profile";
 const RANK_VARIABLES: [&CStr; 3] = [c"PMIX_RANK", c"PMI_RANK", c"OMPI_COMM_WORLD_RANK"];
-const PATH_MAX: usize = 4096;
+pub const PATH_MAX: usize = 4096;
 
 const ENAMETOOLONG: i32 = 36;
 const O_WRONLY_CLOEXEC: Int = 0x8_0001;
@@ -42,20 +42,27 @@ pub struct Destination {
     pattern: Path,
     /// An MPI launcher started this process, and not as the first.
     is_later_rank: bool,
+    /// These are here because `exit` may be called on a small stack.
+    path: Path,
+    scratch: Path,
 }
 
-pub struct Failure {
-    path: Path,
+pub struct Failure<'a> {
+    path: &'a Path,
     errno: i32,
 }
 
 /// Zeros end it. It is too long if it fills the array.
-#[derive(Clone)]
 struct Path([u8; PATH_MAX]);
 
 impl Destination {
-    pub const UNKNOWN: Self =
-        Self { folder: Path::EMPTY, pattern: Path::EMPTY, is_later_rank: false };
+    pub const UNKNOWN: Self = Self {
+        folder: Path::EMPTY,
+        pattern: Path::EMPTY,
+        is_later_rank: false,
+        path: Path::EMPTY,
+        scratch: Path::EMPTY,
+    };
 
     pub fn choose(&mut self) {
         // SAFETY: the buffer comes with its size, and a variable's value is a C string.
@@ -72,37 +79,42 @@ impl Destination {
         }
     }
 
-    #[expect(clippy::result_large_err, reason = "there is no allocator")]
-    pub fn write(&self, is_child: bool, fill: impl FnOnce(&mut Output)) -> Result<(), Failure> {
-        let (is_named, mut path) = (!self.pattern.bytes().is_empty(), self.expand());
-        let written = if is_named && path.leads_to_stream() {
-            write_to(&path, O_WRONLY_CLOEXEC, fill)
+    pub fn write(
+        &mut self,
+        is_child: bool,
+        fill: impl FnOnce(&mut Output),
+    ) -> Result<(), Failure<'_>> {
+        self.expand();
+        let Self { path, scratch, pattern, .. } = self;
+        let is_named = !pattern.bytes().is_empty();
+        let written = if is_named && path.leads_to_stream(scratch) {
+            write_to(path, O_WRONLY_CLOEXEC, fill)
         } else {
             // A child must not replace its parent's, nor one rank another's.
             let is_other = is_child || self.is_later_rank;
-            if is_named && is_other && !self.pattern.bytes().windows(2).any(|pair| pair == b"%p") {
+            if is_named && is_other && !pattern.bytes().windows(2).any(|pair| pair == b"%p") {
                 let _ = write!(path, ".{}", libc::getpid());
             }
-            replace(&path, fill)
+            replace(path, scratch, fill)
         };
         written.map_err(|errno| Failure { path, errno })
     }
 
-    fn expand(&self) -> Path {
-        let mut rest = Some(self.pattern.bytes()).filter(|name| !name.is_empty());
-        let rest = rest.get_or_insert(DEFAULT_NAME);
-        let mut path = if rest.starts_with(b"/") { Path::EMPTY } else { self.folder.clone() };
+    fn expand(&mut self) {
+        let Self { path, folder, pattern, .. } = self;
+        let mut rest = if pattern.bytes().is_empty() { DEFAULT_NAME } else { pattern.bytes() };
+        path.set(if rest.starts_with(b"/") { b"" } else { folder.bytes() });
         loop {
-            *rest = match *rest {
-                [] => return path,
+            rest = match rest {
+                [] => return,
                 [b'%', b'p', after @ ..] => {
                     write!(path, "{}", libc::getpid()).map_or(&[], |()| after)
                 }
                 [b'%', b'h', after @ ..] => {
-                    let mut host = Path::EMPTY;
-                    // SAFETY: the buffer is larger than the size given, so a zero ends it.
-                    unsafe { gethostname(host.0.as_mut_ptr(), PATH_MAX - 1) };
-                    path.push(host.bytes());
+                    let mut host = [0; 256];
+                    // SAFETY: the buffer comes with its size.
+                    unsafe { gethostname(host.as_mut_ptr(), host.len()) };
+                    path.push(&host);
                     after
                 }
                 [byte, after @ ..] => {
@@ -115,14 +127,14 @@ impl Destination {
 }
 
 /// Renames a finished draft into place.
-fn replace(path: &Path, fill: impl FnOnce(&mut Output)) -> Result<(), i32> {
-    let mut draft = path.clone();
+fn replace(path: &Path, draft: &mut Path, fill: impl FnOnce(&mut Output)) -> Result<(), i32> {
+    draft.set(path.bytes());
     // Processes on two machines may share a folder and an id.
     let _ = write!(draft, ".{}-{:x}.draft", libc::getpid(), Clock::WALL.read().unwrap_or(0));
     let (from, to) = (draft.as_ptr()?, path.as_ptr()?);
+    let written = write_to(draft, O_WRONLY_CLOEXEC | O_CREAT_EXCL, fill);
     // SAFETY: both are C strings.
     unsafe {
-        let written = write_to(&draft, O_WRONLY_CLOEXEC | O_CREAT_EXCL, fill);
         written.and_then(|()| check(rename(from, to))).map(drop).inspect_err(|_| _ = unlink(from))
     }
 }
@@ -144,12 +156,12 @@ impl Path {
     const EMPTY: Self = Self([0; PATH_MAX]);
 
     /// Follows links, and tells whether it is then a device or a pipe, which is never replaced.
-    fn leads_to_stream(&mut self) -> bool {
-        let (mut real, mut status) = (Self::EMPTY, [0; 128]);
+    fn leads_to_stream(&mut self, real: &mut Self) -> bool {
+        let mut status = [0; 128];
         // SAFETY: the paths are C strings, and the buffers are as large as C requires.
         unsafe {
             if self.as_ptr().is_ok_and(|own| !realpath(own, real.0.as_mut_ptr()).is_null()) {
-                *self = real;
+                self.set(real.bytes());
             }
             let ask = |own| statx(AT_FDCWD, own, AT_SYMLINK_NOFOLLOW, STATX_TYPE, &mut status);
             self.as_ptr().map(ask) == Ok(0) && status[MODE_INDEX] & S_IFMT != S_IFREG
@@ -158,6 +170,11 @@ impl Path {
 
     fn bytes(&self) -> &[u8] {
         self.0.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
+    fn set(&mut self, bytes: &[u8]) {
+        self.0.fill(0);
+        self.push(bytes);
     }
 
     fn push(&mut self, bytes: &[u8]) {
@@ -177,7 +194,7 @@ impl Write for Path {
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for Failure<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("cannot write the profile '")?;
         self.path.bytes().utf8_chunks().try_for_each(|chunk| f.write_str(chunk.valid()))?;

@@ -102,7 +102,7 @@ extern "C" fn in_child() {
 extern "C" fn at_exit(_: usize) {
     let Some(process) = PROCESS.get() else { return };
     let save = || {
-        let destination = process.destination.lock();
+        let mut destination = process.destination.lock();
         if let Err(failure) = destination.write(process.is_child(), |to| write::all(process, to)) {
             say(format_args!("warning: {failure}"));
         }

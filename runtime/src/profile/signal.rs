@@ -89,12 +89,11 @@ impl SignalInfo {
 impl Action {
     const DEFAULT: Self = Self { handler: 0, mask: [0; 16], flags: 0, restorer: 0 };
 
-    /// Gives the action that was there before.
+    /// Gives the action that was there before. Other signals wait for the handler, or a profiler whose
+    /// signal comes at the same tick would find every thread in ours.
     pub fn install(handler: usize) -> Self {
-        Self::exchange(
-            SIGNAL,
-            &Self { handler, flags: SA_SIGINFO | SA_ONSTACK_RESTART, ..Self::DEFAULT },
-        )
+        let (mask, flags) = ([u64::MAX; 16], SA_SIGINFO | SA_ONSTACK_RESTART);
+        Self::exchange(SIGNAL, &Self { handler, mask, flags, restorer: 0 })
     }
 
     pub fn installed() -> Self {

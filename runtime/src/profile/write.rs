@@ -6,13 +6,14 @@ use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 use core::{hint, ptr};
 
+use super::destination::PATH_MAX;
 use super::process::Process;
 use super::tally::{Counter, MAX_SAMPLES};
 use super::thread::{Times, UnitCounters};
 use super::timer::Clock;
 use super::unit::Description;
-use crate::system::Output;
 use crate::system::libc::{self, LoadedObject};
+use crate::system::{self, Output};
 
 const VERSION: u32 = 1;
 
@@ -100,12 +101,12 @@ fn print_tallies(
 }
 
 unsafe extern "C" fn print_object(object: &LoadedObject, _: usize, context: *mut c_void) -> i32 {
-    let mut own = [0; 4096];
     // SAFETY: `print` passes this context, the loader a C string, and the buffer comes with its size.
     let ((to, separator), path) = unsafe {
         let path = match if object.name.is_null() { c"" } else { CStr::from_ptr(object.name) } {
             name if !name.is_empty() => name.to_bytes(),
             _ => {
+                let own = system::map_slice(PATH_MAX).unwrap_or_default();
                 let length = readlink(c"/proc/self/exe".as_ptr(), own.as_mut_ptr(), own.len());
                 &own[..length.max(0) as usize]
             }
