@@ -12,8 +12,8 @@ pub struct Trace<'ctx> {
     pub users: Option<usize>,
     /// The CAS loop that it is the exchange of.
     pub retried: Option<SourceLoop>,
-    /// What `combine` would do, for an update that it would gather.
-    pub combinable: Option<CombineDecision>,
+    /// What `combine` would do under each value that would gather the update, `reduction` first.
+    pub combinable: Vec<CombineDecision>,
 }
 
 #[derive(Clone)]

@@ -14,13 +14,17 @@ use crate::llvm::{self, Frame, InstructionExt};
 const COMBINABLE: &str = "atomcc-profile.combinable";
 
 #[derive(Default)]
-pub struct Tracer(RefCell<Vec<CombineDecision>>);
+pub struct Tracer(RefCell<Vec<Vec<CombineDecision>>>);
 
 impl Tracer {
     pub fn note_combinable(&self, update: InstructionValue, decision: &CombineDecision) {
         let mut decisions = self.0.borrow_mut();
+        let number = update.attached_integer(COMBINABLE);
+        if let Some(earlier) = number.and_then(|number| decisions.get_mut(number)) {
+            return earlier.push(decision.clone());
+        }
         update.attach_integer(COMBINABLE, decisions.len() as u32);
-        decisions.push(decision.clone());
+        decisions.push(vec![decision.clone()]);
     }
 
     pub fn trace<'ctx>(
@@ -45,7 +49,7 @@ impl Tracer {
             }
         };
         let number = code.instruction.and_then(|update| update.attached_integer(COMBINABLE));
-        let combinable = number.and_then(|number| self.0.borrow().get(number).cloned());
+        let combinable = number.and_then(|at| self.0.borrow().get(at).cloned()).unwrap_or_default();
         Trace { frames: frames.into_iter().map(traced).collect(), users, retried, combinable }
     }
 }

@@ -9,6 +9,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::hazard::Callees;
 use super::round::{Round, admit};
+use super::unwind;
 use crate::ir::convert::{op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tag, Tags};
@@ -28,18 +29,15 @@ pub fn advise<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Liste
             continue;
         }
         events.enter(function);
-        let (callees, mut found) =
-            (&*callees.get_or_insert_with(|| Callees::of(module)), HashMap::new());
+        let callees = &*callees.get_or_insert_with(|| Callees::of(module));
+        let mut found = vec![];
         for combine in [Combine::Reduction(ANY_LOOP), Combine::On(ANY_LOOP)] {
             found.extend(llvm::with_scratch_copy(function, |copy| {
                 plan(copy, combine, callees, module, machine)
             }));
         }
-        for (index, original) in originals.into_iter().enumerate() {
-            found
-                .get(&index)
-                .into_iter()
-                .for_each(|one| events.decided(original, Event::Combinable(one)));
+        for (index, decision) in &found {
+            events.decided(originals[*index], Event::Combinable(decision));
         }
     }
 }
@@ -71,6 +69,7 @@ fn plan<'ctx>(
     let updates = free_updates(function, module);
     let options = AtomicOptions { combine: Some(combine), ..AtomicOptions::default() };
     updates.iter().for_each(|&update| metadata::apply(update, &options));
+    unwind::expose(function, updates.iter().copied());
     let mut reader = Reader::new(module, machine);
     let Ok(environment) = admit(reader.environment(function), machine) else { return vec![] };
     let round = Round::read(&reader, &environment);

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::iter;
 use std::rc::Rc;
 
-use atomcc_rules::model::{AccumulatorKind, AtomicSite, Heat, NotRaised, Op, Order};
+use atomcc_rules::model::{
+    AccumulatorKind, AtomicSite, Combined, Heat, Location, NotRaised, Op, Order,
+};
 use atomcc_rules::rules::{Strategy, decide};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -164,7 +166,7 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             Some(History::Applies) => {
                 (site.counts, site.may_skip, site.may_wait) = (Counted::Applied, false, false);
             }
-            _ if trace.combinable.is_some() => site.coverings = self.coverings(update, trace),
+            _ if !trace.combinable.is_empty() => site.coverings = self.coverings(update, trace),
             None if !site.uses_result && can_gather(update, op, site) => {
                 site.coverings = self.coverings(update, trace);
             }
@@ -206,11 +208,12 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
     /// `combine`'s own planner has judged an update that was in a loop. It never sees one that
     /// the pragma itself would first raise or inline, and `reduction` gathers those.
     fn coverings(&mut self, update: Access<'ctx>, trace: &Trace<'ctx>) -> Vec<Covering> {
-        let (atomic, planned) = (update.instruction(), trace.combinable.as_ref());
-        let combined = planned.and_then(|decision| decision.outcome.as_ref().ok());
-        let is_weak_enough = planned.is_some_and(|decision| !decision.is_reduction)
-            && combined.is_some_and(|combined| combined.interrupted_by.is_none());
-        let last = combined.and_then(|combined| combined.over.as_ref());
+        let atomic = update.instruction();
+        let mut plans = trace.combinable.iter();
+        let widest = plans.clone().find_map(|plan| plan.outcome.as_ref().ok());
+        let weakest =
+            plans.rfind(|plan| !plan.is_reduction).and_then(|it| it.outcome.as_ref().ok());
+        let weakest = weakest.filter(|combined| combined.interrupted_by.is_none());
 
         let (mut at, mut frames) = (atomic, trace.frames.clone());
         if self.loops_around(at, Some(atomic)).1.is_empty()
@@ -222,28 +225,33 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         let (nest, around) = self.loops_around(at, Some(atomic));
         let is_cold = function_heat(at.function()) == Some(Heat::Cold);
         let mut coverings: Vec<Covering> = vec![];
+        let (mut has_met_widest, mut has_met_weakest) = (false, false);
         for body in around.into_iter().map(|index| &nest.loops()[index]) {
-            let Some((file, line, _)) = body.position() else { continue };
-            let is_last = last.is_some_and(|over| (&over.file, over.line) == (&file, line));
+            let Some((file, line, column)) = body.position() else { continue };
+            let here = Some(Location { file: file.clone(), line, column });
+            let is_over = |plan: Option<&Combined>| plan.is_some_and(|plan| plan.over == here);
+            // One statement may be several loops, as under a dynamic schedule.
+            if has_met_widest && !is_over(widest) {
+                break;
+            }
+            let needs_reduction = weakest.is_none() || has_met_weakest && !is_over(weakest);
+            has_met_widest |= is_over(widest);
+            has_met_weakest |= is_over(weakest);
             let is_register = match at == atomic {
                 true => !body.defines(update.pointer()),
                 false => {
                     update.pointer().as_instruction().is_none()
                         && variable(update.pointer()).is_some()
                 }
-            } || (is_last
-                && combined.is_some_and(|one| one.accumulator == AccumulatorKind::Register));
+            } || (is_over(widest)
+                && widest.is_some_and(|one| one.accumulator == AccumulatorKind::Register));
             if let Some(place) =
                 covering::of(&frames, &file, line).filter(|_| is_register || !is_cold)
             {
-                // One statement may be several loops, as under a dynamic schedule.
                 coverings.pop_if(|inner| (&inner.file, inner.line) == (&place.file, place.line));
-                let needs_reduction = place.needs_reduction || !is_weak_enough;
+                let needs_reduction = needs_reduction || place.needs_reduction;
                 let entries = self.table.add_loop(body);
                 coverings.push(Covering { entries, needs_reduction, is_register, ..place });
-            }
-            if is_last {
-                break;
             }
         }
         coverings
