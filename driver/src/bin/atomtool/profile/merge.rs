@@ -79,6 +79,7 @@ fn run_of(file: String, process: &Process) -> Run {
         processors: process.processors.max(1).into(),
         atomic: seconds(process.atomic_ps) / 1000.0,
         threads: process.threads.len(),
+        sampled: process.threads.iter().map(|slot| seconds(slot.sampled_ns)).sum(),
         ticks: process.threads.iter().map(|slot| slot.ticks as f64).sum(),
         kept_signal: process.kept_signal,
         counted_all: process.counted_all,
@@ -90,19 +91,15 @@ fn part_of(probe: &probe::Site, own: &[&Tally], counts: &[u64], of: &Process, ru
     let (counted, retries) = (total(own, |it| it.count), total(own, |it| it.failures));
     let count = counted.saturating_sub(retries * u64::from(probe.counts == Counted::Attempts));
 
-    let (mut sampled, mut variance, mut thread_seconds, mut longest_tick) = (0.0, 0.0, 0.0, 0.0);
-    for (tally, slot) in own.iter().map(|tally| (tally, &of.threads[tally.slot])) {
-        let (whole, ticks) = (seconds(slot.sampled_ns), slot.ticks.max(1) as f64);
-        let (tick, part) = (whole / ticks, (tally.ticks as f64 / ticks).min(1.0));
-        sampled += whole * part;
-        variance += whole * tick * part * (1.0 - part);
-        thread_seconds += whole;
-        longest_tick = tick.max(longest_tick);
-    }
+    // Ticks are pooled, since a thread that is brief has one only now and then.
+    let tick = run.sampled / run.ticks.max(1.0);
+    let sampled = run.sampled.min(total(own, |it| it.ticks) as f64 * tick);
+    let thread_seconds: f64 = own.iter().map(|it| seconds(of.threads[it.slot].sampled_ns)).sum();
+    let variance = sampled * tick * (1.0 - sampled / thread_seconds).max(0.0);
     // Where ticks are too few to tell, each atomic is taken to cost what a lone one does.
     let at_least =
         if probe.counts == Counted::Gathered { 0.0 } else { counted as f64 * run.atomic };
-    let at_most = thread_seconds.min(sampled + MISSED_TICKS * longest_tick);
+    let at_most = thread_seconds.min(sampled + MISSED_TICKS * tick);
 
     let unchanged = |tally: &&Tally| {
         let found = tally.samples.iter().filter(|sample| sample.unchanged != 0).count();

@@ -27,6 +27,8 @@ pub struct Run {
     pub atomic: f64,
     /// The most threads with atomics that were alive at once.
     pub threads: usize,
+    /// The CPU time in which the clock looked at the threads, and how often it did.
+    pub sampled: f64,
     pub ticks: f64,
     pub kept_signal: bool,
     pub counted_all: bool,
