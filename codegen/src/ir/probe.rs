@@ -37,6 +37,8 @@ pub struct Site {
     pub uses_result: bool,
     /// It is stronger than relaxed.
     pub is_ordered: bool,
+    /// It acquires or releases, which no syntax does unless it is asked to.
+    pub has_chosen_order: bool,
     /// A function that is no wrapper lies between the line and the atomic.
     pub has_helper: bool,
     /// It was compiled at `-O0`.

@@ -4,6 +4,22 @@ use std::path::Path;
 
 use crate::ir::probe::Covering;
 use crate::ir::trace::TracedFrame;
+use crate::llvm::{self, Loop};
+
+/// The starts of the names of functions with which a thread hands its work over to others.
+const ENDS_OF_A_ROUND: &[&str] = &[
+    "__kmpc_barrier",
+    "__kmpc_dispatch_init",
+    "pthread_barrier_wait",
+    "pthread_cond_",
+    "sem_",
+    "MPI_",
+];
+
+/// Whether other threads are likely to look at the cells in each trip, so that no promise holds.
+pub fn runs_in_rounds(body: &Loop) -> bool {
+    body.instructions().any(|code| llvm::calls_any(code, ENDS_OF_A_ROUND))
+}
 
 /// For the loop at this file and line, around the first of `frames`. `None` if the loop is a
 /// library's, and runs no lambda. The caller fills in what depends on the update.

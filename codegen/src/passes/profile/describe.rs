@@ -202,7 +202,9 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
     fn describe_access(&self, access: Access, op: &str, site: &mut Site) {
         site.op = op.into();
         site.bytes = access.ty().bits(self.reader.module) / 8;
-        site.is_ordered = order_of(access.ordering()) != Order::Relaxed;
+        let order = order_of(access.ordering());
+        site.is_ordered = order != Order::Relaxed;
+        site.has_chosen_order = site.is_ordered && order != Order::SeqCst;
     }
 
     /// `combine`'s own planner has judged an update that was in a loop. It never sees one that
@@ -231,7 +233,7 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             let here = Some(Location { file: file.clone(), line, column });
             let is_over = |plan: Option<&Combined>| plan.is_some_and(|plan| plan.over == here);
             // One statement may be several loops, as under a dynamic schedule.
-            if has_met_widest && !is_over(widest) {
+            if has_met_widest && !is_over(widest) || covering::runs_in_rounds(body) {
                 break;
             }
             let needs_reduction = weakest.is_none() || has_met_weakest && !is_over(weakest);

@@ -8,7 +8,7 @@ use atomcc_codegen::probe::Covering;
 
 use super::cost;
 use super::gain::{Baseline, Effect, Gain};
-use super::site::Profile;
+use super::site::{Part, Profile, Visit};
 
 /// Even a cautious estimate must reach this.
 const LEAST_GAIN: f64 = 1.07;
@@ -16,6 +16,8 @@ const LEAST_GAIN: f64 = 1.07;
 const NEARLY: f64 = 0.8;
 /// A site with less of its cure's saving neither widens the promise, nor is told of it.
 const NEGLIGIBLE: f64 = 0.02;
+/// An ordered update that reads one of fewer cells than this may well take a lock.
+const MOST_LOCKS: f64 = 1024.0;
 
 #[derive(Clone, PartialEq)]
 pub enum Advice {
@@ -48,6 +50,8 @@ pub enum Reason {
     Unoptimized,
     /// The best cure would gain this.
     GainsLittle(f64),
+    /// A cure would gain this, but its promise looks false.
+    Synchronises(f64),
     UsesResult,
     NoLoop,
 }
@@ -67,6 +71,8 @@ struct Adviser<'a> {
     profile: &'a Profile,
     baseline: Baseline<'a>,
     effects: BTreeMap<Target<'a>, Vec<Effect<'a>>>,
+    /// Those whose stronger form would promise what one of their sites seems to deny.
+    doubtful: BTreeSet<Target<'a>>,
     /// Each site's, with an inner loop before an outer.
     targets: Vec<Vec<Target<'a>>>,
 }
@@ -92,7 +98,7 @@ pub fn advise(profile: &Profile) -> Vec<Advice> {
 impl<'a> Adviser<'a> {
     fn new(profile: &'a Profile) -> Self {
         let (mut effects, mut targets) = (BTreeMap::<_, Vec<_>>::new(), vec![]);
-        let groups = neighbourhoods(profile);
+        let (groups, mut doubtful) = (neighbourhoods(profile), BTreeSet::new());
         for (site, visits) in profile.sites.iter().map(|it| &it.visits).enumerate() {
             let mut own = vec![];
             for (visit, part) in visits.iter().flat_map(|it| it.parts.iter().map(move |p| (it, p)))
@@ -111,6 +117,7 @@ impl<'a> Adviser<'a> {
                     let Some(remaining) = remaining else { continue };
                     let effect = Effect { site, run: visit.run, part, remaining };
                     effects.entry(target).or_default().push(effect);
+                    doubtful.extend(synchronises(target, part, visit).then_some(target));
                     own.extend(Some(target).filter(|it| !own.contains(it)));
                 }
             }
@@ -119,33 +126,42 @@ impl<'a> Adviser<'a> {
             );
             targets.push(own);
         }
-        Self { profile, baseline: Baseline::of(profile), effects, targets }
+        Self { profile, baseline: Baseline::of(profile), effects, doubtful, targets }
     }
 
     fn choose(&self, site: usize) -> Advice {
-        let helps = |target: &&Target| helped(&self.effects[target]).contains(&site);
-        let weigh = |&target: &Target<'a>| (target, self.baseline.gain(&self.effects[&target]));
-        let weighed: Vec<_> = self.targets[site].iter().filter(helps).map(weigh).collect();
-        let best = |those: &mut dyn Iterator<Item = &(Target, Gain)>| {
-            those.map(|(_, gain)| gain.expected).fold(1.0, f64::max)
-        };
-        let worthwhile = weighed.iter().filter(|(_, gain)| gain.cautious >= LEAST_GAIN);
-        let enough = 1.0 + NEARLY * (best(&mut worthwhile.clone()) - 1.0);
+        let (mut sound, mut best_small, mut best_doubtful) = (vec![], 1.0_f64, 1.0_f64);
+        for target in &self.targets[site] {
+            let Gain { expected, cautious } = self.baseline.gain(&self.effects[target]);
+            let sites = helped(&self.effects[target]);
+            if !sites.contains(&site) {
+                continue;
+            }
+            let cure = self.cure(*target, &sites);
+            if cautious < LEAST_GAIN {
+                best_small = best_small.max(expected);
+            } else if cure.denies_ordering() && self.doubtful.contains(target) {
+                best_doubtful = best_doubtful.max(expected);
+            } else {
+                sound.push(Suggestion { cure, gain: expected, sites });
+            }
+        }
+        let best = sound.iter().map(|it| it.gain).fold(1.0, f64::max);
         // Padding takes no promise, and helps every other use of the line too.
         let will_do =
-            |it: &&(Target, Gain)| matches!(it.0, Target::Pad(_)) || it.1.expected >= enough;
-        match worthwhile.clone().find(will_do) {
-            Some(&(target, gain)) => Advice::Cure(self.suggestion(target, gain.expected)),
-            None => Advice::Nothing(self.reason(site, best(&mut weighed.iter()))),
+            |it: &Suggestion| it.cure == Cure::Pad || it.gain - 1.0 >= NEARLY * (best - 1.0);
+        match sound.into_iter().find(will_do) {
+            Some(suggestion) => Advice::Cure(suggestion),
+            None if best_doubtful > 1.0 => Advice::Nothing(Reason::Synchronises(best_doubtful)),
+            None => Advice::Nothing(self.reason(site, best_small)),
         }
     }
 
-    fn suggestion(&self, target: Target, gain: f64) -> Suggestion {
-        let sites = helped(&self.effects[&target]);
+    fn cure(&self, target: Target, sites: &BTreeSet<usize>) -> Cure {
         let effects = self.effects[&target].iter().filter(|it| sites.contains(&it.site));
         let probes = effects.map(|effect| &effect.part.probe);
         let needs_reach = probes.clone().any(|probe| probe.has_helper);
-        let cure = match target {
+        match target {
             Target::Pad(_) => Cure::Pad,
             Target::Skip(_) => {
                 Cure::Skip { is_ordered: probes.clone().any(|probe| probe.is_ordered), needs_reach }
@@ -161,8 +177,7 @@ impl<'a> Adviser<'a> {
                 };
                 Cure::Combine(here.reduce(for_both).expect("the target came from one"))
             }
-        };
-        Suggestion { cure, gain, sites }
+        }
     }
 
     fn reason(&self, site: usize, best_gain: f64) -> Reason {
@@ -193,6 +208,26 @@ impl<'a> Adviser<'a> {
             self.effects.entry(*target).or_default().retain(|it| !sites.contains(&it.site));
         }
     }
+}
+
+impl Cure {
+    fn denies_ordering(&self) -> bool {
+        matches!(
+            self,
+            Self::Skip { is_ordered: true, .. }
+                | Self::Combine(Covering { needs_reduction: true, .. })
+        )
+    }
+}
+
+/// Whether it looks like a lock, a reference count, or the publishing of data.
+fn synchronises(target: Target, part: &Part, visit: &Visit) -> bool {
+    let are_few = visit.footprint.is_none_or(|footprint| footprint.cells < MOST_LOCKS);
+    part.probe.has_chosen_order
+        || match target {
+            Target::Skip(_) => part.probe.uses_result && are_few,
+            _ => visit.verdict.is_watched,
+        }
 }
 
 /// The sites that these effects save a fair part of their time at.

@@ -35,7 +35,7 @@ impl Merger {
                 let Probe::Site(probe) = probe else { continue };
                 let site = self.index_of(probe);
                 parts.entry(site).or_default().push(part_of(probe, own, &counts, process, &run));
-                touches.extend(own.iter().flat_map(|tally| touches_of(tally, site, probe.bytes)));
+                touches.extend(own.iter().flat_map(|tally| touches_of(tally, site, probe)));
             }
         }
         fit_within(run.cpu, parts.values_mut().flatten().collect());
@@ -130,13 +130,14 @@ fn fit_within(cpu: f64, parts: Vec<&mut Part>) {
     }
 }
 
-fn touches_of(tally: &Tally, site: usize, bytes: u64) -> impl Iterator<Item = Touch> {
-    let updates = updates_per_sample(tally);
+fn touches_of(tally: &Tally, site: usize, probe: &probe::Site) -> impl Iterator<Item = Touch> {
+    let (updates, bytes, uses_result) = (updates_per_sample(tally), probe.bytes, probe.uses_result);
     tally.samples.iter().map(move |sample| Touch {
         thread: sample.thread,
         site,
         address: sample.address,
         bytes,
+        uses_result,
         samples: 1.0,
         updates,
     })

@@ -30,12 +30,13 @@ pub enum Sharing {
 }
 
 /// Sampled updates of one cell by one thread at one site.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Touch {
     pub thread: u64,
     pub site: usize,
     pub address: u64,
     pub bytes: u64,
+    pub uses_result: bool,
     pub samples: f64,
     /// How many updates those stand for.
     pub updates: f64,
@@ -44,6 +45,8 @@ pub struct Touch {
 #[derive(Default)]
 pub struct Verdict {
     pub sharing: Sharing,
+    /// Its cells have updates whose results are used, its own or another site's.
+    pub is_watched: bool,
     /// The touches of its most contended lines, and then of its busiest.
     pub lines: Vec<Vec<Touch>>,
     /// Under false sharing: a touch of its own, and another thread's beside it.
@@ -57,6 +60,8 @@ struct Totals {
     updates: f64,
     in_cell: Meetings,
     in_line: Meetings,
+    /// The updates that met one whose result is used.
+    watched: f64,
     /// For each line, how much it is contended and updated, and where its touches are.
     lines: Vec<([f64; 2], Range<usize>)>,
 }
@@ -80,7 +85,7 @@ struct Load {
 }
 
 pub fn judge(mut touches: Vec<Touch>) -> BTreeMap<usize, Verdict> {
-    let key = |it: &Touch| (it.line(), it.thread, it.site, it.address, it.bytes);
+    let key = |it: &Touch| (it.line(), it.thread, it.site, it.address, it.bytes, it.uses_result);
     touches.sort_unstable_by_key(key);
     touches.dedup_by(|later, first| {
         let is_same = key(later) == key(first);
@@ -99,7 +104,7 @@ pub fn judge(mut touches: Vec<Touch>) -> BTreeMap<usize, Verdict> {
 }
 
 fn add_line(line: &[Touch], range: Range<usize>, sites: &mut BTreeMap<usize, Totals>) {
-    let all = Load::of(line);
+    let (all, watching) = (Load::of(line), Load::of(line.iter().filter(|it| it.uses_result)));
     for thread in line.chunk_by(|one, next| one.thread == next.thread) {
         let own = Load::of(thread);
         for touch in thread {
@@ -110,6 +115,8 @@ fn add_line(line: &[Touch], range: Range<usize>, sites: &mut BTreeMap<usize, Tot
             let others = most(&|byte| all.updates[byte] - own.updates[byte]);
             let mine = most(&|byte| own.updates[byte]);
             totals.in_cell.add(touch, most(&|byte| all.samples[byte]), others / mine);
+            let watchers = most(&|byte| watching.updates[byte] / all.updates[byte]);
+            totals.watched += touch.updates * (LEVERAGE * watchers).min(1.0);
             let others = all.all_updates - own.all_updates;
             let contended = totals.in_line.add(touch, all.all_samples, others / own.all_updates);
 
@@ -124,13 +131,15 @@ fn add_line(line: &[Touch], range: Range<usize>, sites: &mut BTreeMap<usize, Tot
 impl Totals {
     fn verdict(mut self, site: usize, touches: &[Touch]) -> Verdict {
         let sharing = self.sharing();
+        let is_watched = self.watched > MATERIAL * self.in_cell.updates;
         self.lines.sort_by(|(a, _), (b, _)| b[0].total_cmp(&a[0]).then(b[1].total_cmp(&a[1])));
         let lines = self.lines.iter().map(|(_, range)| &touches[range.clone()]);
         let neighbours = match sharing {
             Sharing::False => lines.clone().find_map(|line| neighbours(site, line)),
             _ => None,
         };
-        Verdict { sharing, neighbours, lines: lines.take(LINES).map(<[_]>::to_vec).collect() }
+        let lines = lines.take(LINES).map(<[_]>::to_vec).collect();
+        Verdict { sharing, is_watched, neighbours, lines }
     }
 
     fn sharing(&self) -> Sharing {
@@ -164,7 +173,7 @@ impl Meetings {
 }
 
 impl Load {
-    fn of(touches: &[Touch]) -> Self {
+    fn of<'a>(touches: impl IntoIterator<Item = &'a Touch>) -> Self {
         let zeros = [0.0; LINE as usize];
         let mut load = Self { samples: zeros, updates: zeros, all_samples: 0.0, all_updates: 0.0 };
         for touch in touches {
@@ -213,7 +222,7 @@ mod tests {
             let touch = |number: u64| {
                 let thread = number % threads;
                 let address = 8 * cell(thread, xxh3_64(&(number + (seed << 32)).to_le_bytes()));
-                Touch { thread, site: 0, address, bytes: 8, samples: 1.0, updates: 25e3 }
+                Touch { thread, address, bytes: 8, samples: 1.0, updates: 25e3, ..Touch::default() }
             };
             assert_eq!(judge((0..4000 * threads).map(touch).collect())[&0].sharing, expected);
         }
@@ -240,6 +249,7 @@ mod tests {
             site: thread as usize,
             address,
             bytes: 8,
+            uses_result: false,
             samples: f64::min(updates, 4000.0),
             updates,
         };

@@ -45,10 +45,13 @@ pub fn reason(reason: Reason) -> String {
         Reason::GainsLittle(gain) => {
             format!("an option might gain {}, which is too little to be sure of", times(gain))
         }
+        Reason::Synchronises(gain) => format!(
+            "an option might gain {}, but it acquires or releases, or the results of updates to its \
+             cells are used, so the promise looks false",
+            times(gain)
+        ),
         Reason::UsesResult => "its result is used, so each update must reach the cell".into(),
-        Reason::NoLoop => {
-            "no loop in its file could gather it; `atomtool explain` may say what stops that".into()
-        }
+        Reason::NoLoop => "`combine` has no loop in this file that it could gather it over".into(),
     }
 }
 
