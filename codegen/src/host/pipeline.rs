@@ -296,7 +296,7 @@ fn trim_checks(run: &mut Run, _: &dyn Listener) -> bool {
 }
 
 fn read_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
-    if run.is_first_compile && events.wants_decisions() {
+    if run.is_first_compile && (events.wants_decisions() || events.wants_advice()) {
         raise::read_meanings(run.module, events);
     }
     false

@@ -67,7 +67,7 @@ impl Report {
         front_end: &dyn FrontEnd,
         with_pragmas: impl FnOnce() -> HashSet<FunctionValue<'ctx>>,
     ) {
-        if self.listen(module).wants_decisions() {
+        if self.tracer.is_some() || self.listen(module).wants_decisions() {
             let kind = |name: &str| front_end.function_kind(name);
             self.functions.get_or_init(|| SourceFunctions::of(module, kind, &with_pragmas()));
         }
@@ -160,7 +160,7 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
     }
 
     fn wants_decisions(&self) -> bool {
-        self.emits_remarks || self.report.lists_remarks || self.wants_advice()
+        self.emits_remarks || self.report.lists_remarks || self.report.recorder.is_some()
     }
 
     fn wants_advice(&self) -> bool {

@@ -76,15 +76,17 @@ fn print_tallies(
     let probes = threads.clone().map(|(_, own)| own.all().len()).min().unwrap_or(0);
     let tallies = (0..probes).flat_map(|probe| {
         let counters = threads.clone().map(move |(thread, own)| (thread, &own.all()[probe]));
-        let used = counters.filter(|(_, counter)| counter.count() > 0);
-        let is_minor = used.clone().map(|(_, own)| own.count()).sum::<u64>() < busiest / 1000;
+        // A thread that still runs changes its count, so each tally's is read once.
+        let counters = counters.map(|(thread, counter)| (thread, counter, counter.count()));
+        let used = counters.filter(|&(.., count)| count > 0);
+        let is_minor = used.clone().map(|(.., count)| count).sum::<u64>() < busiest / 1000;
         let budget = if is_minor { SAMPLES_OF_A_MINOR_PROBE } else { SAMPLES_OF_A_PROBE };
         let each = budget.div_ceil(used.clone().count().max(1));
-        used.map(move |(thread, counter)| (probe, thread, counter, each))
+        used.map(move |(thread, counter, count)| (probe, thread, counter, count, each))
     });
-    list(to, tallies, |to, (probe, thread, counter, most)| {
+    list(to, tallies, |to, (probe, thread, counter, count, most)| {
         let (failures, ticks) = (counter.failures.load(Relaxed), counter.ticks.load(Relaxed));
-        write!(to, "\n{{\"probe\":{probe},\"thread\":{thread},\"count\":{},", counter.count())?;
+        write!(to, "\n{{\"probe\":{probe},\"thread\":{thread},\"count\":{count},")?;
         write!(to, r#""failures":{failures},"ticks":{ticks},"samples":"#)?;
         // A golden-ratio sequence thins them evenly, and keeps step with no loop.
         let samples = counter.samples();

@@ -21,9 +21,6 @@ const WITH_RESULT: [&str; 3] = ["depth", "enter", "status"];
 /// The entries whose first argument is an address in the program, which they only note.
 const WITH_ADDRESS: [&str; 5] = ["access", "allocate", "declare", "free", "update"];
 
-/// Before any constructor of the program's.
-const PRIORITY: u32 = 1;
-
 pub struct Runtime<'a, 'ctx> {
     pub builder: &'a Builder<'a, 'ctx>,
     texts: RefCell<HashMap<String, GlobalValue<'ctx>>>,
@@ -31,14 +28,7 @@ pub struct Runtime<'a, 'ctx> {
 
 /// Has the program start the runtime. Returns false if it does so already.
 pub fn start(module: &Module) -> bool {
-    let is_new = module.get_function(START).is_none();
-    if is_new {
-        let signature = module.get_context().void_type().fn_type(&[], false);
-        let start = module.add_function(START, signature, None);
-        start.as_global_value().set_visibility(GlobalVisibility::Hidden);
-        llvm::add_constructor(start, PRIORITY);
-    }
-    is_new
+    crate::ir::runtime::start(module, START)
 }
 
 impl<'a, 'ctx> Runtime<'a, 'ctx> {

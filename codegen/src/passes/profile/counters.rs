@@ -12,14 +12,11 @@
 
 use std::collections::HashMap;
 
-use inkwell::module::{Linkage, Module};
-use inkwell::types::FunctionType;
-use inkwell::values::{BasicValueEnum, FunctionValue, InstructionValue};
-use inkwell::{AddressSpace, GlobalVisibility, ThreadLocalMode};
-use xxhash_rust::xxh3::xxh3_64;
+use inkwell::values::InstructionValue;
 
 use super::describe::Plan;
 use super::target::{Form, Target};
+use super::unit::{COUNTER_SIZE, Unit};
 use crate::emit::arithmetic::{apply, to_bits};
 use crate::ir::convert::op_of;
 use crate::ir::probe::Probe;
@@ -27,14 +24,10 @@ use crate::llvm::{
     self, Builder, InstructionExt, IntPredicate, MemOperand, Odds, Opcode, Ordering, Value,
 };
 
-/// The layout of the runtime's `Counter`, in bytes.
-const COUNTER_SIZE: usize = 64;
+/// The fields of the runtime's `Counter`, by their offsets in bytes.
 const REMAINING: i64 = 0;
 const IS_INSIDE: i64 = 8;
 const FAILURES: i64 = 16;
-
-/// Before any constructor of the program's.
-const PRIORITY: u32 = 1;
 
 /// The code between the two stores to `is_inside`.
 pub struct Region<'ctx> {
@@ -45,9 +38,7 @@ pub struct Region<'ctx> {
 
 pub struct Instrumenter<'a, 'ctx> {
     builder: &'a Builder<'a, 'ctx>,
-    unit: Value<'ctx>,
-    counters: Value<'ctx>,
-    refill: FunctionValue<'ctx>,
+    unit: Unit<'ctx>,
     /// The address of `counters`, by the instruction that it is found before.
     addresses: HashMap<InstructionValue<'ctx>, Value<'ctx>>,
 }
@@ -60,83 +51,9 @@ struct Counter<'ctx> {
     address: Value<'ctx>,
 }
 
-/// A program with no atomics writes a profile too. `false` if the module has its probes already.
-pub fn start_runtime(module: &Module) -> bool {
-    const START: &str = "__atomcc_profile_start";
-    let is_new = module.get_function(START).is_none();
-    if is_new {
-        llvm::add_constructor(declare(module, START), PRIORITY);
-    }
-    is_new
-}
-
-/// One of the runtime's functions that take and give nothing.
-pub fn declare<'ctx>(module: &Module<'ctx>, name: &str) -> FunctionValue<'ctx> {
-    declare_as(module, name, module.get_context().void_type().fn_type(&[], false))
-}
-
-fn declare_as<'ctx>(
-    module: &Module<'ctx>,
-    name: &str,
-    signature: FunctionType<'ctx>,
-) -> FunctionValue<'ctx> {
-    let function = module.add_function(name, signature, None);
-    function.as_global_value().set_visibility(GlobalVisibility::Hidden);
-    llvm::add_attribute(function, "nounwind");
-    function
-}
-
-/// The usual way to a shared library's variable may call `malloc`, so an allocator takes another.
-fn thread_local_mode(module: &Module) -> ThreadLocalMode {
-    let direct = ThreadLocalMode::InitialExecTLSModel;
-    let is_allocator =
-        module.get_function("malloc").is_some_and(|own| own.count_basic_blocks() > 0)
-            || module.get_globals().any(|global| global.get_thread_local_mode() == Some(direct));
-    if is_allocator { direct } else { ThreadLocalMode::GeneralDynamicTLSModel }
-}
-
 impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
     pub fn new(builder: &'a Builder<'a, 'ctx>, probes: &[Probe]) -> Self {
-        let (module, context) = (builder.module(), builder.context());
-        let (word, pointer) = (context.i64_type(), context.ptr_type(AddressSpace::default()));
-        let define = |name: &str, value: BasicValueEnum<'ctx>| {
-            let name = format!("__atomcc_profile_{name}");
-            let global = module.add_global(value.get_type(), None, &name);
-            global.set_linkage(Linkage::Internal);
-            global.set_initializer(&value);
-            global
-        };
-        let json = serde_json::to_vec(probes).expect("it is plain data");
-        let text = define("description", context.const_string(&json, false).into());
-        text.set_constant(true);
-        let words = (probes.len() * COUNTER_SIZE / 8) as u32;
-        let spares = define("spares", word.array_type(words).const_zero().into());
-        let number = |value: u64| word.const_int(value, false).into();
-        let fields = [
-            number(xxh3_64(&json)),
-            number(probes.len() as u64),
-            spares.as_pointer_value().into(),
-            text.as_pointer_value().into(),
-            number(json.len() as u64),
-        ];
-        let unit = define("unit", context.const_struct(&fields, false).into());
-        unit.set_constant(true);
-        let counters = define("counters", spares.as_pointer_value().into());
-        counters.set_thread_local_mode(Some(thread_local_mode(module)));
-
-        let parameters = [
-            pointer.into(),
-            pointer.into(),
-            pointer.into(),
-            word.into(),
-            pointer.into(),
-            word.into(),
-        ];
-        let refill =
-            declare_as(module, "__atomcc_profile_refill", pointer.fn_type(&parameters, false));
-        llvm::add_attribute(refill, "cold");
-        let (unit, counters) = (unit.into(), counters.into());
-        Self { builder, unit, counters, refill, addresses: HashMap::new() }
+        Self { builder, unit: Unit::define(builder.module(), probes), addresses: HashMap::new() }
     }
 
     pub fn count_entry(&mut self, probe: usize, branch: InstructionValue<'ctx>) {
@@ -188,15 +105,17 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         let address = target.and_then(|target| target.address);
         let is_unchanged = target.and_then(|target| self.is_unchanged(target));
         let arguments = [
-            self.unit,
+            self.unit.description,
             counter.variable,
             counter.address,
             updates,
             address.unwrap_or(builder.pointer_type(0).null()),
             is_unchanged.map_or(word.null(), |flag| builder.cast(Opcode::LLVMZExt, flag, word)),
         ];
-        let ways =
-            [(counter.address, before), (builder.call(self.refill, &arguments), builder.block())];
+        let ways = [
+            (counter.address, before),
+            (builder.call(self.unit.refill, &arguments), builder.block()),
+        ];
         builder.jump(after);
 
         builder.move_to_start(after);
@@ -255,10 +174,10 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         at: InstructionValue<'ctx>,
         before_loop: Option<InstructionValue<'ctx>>,
     ) -> Counter<'ctx> {
-        let (builder, ty) = (self.builder, self.counters.ty());
+        let (builder, ty) = (self.builder, self.unit.counters.ty());
         let find = |place| {
             builder.move_before(place);
-            builder.call_intrinsic("llvm.threadlocal.address", &[ty], &[self.counters])
+            builder.call_intrinsic("llvm.threadlocal.address", &[ty], &[self.unit.counters])
         };
         let variable = match before_loop {
             Some(branch) => *self.addresses.entry(branch).or_insert_with(|| find(branch)),

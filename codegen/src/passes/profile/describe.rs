@@ -1,8 +1,6 @@
 //! Says what each atomic is, and which options would apply to it. It changes no code.
 
 use std::collections::HashMap;
-use std::iter;
-use std::rc::Rc;
 
 use atomcc_rules::model::{
     AccumulatorKind, AtomicSite, Combined, Heat, Location, NotRaised, Op, Order,
@@ -12,6 +10,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::covering;
+use super::nests::Nests;
 use super::target::{Form, Target};
 use crate::ir::convert::{function_heat, op_of, order_of};
 use crate::ir::early_exit::EarlyExit;
@@ -22,9 +21,8 @@ use crate::ir::metadata::{self, Tag};
 use crate::ir::pointer::roots;
 use crate::ir::probe::{Counted, Covering, Probe, Site};
 use crate::ir::reader::Reader;
-use crate::ir::routine;
 use crate::ir::trace::{Trace, TracedFrame};
-use crate::llvm::{self, Access, InstructionExt, Loop, LoopInfo, Value};
+use crate::llvm::{self, Access, InstructionExt, Loop, Value};
 
 /// A module's probes. Copies of an atomic that read alike share one.
 #[derive(Default)]
@@ -50,19 +48,12 @@ pub struct Describer<'a, 'ctx> {
     reader: Reader<'a, 'ctx>,
     events: &'a dyn Listener<'ctx>,
     pub table: Table<'ctx>,
-    loops: HashMap<FunctionValue<'ctx>, Rc<LoopInfo<'ctx>>>,
-    stays_on_thread: HashMap<BasicBlock<'ctx>, bool>,
+    nests: Nests<'ctx>,
 }
 
 impl<'a, 'ctx> Describer<'a, 'ctx> {
     pub fn new(reader: Reader<'a, 'ctx>, events: &'a dyn Listener<'ctx>) -> Self {
-        Self {
-            reader,
-            events,
-            table: Table::default(),
-            loops: HashMap::new(),
-            stays_on_thread: HashMap::new(),
-        }
+        Self { reader, events, table: Table::default(), nests: Nests::default() }
     }
 
     /// For one function's targets, in their order.
@@ -101,24 +92,8 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             Form::Gathered(_, op) => (site.op, site.counts) = (op.name().into(), Counted::Gathered),
             Form::Routine => return None,
         }
-        let before_loop = self.before_loop(target.instruction);
+        let before_loop = self.nests.before_loop(target.instruction);
         Some(Plan { target, probe: self.table.add_site(site), first_loads, before_loop })
-    }
-
-    /// A coroutine or a fibre may come back from a call on another thread.
-    fn before_loop(&mut self, at: InstructionValue<'ctx>) -> Option<InstructionValue<'ctx>> {
-        let may_switch = |code| {
-            let is_ours = || llvm::called_function(code).is_some_and(routine::is_routine);
-            llvm::is_call(code)
-                && (llvm::calls_any(code, &["llvm.coro."])
-                    || !(llvm::calls_any(code, &["llvm."]) || is_ours()))
-        };
-        let (nest, around) = self.loops_around(at, None);
-        let staying = around.into_iter().map(|index| &nest.loops()[index]).take_while(|body| {
-            let stays = self.stays_on_thread.entry(body.header());
-            *stays.or_insert_with(|| !body.instructions().any(may_switch))
-        });
-        staying.filter_map(|body| body.lead_in().next().filter(|&last| !llvm::is_call(last))).last()
     }
 
     /// Where no frame is the user's, the outermost that is no wrapper's stands in.
@@ -218,13 +193,13 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         let weakest = weakest.filter(|combined| combined.interrupted_by.is_none());
 
         let (mut at, mut frames) = (atomic, trace.frames.clone());
-        if self.loops_around(at, Some(atomic)).1.is_empty()
+        if self.nests.around(at, Some(atomic)).1.is_empty()
             && let Some(call) = only_call(atomic.function())
         {
             at = call;
             frames.extend(self.events.trace(call).frames);
         }
-        let (nest, around) = self.loops_around(at, Some(atomic));
+        let (nest, around) = self.nests.around(at, Some(atomic));
         let is_cold = function_heat(at.function()) == Some(Heat::Cold);
         let mut coverings: Vec<Covering> = vec![];
         let (mut has_met_widest, mut has_met_weakest) = (false, false);
@@ -257,24 +232,6 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             }
         }
         coverings
-    }
-
-    /// The indices of the loops around `at`, innermost first, but for one that retries `atomic`.
-    fn loops_around(
-        &mut self,
-        at: InstructionValue<'ctx>,
-        atomic: Option<InstructionValue<'ctx>>,
-    ) -> (Rc<LoopInfo<'ctx>>, Vec<usize>) {
-        let function = at.function();
-        let nest = self.loops.entry(function).or_insert_with(|| LoopInfo::of(function).into());
-        let innermost = at.get_parent().and_then(|block| nest.index_of(block));
-        let around = iter::successors(innermost, |&index| nest.loops()[index].parent);
-        let retries = |index| {
-            Some(index) == innermost
-                && atomic
-                    .is_some_and(|atomic| exchange::is_retried_by(atomic, &nest.loops()[index]))
-        };
-        (nest.clone(), around.filter(|&index| !retries(index)).collect())
     }
 }
 

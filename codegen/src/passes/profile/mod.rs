@@ -10,8 +10,10 @@ mod covering;
 mod describe;
 mod expose;
 mod failures;
+mod nests;
 mod signals;
 mod target;
+mod unit;
 
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
@@ -25,7 +27,7 @@ use crate::ir::events::Listener;
 use crate::ir::gathered::History;
 use crate::ir::metadata::{Tag, Tags};
 use crate::ir::reader::{Machine, Reader};
-use crate::ir::routine;
+use crate::ir::{routine, runtime};
 use crate::llvm::{self, Access, Builder, LoopInfo};
 
 /// Just before `combine`: notes what that pass knows of each update.
@@ -49,7 +51,8 @@ pub fn run<'ctx>(
     machine: &Machine,
     events: &dyn Listener<'ctx>,
 ) -> Vec<Region<'ctx>> {
-    if !counters::start_runtime(module) {
+    // A program with no atomics writes a profile too.
+    if !runtime::start(module, "__atomcc_profile_start") {
         return vec![];
     }
     signals::follow(module);

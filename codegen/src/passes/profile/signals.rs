@@ -2,7 +2,7 @@
 
 use inkwell::module::Module;
 
-use super::counters::declare;
+use crate::ir::runtime;
 use crate::llvm::{self, Builder};
 
 const SETTERS: [&str; 6] =
@@ -13,9 +13,10 @@ pub fn follow(module: &Module) {
     let calls = setters.filter(|own| own.count_basic_blocks() == 0).flat_map(llvm::calls_of);
     let calls = calls.filter(|&call| !llvm::is_must_tail(call));
     let (builder, mut hook) = (Builder::new(module), None);
+    let signature = module.get_context().void_type().fn_type(&[], false);
     for next in calls.filter_map(|call| call.get_next_instruction()) {
         builder.move_before(next);
-        let declare = || declare(module, "__atomcc_profile_follow_signal");
+        let declare = || runtime::declare(module, "__atomcc_profile_follow_signal", signature);
         builder.call(*hook.get_or_insert_with(declare), &[]);
     }
 }
