@@ -11,7 +11,7 @@ use super::hazard::Callees;
 use super::round::{Round, admit};
 use super::unwind;
 use crate::ir::convert::{op_of, ty_of};
-use crate::ir::events::Listener;
+use crate::ir::events::{Code, Listener};
 use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::reader::{Machine, Reader};
 use crate::llvm::{self, Access, LoopInfo, Value};
@@ -37,7 +37,7 @@ pub fn advise<'ctx>(module: &Module<'ctx>, machine: &Machine, events: &dyn Liste
             }));
         }
         for (index, decision) in &found {
-            events.decided(originals[*index], Event::Combinable(decision));
+            events.notify(Code::of(originals[*index]), Event::Combinable(decision));
         }
     }
 }
