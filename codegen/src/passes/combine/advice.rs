@@ -8,9 +8,7 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::hazard::Callees;
-use super::round::{Round, admit};
-use super::unwind;
-use crate::ir::convert::{op_of, ty_of};
+use super::round::{Round, admit, decision};
 use crate::ir::events::{Code, Listener};
 use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::reader::{Machine, Reader};
@@ -69,17 +67,14 @@ fn plan<'ctx>(
     let updates = free_updates(function, module);
     let options = AtomicOptions { combine: Some(combine), ..AtomicOptions::default() };
     updates.iter().for_each(|&update| metadata::apply(update, &options));
-    unwind::expose(function, updates.iter().copied());
     let mut reader = Reader::new(module, machine);
     let Ok(environment) = admit(reader.environment(function), machine) else { return vec![] };
-    let round = Round::read(&reader, &environment);
+    let (round, _) = Round::first(&reader, &environment);
     let mut planner = round.planner(callees);
     let indices: HashMap<_, _> = updates.into_iter().zip(0..).collect();
     let decisions = round.candidates().filter_map(|candidate| {
         let index = *indices.get(&candidate.instruction())?;
-        let outcome = Ok(planner.add(candidate).ok()?);
-        let (op, ty) = (op_of(candidate.access), ty_of(candidate.access.ty(), module));
-        Some((index, CombineDecision { op, ty, is_reduction: combine.is_reduction(), outcome }))
+        Some((index, decision(candidate.access, Ok(planner.add(candidate).ok()?), &reader)))
     });
     decisions.collect()
 }

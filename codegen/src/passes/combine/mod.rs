@@ -35,17 +35,15 @@ mod warp;
 use std::collections::HashSet;
 use std::ffi::CStr;
 
-use atomcc_pragma::Combine;
-use atomcc_rules::model::{CombineDecision, Event, Obstacle};
+use atomcc_rules::model::{Event, Obstacle};
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use self::accumulator::Group;
 pub use self::advice::advise;
 use self::hazard::Callees;
-use self::round::{Round, admit, tagged};
+use self::round::{Round, admit, decision, tagged};
 use self::warp::Loopless;
-use crate::ir::convert::{op_of, ty_of};
 use crate::ir::events::Listener;
 use crate::ir::metadata::{Tag, Tags};
 use crate::ir::reader::{Machine, Reader};
@@ -98,18 +96,16 @@ fn run_on<'ctx>(
         return false;
     }
     events.enter(function);
-    let (module, machine) = (reader.module, reader.machine);
-    let tags = Tags::of(module.get_context());
+    let (module, environment) =
+        (reader.module, admit(reader.environment(function), reader.machine));
+    let reader = &*reader;
     let report = |access: Access<'ctx>, outcome| {
-        let (atomic, ty) = (access.instruction(), ty_of(access.ty(), module));
-        let is_reduction = candidate::combine_of(atomic, &tags).is_some_and(Combine::is_reduction);
-        let decision = CombineDecision { op: op_of(access), ty, is_reduction, outcome };
-        events.decided(atomic, Event::Combine(&decision));
+        events.decided(access.instruction(), Event::Combine(&decision(access, outcome, reader)));
     };
-    let environment = match admit(reader.environment(function), machine) {
+    let environment = match environment {
         Ok(environment) => environment,
         Err(obstacle) => {
-            for update in tagged(function, &tags) {
+            for update in tagged(function, &reader.tags) {
                 report(update, Err(obstacle.clone()));
                 Tag::Combine.set(update.instruction(), None);
             }
@@ -123,10 +119,7 @@ fn run_on<'ctx>(
         !groups.is_empty()
     };
 
-    let written = tagged(function, &tags).map(Access::instruction);
-    let mut changed =
-        unwind::expose(function, written.filter(|&update| Value::from(update).is_unused()));
-    let mut round = Round::read(reader, &environment);
+    let (mut round, mut changed) = Round::first(reader, &environment);
     let mut unreported: HashSet<_> =
         round.updates.iter().map(|(access, _)| access.instruction()).collect();
 

@@ -2,16 +2,19 @@
 
 use std::ffi::CStr;
 
-use atomcc_rules::model::Obstacle;
+use atomcc_pragma::Combine;
+use atomcc_rules::model::{CombineDecision, Combined, Obstacle};
 use inkwell::values::FunctionValue;
 
-use super::candidate::Candidate;
+use super::candidate::{self, Candidate};
 use super::hazard::Callees;
 use super::nest::Nest;
 use super::plan::Planner;
+use super::unwind;
+use crate::ir::convert::{op_of, ty_of};
 use crate::ir::metadata::{Tag, Tags};
 use crate::ir::reader::{Environment, Machine, Reader};
-use crate::llvm::{self, Access};
+use crate::llvm::{self, Access, Value};
 
 /// Gives each loop a preheader, and exits of its own.
 const PREPARE: &CStr = c"loop-simplify";
@@ -23,6 +26,14 @@ pub struct Round<'a, 'ctx> {
 }
 
 impl<'a, 'ctx> Round<'a, 'ctx> {
+    /// A function's first round, and whether getting ready for it gave the function new ways out.
+    pub fn first(reader: &'a Reader<'a, 'ctx>, environment: &'a Environment<'ctx>) -> (Self, bool) {
+        let written = tagged(environment.function, &reader.tags).map(Access::instruction);
+        let unused = written.filter(|&update| Value::from(update).is_unused());
+        let changed = unwind::expose(environment.function, unused);
+        (Self::read(reader, environment), changed)
+    }
+
     pub fn read(reader: &'a Reader<'a, 'ctx>, environment: &'a Environment<'ctx>) -> Self {
         llvm::run_function_passes(environment.function, PREPARE);
         let read = |access| (access, Candidate::read(access, reader, environment));
@@ -51,6 +62,17 @@ pub fn admit<'ctx>(
         _ if environment.has("presplitcoroutine") => Err(Obstacle::Irregular),
         _ => Ok(environment),
     }
+}
+
+/// What to report of an update that still has its tag.
+pub fn decision<'ctx>(
+    update: Access<'ctx>,
+    outcome: Result<Combined, Obstacle>,
+    reader: &Reader<'_, 'ctx>,
+) -> CombineDecision {
+    let combine = candidate::combine_of(update.instruction(), &reader.tags);
+    let (op, ty) = (op_of(update), ty_of(update.ty(), reader.module));
+    CombineDecision { op, ty, is_reduction: combine.is_some_and(Combine::is_reduction), outcome }
 }
 
 /// A function's updates under `combine`.
