@@ -82,6 +82,11 @@ static bool is_first_glance(const Accumulator *self) {
   return self->updates == FIRST_PAUSE + GLANCE_LENGTH;
 }
 
+// Whether the loop is known to go on for so long that another look is no cost.
+static bool is_long(const Accumulator *self) {
+  return self->trips_left != UNKNOWN && will_make(self, 4 * FIRST_BACKOFF);
+}
+
 // Whether the span has grown much since the last look.
 static bool note_span(Accumulator *self) {
   size_t last = self->last_span;
@@ -189,6 +194,8 @@ __attribute__((noinline)) static void glance(Accumulator *self) {
     return;
   }
   self->updates += GLANCE_LENGTH;
+  if (is_first_glance(self) && is_long(self))
+    self->backoff /= 8;
   bool is_spreading = note_span(self), is_steady = sample->extremes <= 6;
   size_t span = self->last_span;
   uint64_t until_array = NEVER;
@@ -202,7 +209,7 @@ __attribute__((noinline)) static void glance(Accumulator *self) {
   if (!until_array)
     return;
   // Without repeats, a sample in the blocks must wait for a longer loop.
-  bool is_too_soon = sample->repeats < 4 && self->backoff == FIRST_BACKOFF;
+  bool is_too_soon = sample->repeats < 4 && self->backoff <= FIRST_BACKOFF;
   back_off(self, span > CACHED_BYTES,
            is_spreading && !is_steady ? NEVER : until_array);
   self->glances_next |= is_too_soon;

@@ -9,6 +9,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"
@@ -168,6 +169,10 @@ bool atomcc_is_pure(LLVMValueRef Instr) {
   return !I->mayHaveSideEffects() && !I->mayReadFromMemory() &&
          !I->isTerminator() && !I->isEHPad() && !isa<AllocaInst>(I) &&
          !(Call && Call->isConvergent());
+}
+
+bool atomcc_may_speculate(LLVMValueRef Instr) {
+  return isSafeToSpeculativelyExecute(unwrap<Instruction>(Instr));
 }
 
 bool atomcc_same_operation(LLVMValueRef A, LLVMValueRef B) {

@@ -85,7 +85,7 @@ pub use self::pass_builder::{
 pub use self::stack::exit_on_stack_overflow;
 pub use self::target::{Subtarget, TargetMachine, initialize_targets};
 pub use self::transform::{
-    Clones, copy_all_metadata, erase_uncalled, fold_integers, inline_call, is_pure,
+    Clones, copy_all_metadata, erase_uncalled, fold_integers, inline_call, is_pure, may_speculate,
     move_instruction, run_function_passes, run_passes_for, same_operation, unroll,
 };
 pub use self::trial::{copy_module, run_module_passes};

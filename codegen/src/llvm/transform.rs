@@ -29,6 +29,7 @@ unsafe extern "C" {
     fn atomcc_inline_call(call: LLVMValueRef, state: *mut c_void, visit: VisitValue) -> bool;
     fn atomcc_unroll(header: LLVMBasicBlockRef, count: u32);
     fn atomcc_is_pure(instruction: LLVMValueRef) -> bool;
+    fn atomcc_may_speculate(instruction: LLVMValueRef) -> bool;
     fn atomcc_same_operation(one: LLVMValueRef, other: LLVMValueRef) -> bool;
     fn atomcc_fold(instruction: LLVMValueRef, operands: *mut LLVMValueRef) -> LLVMValueRef;
     fn atomcc_move_before(instruction: LLVMValueRef, next: LLVMValueRef);
@@ -126,6 +127,12 @@ pub fn unroll(header: BasicBlock, count: u32) {
 pub fn is_pure(instruction: InstructionValue) -> bool {
     // SAFETY: the instruction is live.
     unsafe { atomcc_is_pure(instruction.as_value_ref()) }
+}
+
+/// Whether an instruction could run wherever its operands are at hand, and would do no harm.
+pub fn may_speculate(instruction: InstructionValue) -> bool {
+    // SAFETY: the instruction is live.
+    unsafe { atomcc_may_speculate(instruction.as_value_ref()) }
 }
 
 /// Whether two instructions differ in their operands at most.

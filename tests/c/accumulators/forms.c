@@ -53,6 +53,25 @@ PATTERN(far_apart, mixed(i) % 200 * (CELLS / 200))
 PATTERN(everywhere, mixed(i) % CELLS)
 PATTERN(in_order, i)
 
+// These loops know how many trips are left, though an `int` counts them or the
+// bound is read again on each.
+#define FORECAST(name, Counter, goes_on)                                       \
+  __attribute__((weak)) void name##_loop(uint32_t *to, int first, int end) {   \
+    _Pragma("clang atomic combine(on)")                                        \
+    long last = end - 1;                                                       \
+    for (Counter i = first; goes_on; i++)                                      \
+      ADD(&to[many_index(mixed(i) == mixed(last) ? watch(i) : i)], 1);         \
+  }                                                                            \
+  static void name(long count) {                                               \
+    pattern = many_index;                                                      \
+    name##_loop(cells, 0, limit = count);                                      \
+    check(count);                                                              \
+  }
+
+int limit;
+FORECAST(narrow_counter, int, i != end)
+FORECAST(bound_in_memory, long, i < limit)
+
 int main(void) {
   watcher = look;
 
@@ -69,6 +88,12 @@ int main(void) {
   assert(pending > 200000 && pending_blocks > MOST_BLOCKS);
   moving(200000);
   assert(pending > 10000);
+
+  // A loop that will clearly repay its array opens it early.
+  narrow_counter(300000);
+  assert(pending > 295000);
+  bound_in_memory(300000);
+  assert(pending > 295000);
 
   // Blocks: no array spans 64 MiB.
   far_apart(50000);

@@ -123,7 +123,7 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
             if scatter.objects.len() < MAX_OBJECTS && scatter.state_for(update).is_none() {
                 let state = State::new(builder);
                 scatter.empty(state);
-                if let Some(induction) = induction {
+                if let Some(induction) = &scatter.induction {
                     let (pause, none) = (builder.get(state.countdown), state.countdown.ty.null());
                     let is_short = induction.has_fewer_trips(builder, MANY_TRIPS);
                     builder.set(state.countdown, builder.select(is_short, pause, none));
@@ -167,7 +167,8 @@ impl<'a, 'ctx> Scatter<'a, 'ctx> {
         let term = to_total(builder, builder.freeze(update.term(builder)));
         let (countdown, word) = (builder.get(state.countdown), state.countdown.ty);
         let call = || {
-            let trips_left = self.induction.map(|induction| induction.trips_left(builder, word));
+            let trips_left =
+                self.induction.as_ref().map(|induction| induction.trips_left(builder, word));
             let trips_left = trips_left.unwrap_or(word.constant(-1));
             let arguments = [builder.get(state.head), cell, term, countdown, trips_left];
             let head = builder.call(self.routines.gather, &arguments);

@@ -52,7 +52,8 @@ pub fn add<'ctx>(builder: &Builder<'_, 'ctx>, function: FunctionValue<'ctx>, gat
         let is_short = common_start(body, &gates).and_then(|start| {
             builder.move_before(start);
             let limit = TOO_FEW_UPDATES / busiest(&gates);
-            Some(Induction::of(builder, body)?.has_fewer_trips(builder, limit))
+            let induction = Induction::of(builder, body).filter(Induction::has_fixed_bound)?;
+            Some(induction.has_fewer_trips(builder, limit))
         });
         (body.header(), is_short)
     };
