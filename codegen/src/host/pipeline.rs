@@ -73,6 +73,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "operators",    stage: Source,     alone: &[],               run: repair_operators },
     Pass { name: "assembly",     stage: Source,     alone: &[],               run: repair_assembly },
     Pass { name: "read-ptx",     stage: Source,     alone: &[],               run: convert_ptx },
+    Pass { name: "wrappers",     stage: Source,     alone: &[],               run: note_wrappers },
     Pass { name: "attach",       stage: Source,     alone: &[],               run: attach_options },
     Pass { name: "raise",        stage: Source,     alone: &[RAISE],          run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
@@ -120,6 +121,8 @@ pub struct Run<'a, 'ctx> {
     /// What `attach` found, for the front end and for `raise`.
     pub usage: SiteUsage,
     exchanges: Vec<MarkedExchange<'ctx>>,
+    /// For `check`, from before any is copied or inlined.
+    wrappers: check::Wrappers,
     /// The inline PTX that is out of the module while options are attached.
     converted: Vec<Converted<'ctx>>,
     /// The atomics that have probes, from before they are lowered until after.
@@ -155,6 +158,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
             merges_functions: false,
             usage: SiteUsage::default(),
             exchanges: Vec::new(),
+            wrappers: check::Wrappers::default(),
             converted: Vec::new(),
             probed: Vec::new(),
         }
@@ -287,8 +291,16 @@ fn annotate_rest<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> 
     true
 }
 
+fn note_wrappers(run: &mut Run, _: &dyn Listener) -> bool {
+    if let Some(front_end) = run.front_end.filter(|_| run.settings.checks) {
+        run.wrappers = check::Wrappers::of(run.module, front_end);
+    }
+    false
+}
+
 fn add_checks<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
-    run.settings.checks && check::run(run.module, run.front_end, run.settings.command_line, events)
+    let (wrappers, options) = (std::mem::take(&mut run.wrappers), run.settings.command_line);
+    run.settings.checks && check::run(run.module, run.front_end, wrappers, options, events)
 }
 
 fn trim_checks(run: &mut Run, _: &dyn Listener) -> bool {

@@ -28,9 +28,13 @@ impl Births {
         Some(())
     }
 
+    pub fn any_later(&self, time: u64) -> bool {
+        self.latest.get() > time
+    }
+
     pub fn is_later(&self, address: usize, time: u64) -> bool {
         let mut entries =
             SHIFTS.into_iter().filter_map(|shift| self.times.find(index(address, shift)));
-        self.latest.get() > time && entries.any(|born| born.load(Relaxed) > time)
+        self.any_later(time) && entries.any(|born| born.load(Relaxed) > time)
     }
 }

@@ -57,11 +57,10 @@ impl Claims {
     /// The claim on one cell.
     #[inline]
     pub fn on_cell(&self, address: usize, size: usize) -> Option<(&Claim, &'static Site)> {
-        let ticket = self.tickets.find(index(address, size.trailing_zeros()))?.load(Acquire);
-        let claim = &self.claims[ticket as usize % MAX_CLAIMS];
+        let ticket = self.cell(address, size)?.load(Acquire);
         // Another thread must read this first: the claim may be applied, and used again.
-        let site = claim.site()?;
-        (ticket != 0 && claim.ticket.load(Acquire) == ticket).then_some((claim, site))
+        let site = self.of(ticket).site()?;
+        self.is_open(ticket).then_some((self.of(ticket), site))
     }
 
     /// The claims on any of some bytes.
@@ -77,15 +76,37 @@ impl Claims {
         })
     }
 
-    /// Makes an update pending. Fails if there is no room.
-    pub fn add(&self, address: usize, site: &'static Site, holder: Holder) -> Option<()> {
-        let is_it =
-            |&(claim, own): &(&Claim, &Site)| ptr::eq(own, site) && claim.holder() == holder;
-        let claim =
-            self.all().find(is_it).map(|found| found.0).or_else(|| self.open(site, holder))?;
-        let cell = self.tickets.make(index(address, site.size.trailing_zeros()))?;
-        cell.store(claim.ticket.load(Relaxed), Release);
-        Some(())
+    /// Where a cell's ticket goes. `None` if no cell near it has had one.
+    #[inline]
+    pub fn cell(&self, address: usize, size: usize) -> Option<&AtomicU64> {
+        self.tickets.find(index(address, size.trailing_zeros()))
+    }
+
+    /// The same, unless there is no room.
+    pub fn make_cell(&self, address: usize, size: usize) -> Option<&AtomicU64> {
+        self.tickets.make(index(address, size.trailing_zeros()))
+    }
+
+    /// Whether the ticket's claim has not been applied.
+    #[inline]
+    pub fn is_open(&self, ticket: u64) -> bool {
+        ticket != 0 && self.of(ticket).ticket.load(Acquire) == ticket
+    }
+
+    /// The same, and whether it is this site's.
+    #[inline]
+    pub fn is_sites(&self, ticket: u64, site: &Site) -> bool {
+        let claim = self.of(ticket);
+        claim.ticket.load(Relaxed) == ticket && ptr::eq(claim.site.load(Relaxed), site)
+    }
+
+    /// The ticket of a site's claim over a loop, which is opened if need be. Fails if there is no room.
+    pub fn ticket(&self, site: &'static Site, holder: Holder) -> Option<u64> {
+        let is_it = |claim: &&Claim| {
+            self.is_sites(claim.ticket.load(Relaxed), site) && claim.holder() == holder
+        };
+        let claim = self.used().iter().find(is_it).or_else(|| self.open(site, holder))?;
+        Some(claim.ticket.load(Relaxed))
     }
 
     /// Applies the claims that `is_due` picks.
@@ -116,9 +137,8 @@ impl Claims {
         Some(claim)
     }
 
-    fn all(&self) -> impl Iterator<Item = (&Claim, &'static Site)> {
-        let open = self.used().iter().filter(|claim| !claim.is_free());
-        open.filter_map(|claim| Some((claim, claim.site()?)))
+    fn of(&self, ticket: u64) -> &Claim {
+        &self.claims[ticket as usize % MAX_CLAIMS]
     }
 
     fn used(&self) -> &[Claim] {

@@ -8,6 +8,10 @@ use super::interface::{Promise, Touch};
 use super::process::{self, Process};
 use super::report::Breach;
 use super::site::{Place, Site};
+use super::thread::Thread;
+
+/// An access of more bytes than this is not worth filtering while nothing is pending.
+const LONG: usize = 256;
 
 /// One use of some bytes.
 #[derive(Clone, Copy)]
@@ -34,14 +38,20 @@ impl Use {
 
     #[inline(never)]
     pub fn search(self, process: &Process) {
-        let (end, own) = (self.address.saturating_add(self.size), process.own_thread());
-        for thread in process.threads().filter(|thread| !thread.claims.is_empty()) {
-            let is_own = own.is_some_and(|own| ptr::eq(own, thread));
-            let words = (self.address & !(WORD - 1)..end).step_by(WORD);
-            for word in words.filter(|&word| process.filter.may_hold(word, 1, self.harmless())) {
-                let (start, end) = (word.max(self.address), end.min(word.saturating_add(WORD)));
-                let claims = thread.claims.within(start, end).filter(|_| start < end);
-                claims.for_each(|(claim, pending)| self.judge(claim, pending, is_own));
+        // Other threads write where their claims are counted, so a short access looks there last.
+        let has_claims = |thread: &&Thread| !thread.claims.is_empty();
+        if self.size == 0 || self.size > LONG && !process.threads().any(|it| has_claims(&it)) {
+            return;
+        }
+        let end = self.address.saturating_add(self.size);
+        let words = (self.address & !(WORD - 1)..end).step_by(WORD);
+        for word in words.filter(|&word| process.filter.may_hold(word, 1, self.harmless())) {
+            let (start, end) = (word.max(self.address), end.min(word.saturating_add(WORD)));
+            for thread in process.threads().filter(has_claims) {
+                for (claim, pending) in thread.claims.within(start, end) {
+                    let is_own = process.own_thread().is_some_and(|own| ptr::eq(own, thread));
+                    self.judge(claim, pending, is_own);
+                }
             }
         }
     }

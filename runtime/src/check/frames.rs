@@ -35,6 +35,10 @@ impl Frames {
         self.frames.get(depth).map(|last| last.set(frame))
     }
 
+    pub fn first_began(&self) -> u64 {
+        self.frames[0].get().began
+    }
+
     pub fn truncate(&self, depth: usize) {
         self.depth.set(depth.min(self.depth()));
     }

@@ -46,3 +46,6 @@ pub const NO_KEY: u64 = 0;
 /// Bits that say which updates are due: those under `combine(on)`, and those over a library's loop.
 pub const DUE_UNDER_ON: u64 = 1;
 pub const DUE_IN_LIBRARY: u64 = 2;
+
+/// Each byte of the filter stands for this many of the program's, as a power of two.
+pub const WORD_SHIFT: u32 = 3;

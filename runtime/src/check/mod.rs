@@ -2,7 +2,8 @@
 //!
 //! Every update is made at once, so the program runs as if nothing were promised. Beside that, each
 //! [`thread`] keeps the [`claims`] that stand for what `combine` could still have pending, for as long
-//! as the loops in its [`frames`] run. An access that the [`filter`] cannot clear is judged by
+//! as the loops in its [`frames`] run. [`gather`] adds to them. An access that the
+//! [`filter`] cannot clear is judged by
 //! [`conflict`]. Nothing here takes a lock, so a signal handler or a `fork` may come at any time.
 
 mod births;
@@ -10,6 +11,7 @@ mod claims;
 mod conflict;
 mod filter;
 mod frames;
+mod gather;
 mod interface;
 mod process;
 mod report;
@@ -21,7 +23,6 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use self::conflict::Use;
 use self::interface::{Promise, Region, Touch};
-use self::process::Process;
 use self::report::Breach;
 use self::site::{Place, Site, Unit};
 use self::thread::Thread;
@@ -34,8 +35,8 @@ extern "C" fn __atomcc_check_start_1() {
 
 /// Gives the depth of the new frame.
 #[unsafe(no_mangle)]
-extern "C" fn __atomcc_check_enter(key: u64, region: Region) -> usize {
-    let Some(thread) = process::get().and_then(Process::adopt_thread) else { return usize::MAX };
+extern "C" fn __atomcc_check_enter(key: u64, region: Region, thread: Option<&Thread>) -> usize {
+    let Some(thread) = thread else { return usize::MAX };
     let depth = thread.depth();
     thread.enter(key, region).unwrap_or_else(process::out_of_room);
     depth
@@ -43,8 +44,8 @@ extern "C" fn __atomcc_check_enter(key: u64, region: Region) -> usize {
 
 /// Leaves the frames from this depth on, if there are any.
 #[unsafe(no_mangle)]
-extern "C" fn __atomcc_check_leave(depth: usize) {
-    own_thread().inspect(|thread| thread.leave(depth));
+extern "C" fn __atomcc_check_leave(depth: usize, thread: Option<&Thread>) {
+    thread.inspect(|thread| thread.leave(depth));
 }
 
 /// Comes before `setjmp`.
@@ -85,39 +86,22 @@ extern "C" fn __atomcc_check_access(address: usize, size: usize, touch: Touch, p
     }
 }
 
-/// Comes before each atomic that writes.
+/// Comes before each atomic that writes, and is never pending.
 #[unsafe(no_mangle)]
 extern "C" fn __atomcc_check_update(address: usize, site: &'static Site) {
-    let Some(process) = process::get() else { return };
-    if site.promise != Promise::Nothing
-        && let Some(thread) = process.own_thread()
-    {
-        let held = thread.claims.on_cell(address, site.size);
-        // Whatever has touched the cell since it was claimed has been judged.
-        if !held.is_some_and(|(_, held)| held.is_like(site)) {
-            gather(process, thread, address, site);
-        }
-    } else {
-        Use::by(site, address).check(process);
-    }
+    process::get().inspect(|process| Use::by(site, address).check(process));
 }
 
-#[inline(never)]
-fn gather(process: &Process, thread: &Thread, address: usize, site: &'static Site) {
-    let update = Use::by(site, address);
-    // This goes first, since the new claim may take the cell from one that it conflicts with.
-    update.check(process);
-    let is_aligned = address & (site.size - 1) == 0;
-    let Some(holder) = thread.holder(address, site).filter(|_| is_aligned) else { return };
-    let held = thread.claims.on_cell(address, site.size);
-    if held.is_some_and(|(claim, held)| held.outlasts(site) && claim.holder().depth <= holder.depth)
-    {
-        return;
-    }
-    thread.claims.add(address, site, holder).unwrap_or_else(process::out_of_room);
-    process.filter.add(address, site.kind);
-    // Another thread may have claimed the cell meanwhile.
-    update.check(process);
+/// The same for each thread whenever it is called, so LLVM takes it out of loops.
+#[unsafe(no_mangle)]
+extern "C" fn __atomcc_check_thread() -> Option<&'static Thread> {
+    process::get()?.adopt_thread()
+}
+
+/// Comes before each of the other updates.
+#[unsafe(no_mangle)]
+extern "C" fn __atomcc_check_gather(address: usize, site: &'static Site, thread: Option<&Thread>) {
+    thread.inspect(|thread| gather::gather(thread, address, site));
 }
 
 #[unsafe(no_mangle)]

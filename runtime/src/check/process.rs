@@ -49,6 +49,7 @@ pub fn join() {
         libc::pthread_atfork(None, None, Some(in_child));
         libc::__cxa_atexit(at_exit, 0, 0);
     });
+    get().inspect(|process| process.filter.show());
 }
 
 #[inline]

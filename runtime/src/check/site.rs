@@ -1,7 +1,6 @@
 //! What the pass records of each atomic that writes.
 
 use core::ffi::{CStr, c_char};
-use core::ptr;
 
 use super::interface::{Promise, Touch};
 
@@ -40,7 +39,7 @@ impl Site {
     #[inline]
     pub fn is_like(&self, other: &Self) -> bool {
         let traits = |site: &Self| (site.kind, site.promise, site.keys);
-        ptr::eq(self, other) || traits(self) == traits(other)
+        traits(self) == traits(other)
     }
 
     /// Whether nothing applies this update that does not apply the other.

@@ -27,32 +27,45 @@ impl Table {
     /// `None` for an entry that is still 0, and has no memory yet.
     #[inline]
     pub fn find(&self, index: u64) -> Option<&AtomicU64> {
-        for slot in self.slots(index) {
-            // SAFETY: a chunk in the directory is never unmapped.
-            let chunk = unsafe { slot.load(Acquire).as_ref() }?;
-            if chunk.number == index >> CHUNK_BITS {
-                return Some(&chunk.entries[index as usize % chunk.entries.len()]);
-            }
-        }
-        None
+        let first = self.chunk(self.slots(index).next()?)?;
+        let chunk = if first.number == index >> CHUNK_BITS { first } else { self.search(index)? };
+        Some(&chunk.entries[index as usize % chunk.entries.len()])
     }
 
     /// `None` if there is no room.
+    #[inline]
     pub fn make(&self, index: u64) -> Option<&AtomicU64> {
-        self.find(index).or_else(|| {
-            let new = system::keeping_errno(system::map::<Chunk>)?;
-            new.number = index >> CHUNK_BITS;
-            let new = ptr::from_mut(new);
-            let is_placed = self
-                .slots(index)
-                .take_while(|_| self.find(index).is_none())
-                .any(|slot| slot.compare_exchange(ptr::null_mut(), new, AcqRel, Acquire).is_ok());
-            if !is_placed {
-                // SAFETY: nobody else has seen it.
-                unsafe { system::unmap(new) };
-            }
-            self.find(index)
-        })
+        self.find(index).or_else(|| system::keeping_errno(|| self.extend(index)))
+    }
+
+    #[cold]
+    fn search(&self, index: u64) -> Option<&Chunk> {
+        let mut chunks = self.slots(index).map_while(|slot| self.chunk(slot));
+        chunks.find(|chunk| chunk.number == index >> CHUNK_BITS)
+    }
+
+    #[cold]
+    fn extend(&self, index: u64) -> Option<&AtomicU64> {
+        let new = system::map::<Chunk>()?;
+        new.number = index >> CHUNK_BITS;
+        // An entry is read before it is written. That costs its page two faults, of which the second
+        // interrupts every thread. Next to another chunk, most pages are likely to be needed.
+        let neighbours = [index.wrapping_sub(1 << CHUNK_BITS), index + (1 << CHUNK_BITS)];
+        if neighbours.into_iter().any(|index| self.find(index).is_some()) {
+            system::populate(new);
+        }
+        let new = ptr::from_mut(new);
+        let mut slots = self.slots(index).take_while(|_| self.find(index).is_none());
+        if !slots.any(|slot| slot.compare_exchange(ptr::null_mut(), new, AcqRel, Acquire).is_ok()) {
+            // SAFETY: nobody else has seen it.
+            unsafe { system::unmap(new) };
+        }
+        self.find(index)
+    }
+
+    fn chunk(&self, slot: &AtomicPtr<Chunk>) -> Option<&Chunk> {
+        // SAFETY: a chunk in the directory is never unmapped.
+        unsafe { slot.load(Acquire).as_ref() }
     }
 
     fn slots(&self, index: u64) -> impl Iterator<Item = &AtomicPtr<Chunk>> {

@@ -1,6 +1,7 @@
 //! What one thread's loops have pending, and when that is applied.
 
 use core::cell::Cell;
+use core::ptr;
 use core::sync::atomic::{AtomicBool, AtomicPtr};
 
 use super::births::Births;
@@ -10,13 +11,17 @@ use super::interface::{CALLERS, DUE_IN_LIBRARY, DUE_UNDER_ON, NO_KEY, Promise, R
 use super::site::Site;
 use crate::system::Zeroed;
 
+const RECENT: usize = 64;
+
 /// It outlives its thread, since another may be looking at it, and then serves a new one.
 pub struct Thread {
     pub next: AtomicPtr<Self>,
     pub is_taken: AtomicBool,
     pub claims: Claims,
-    /// It ticks when a frame begins.
+    /// It ticks when a frame begins, and when an object does.
     clock: Cell<u64>,
+    /// For some sites, the ticket that any cell would get, and the time until which that holds.
+    recent: [Cell<(u64, u64)>; RECENT],
     frames: Frames,
     births: Births,
 }
@@ -31,8 +36,7 @@ impl Thread {
 
     /// Fails if there is no room.
     pub fn enter(&self, key: u64, region: Region) -> Option<()> {
-        self.clock.set(self.clock.get() + 1);
-        self.frames.push(Frame { key, region, began: self.clock.get() })
+        self.frames.push(Frame { key, region, began: self.tick() })
     }
 
     pub fn leave(&self, depth: usize) {
@@ -63,6 +67,31 @@ impl Thread {
         if self.depth() == 0 {
             return Some(());
         }
-        self.births.note(address, size, self.clock.get() + 1)
+        self.births.note(address, size, self.tick())
+    }
+
+    /// That of the site's claim over a loop. Fails if there is no room.
+    pub fn ticket(&self, site: &'static Site, holder: Holder) -> Option<u64> {
+        let ticket = self.claims.ticket(site, holder)?;
+        // The cell of a new object would have another holder.
+        if !self.births.any_later(self.frames.first_began()) {
+            self.recent(site).set((ticket, self.clock.get()));
+        }
+        Some(ticket)
+    }
+
+    #[inline]
+    pub fn recent_ticket(&self, site: &Site) -> Option<u64> {
+        let (ticket, time) = self.recent(site).get();
+        (time == self.clock.get() && self.claims.is_sites(ticket, site)).then_some(ticket)
+    }
+
+    fn recent(&self, site: &Site) -> &Cell<(u64, u64)> {
+        &self.recent[ptr::from_ref(site).addr() / align_of::<Site>() % RECENT]
+    }
+
+    fn tick(&self) -> u64 {
+        self.clock.set(self.clock.get() + 1);
+        self.clock.get()
     }
 }

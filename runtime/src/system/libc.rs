@@ -9,6 +9,7 @@ pub const EINTR: i32 = 4;
 pub const STDERR: Int = 2;
 pub const PROT_READ_WRITE: Int = 3;
 pub const MAP_PRIVATE_ANONYMOUS_NORESERVE: Int = 0x4022;
+pub const MADV_POPULATE_WRITE: Int = 23;
 pub const MAP_FAILED: usize = usize::MAX;
 pub const RTLD_LAZY_NOLOAD_NODELETE: Int = 0x1005;
 pub const PT_NOTE: u32 = 4;
@@ -50,6 +51,7 @@ unsafe extern "C" {
     pub fn write(file: Int, bytes: *const u8, length: usize) -> isize;
 
     pub fn mmap(at: usize, size: usize, access: Int, flags: Int, file: Int, from: Int) -> usize;
+    pub fn madvise(at: usize, size: usize, advice: Int) -> i32;
     pub fn munmap(at: usize, size: usize) -> i32;
 
     pub safe fn pthread_self() -> usize;

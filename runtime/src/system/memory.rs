@@ -39,6 +39,12 @@ pub fn map_slice<T: Zeroed>(length: usize) -> Option<&'static mut [T]> {
     }
 }
 
+/// Asks for all the pages of a mapping now. A kernel before 5.14 refuses, which does no harm.
+pub fn populate<T>(mapped: &mut T) {
+    // SAFETY: it changes no byte.
+    unsafe { libc::madvise((&raw mut *mapped).addr(), size_of::<T>(), libc::MADV_POPULATE_WRITE) };
+}
+
 /// # Safety
 /// It must be all that [`map`] or [`map_slice`] gave, and nothing may use it again.
 pub unsafe fn unmap<T: ?Sized>(mapped: *mut T) {

@@ -8,7 +8,7 @@ mod shared;
 mod thread;
 
 pub use self::lock::{Guard, Lock};
-pub use self::memory::{Zeroed, map, map_slice, unmap};
+pub use self::memory::{Zeroed, map, map_slice, populate, unmap};
 pub use self::output::{Output, say};
 pub use self::shared::{Shared, Slot};
 pub use self::thread::{ThreadKey, keeping_errno};

@@ -10,10 +10,12 @@
 #include <omp.h>
 #include <pool.h>
 #include <stdexcept>
+#include <vector>
 
 std::atomic<long> bins[8];
 std::atomic<double> real;
 long plain[8];
+std::vector<long> growing(2);
 std::atomic<long> sink;
 
 // Runs `meanwhile` in another thread, while this one waits.
@@ -46,6 +48,20 @@ void broken() {
     for (int i = 0; i < 2; i++) {
       real.fetch_add(1, std::memory_order_relaxed);
       plain[0] = *reinterpret_cast<long *>(&real); // breaks float
+    }
+  }
+  {
+#pragma clang atomic combine(reduction) // promise algorithm
+    for (int i = 0; i < 2; i++) {
+      std::atomic_ref(plain[3])++;
+      sink = std::accumulate(plain, plain + 8, 0L); // breaks algorithm
+    }
+  }
+  {
+#pragma clang atomic combine(reduction) // promise container
+    for (int i = 0; i < 2; i++) {
+      std::atomic_ref(growing[1])++;
+      growing.resize(100); // breaks container
     }
   }
   {

@@ -83,7 +83,10 @@ pub fn instrument<'ctx>(
     let (unit, touch) = (runtime.unit_of(atomic.function()), touch(access) as u64);
     let numbers = [unit, touch, promise as u64, keys[0], keys[1], kind.unwrap_or(OTHER_KIND), size];
     let site = runtime.site([Some(&places.text(atomic)), pragma.as_deref()], &numbers);
-    runtime.call("update", &[access.pointer(), site]);
+    match promise {
+        Promise::Nothing => runtime.call("update", &[access.pointer(), site]),
+        _ => runtime.call_in_thread("gather", &[access.pointer(), site]),
+    };
 }
 
 /// The same for updates that commute, and never 0. `None` for one that cannot be gathered.

@@ -16,7 +16,7 @@ use crate::llvm::{
 };
 
 /// A variable for each thread: [`DUE_IN_LIBRARY`] while a library's code runs, and 0 in its lambda.
-const OWNER: &str = "__atomcc_check_owner";
+const OWNER: &str = "owner";
 
 pub struct Due<'a, 'ctx> {
     runtime: &'a Runtime<'a, 'ctx>,
@@ -105,21 +105,8 @@ impl<'a, 'ctx> Due<'a, 'ctx> {
         }
     }
 
-    /// It is merged between objects and libraries just as the inline functions are that use it.
     fn owner(&self) -> Variable<'ctx> {
-        let (builder, module) = (self.runtime.builder, self.runtime.builder.module());
-        let global = module.get_global(OWNER).unwrap_or_else(|| {
-            let word = builder.context().i64_type();
-            let global = module.add_global(word, None, OWNER);
-            global.set_initializer(&word.const_int(DUE_IN_LIBRARY, false));
-            global.set_linkage(Linkage::LinkOnceODR);
-            global.set_comdat(module.get_or_insert_comdat(OWNER));
-            global.set_thread_local(true);
-            global
-        });
-        let ty = [builder.pointer_type(0)];
-        let address = builder.call_intrinsic("llvm.threadlocal.address", &ty, &[global.into()]);
-        Variable { address, ty: builder.integer_type(64) }
+        self.runtime.thread_local(OWNER, DUE_IN_LIBRARY)
     }
 }
 

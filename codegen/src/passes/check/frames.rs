@@ -131,7 +131,10 @@ impl<'ctx> Frames<'ctx> {
         let (builder, loops) =
             (runtime.builder, self.nest.as_ref().map_or(&[][..], LoopInfo::loops));
         let enter = |mark, region: Region| {
-            runtime.call("enter", &[key(runtime, mark), region as u64].map(|it| runtime.number(it)))
+            runtime.call_in_thread(
+                "enter",
+                &[key(runtime, mark), region as u64].map(|it| runtime.number(it)),
+            )
         };
         for &(id, mark, region) in &self.loops {
             let body = &loops[id];
@@ -145,7 +148,7 @@ impl<'ctx> Frames<'ctx> {
                 .flat_map(llvm::successors);
             for exit in next.filter(|&block| !body.has_block(block) && met.insert(block)) {
                 runtime.move_to_body(llvm::first_non_phi(exit));
-                runtime.call("leave", &[depth]);
+                runtime.call_in_thread("leave", &[depth]);
             }
         }
         for &(call, mark) in &self.bounds {
@@ -159,11 +162,11 @@ impl<'ctx> Frames<'ctx> {
                 runtime.move_to_entry(call.function());
                 builder.set(slot, none);
                 runtime.move_to_body(llvm::first_non_phi(pad));
-                runtime.call("leave", &[builder.get(slot)]);
+                runtime.call_in_thread("leave", &[builder.get(slot)]);
                 builder.set(slot, none);
                 runtime.move_after(call).inspect(|()| builder.set(slot, none));
             }
-            runtime.move_after(call).inspect(|()| _ = runtime.call("leave", &[depth]));
+            runtime.move_after(call).inspect(|()| _ = runtime.call_in_thread("leave", &[depth]));
         }
     }
 

@@ -3,7 +3,6 @@
 
 use std::collections::HashSet;
 
-use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::frames::Frames;
@@ -16,31 +15,11 @@ use crate::llvm::{
 const LIFE_STARTS: &str = "llvm.lifetime.start";
 
 /// The calls of the runtime that are no use for a private variable.
-const CHECKS: [&str; 2] = ["access", "declare"];
+pub const CHECKS: [&str; 2] = ["access", "declare"];
 
 pub struct Locals<'ctx> {
     function: FunctionValue<'ctx>,
-    /// Those whose addresses go nowhere but to plain accesses.
     private: HashSet<Value<'ctx>>,
-}
-
-/// After inlining, drops the checks of the variables that have become private, so that they can be
-/// kept in registers. Returns whether there were any.
-pub fn trim(module: &Module) -> bool {
-    let mut changed = false;
-    for function in module.get_functions() {
-        let locals = Locals::of(function);
-        let is_idle = |&call: &InstructionValue| {
-            runtime::calls(call, &CHECKS) && !locals.may_be_updated(call.operand(0))
-        };
-        let idle: Vec<_> = llvm::instructions(function).filter(is_idle).collect();
-        if !idle.is_empty() {
-            idle.into_iter().for_each(InstructionValue::erase_from_basic_block);
-            llvm::run_function_passes(function, c"sroa,early-cse");
-            changed = true;
-        }
-    }
-    changed
 }
 
 impl<'ctx> Locals<'ctx> {
@@ -50,8 +29,14 @@ impl<'ctx> Locals<'ctx> {
 
     /// Whether an update may be pending where a pointer points.
     pub fn may_be_updated(&self, pointer: Value<'_>) -> bool {
+        self.may_be_updated_besides(pointer, &HashSet::new())
+    }
+
+    /// The same, given some global variables that are private too.
+    pub fn may_be_updated_besides(&self, pointer: Value<'_>, globals: &HashSet<Value>) -> bool {
         let is_safe = |object: Value| {
             self.private.contains(&object)
+                || globals.contains(&object)
                 || matches!(object.origin(), PointerOrigin::Global { constant: true })
         };
         let (objects, ty) = (roots(pointer, |_| false), pointer.ty());
@@ -96,28 +81,30 @@ fn variables(function: FunctionValue<'_>) -> impl Iterator<Item = Value<'_>> {
     llvm::instructions(function).map(Value::from).filter(|value| value.is_alloca())
 }
 
-fn is_private(variable: Value) -> bool {
+/// Whether the address goes nowhere but to plain accesses.
+pub fn is_private(variable: Value) -> bool {
     let (mut pending, mut met) = (vec![variable], HashSet::new());
     while let Some(address) = pending.pop() {
-        for user in address.users().filter_map(Value::as_instruction) {
-            let is_plain = match Access::of(user) {
-                Some(access) if access.scope().is_some() => false,
-                Some(_) => Access::store(user).is_none_or(|store| store.value() != address),
-                None if matches!(Value::from(user).origin(), PointerOrigin::Derived(_)) => {
-                    pending.extend(met.insert(user).then_some(Value::from(user)));
-                    true
-                }
-                None => {
-                    Value::from(user).opcode() == Some(Opcode::LLVMICmp)
-                        || MemIntrinsic::of(user).is_some()
-                        || llvm::calls_any(user, &["llvm.lifetime."])
-                        || runtime::calls(user, &CHECKS)
-                }
-            };
-            if !is_plain {
+        for user in address.users() {
+            if matches!(user.origin(), PointerOrigin::Derived(_)) {
+                pending.extend(met.insert(user).then_some(user));
+            } else if !user.as_instruction().is_some_and(|user| only_accesses(user, address)) {
                 return false;
             }
         }
     }
     true
+}
+
+fn only_accesses<'ctx>(user: InstructionValue<'ctx>, address: Value<'ctx>) -> bool {
+    match Access::of(user) {
+        Some(access) if access.scope().is_some() => false,
+        Some(_) => Access::store(user).is_none_or(|store| store.value() != address),
+        None => {
+            Value::from(user).opcode() == Some(Opcode::LLVMICmp)
+                || MemIntrinsic::of(user).is_some()
+                || llvm::calls_any(user, &["llvm.lifetime."])
+                || runtime::calls(user, &CHECKS)
+        }
+    }
 }

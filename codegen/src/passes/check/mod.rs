@@ -4,7 +4,7 @@
 //! program at every level. [`expose`] brings each atomic to where its use shows. [`frames`] tells the
 //! runtime of the covered loops, [`atomics`] of the updates, [`calls`] of what a library does to
 //! memory, and [`due`] of the places where `combine` would apply what is pending. That option then
-//! goes, so every update is made at once.
+//! goes, so every update is made at once. After inlining, [`trim`](mod@trim) makes the checks cheap.
 
 mod atomics;
 mod calls;
@@ -17,6 +17,7 @@ mod numbers;
 mod places;
 mod promises;
 mod runtime;
+mod trim;
 
 use std::collections::HashSet;
 
@@ -28,10 +29,11 @@ use self::due::Due;
 use self::frames::{Covers, Frames};
 use self::interface::Touch;
 use self::locals::Locals;
-pub use self::locals::trim;
-use self::places::{Places, Wrappers};
+use self::places::Places;
+pub use self::places::Wrappers;
 use self::promises::Promises;
 use self::runtime::Runtime;
+pub use self::trim::trim;
 use crate::ir::events::Listener;
 use crate::ir::loop_mark;
 use crate::ir::metadata::Tag;
@@ -42,6 +44,7 @@ use crate::llvm::{self, Access, AccessKind, Builder};
 pub fn run<'ctx>(
     module: &Module<'ctx>,
     front_end: Option<&dyn FrontEnd>,
+    wrappers: Wrappers,
     command_line: Option<AtomicOptions>,
     events: &dyn Listener<'ctx>,
 ) -> bool {
@@ -50,7 +53,6 @@ pub fn run<'ctx>(
     }
     // Clang leaves it to this pass to say that `sqrt` and its like do not synchronise.
     llvm::run_module_passes(module, c"inferattrs");
-    let wrappers = Wrappers::of(module, front_end);
     expose::run(module, &wrappers);
 
     let builder = Builder::new(module);
@@ -88,6 +90,7 @@ pub fn run<'ctx>(
         numbers::instrument(update, &promises, places);
         Tag::Combine.set(update.instruction(), None);
     }
+    places.answer_wrappers();
     loop_mark::remove_all(module);
     true
 }

@@ -10,16 +10,16 @@ use inkwell::{AddressSpace, GlobalVisibility};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::interface::Touch;
-use crate::llvm::{self, Builder, InstructionExt, Opcode, Shape, Value, version};
+use crate::llvm::{self, Builder, InstructionExt, Opcode, Shape, Value, Variable, version};
 
 pub const PREFIX: &str = "__atomcc_check_";
 const START: &str = "__atomcc_check_start_1";
 
 /// The entries that give a number.
-const WITH_RESULT: [&str; 3] = ["depth", "enter", "status"];
+const WITH_RESULT: [&str; 4] = ["depth", "enter", "status", "thread"];
 
 /// The entries whose first argument is an address in the program, which they only note.
-const WITH_ADDRESS: [&str; 5] = ["access", "allocate", "declare", "free", "update"];
+const WITH_ADDRESS: [&str; 6] = ["access", "allocate", "declare", "free", "gather", "update"];
 
 pub struct Runtime<'a, 'ctx> {
     pub builder: &'a Builder<'a, 'ctx>,
@@ -40,6 +40,11 @@ impl<'a, 'ctx> Runtime<'a, 'ctx> {
     pub fn call(&self, entry: &str, operands: &[Value<'ctx>]) -> Value<'ctx> {
         let known = self.builder.module().get_function(&format!("{PREFIX}{entry}"));
         self.builder.call(known.unwrap_or_else(|| self.declare(entry, operands)), operands)
+    }
+
+    /// Calls an entry whose last argument is the runtime's state for this thread.
+    pub fn call_in_thread(&self, entry: &str, operands: &[Value<'ctx>]) -> Value<'ctx> {
+        self.call(entry, &[operands, &[self.call("thread", &[])]].concat())
     }
 
     pub fn access(&self, at: Value<'ctx>, size: Value<'ctx>, touch: Touch, place: Value<'ctx>) {
@@ -69,6 +74,25 @@ impl<'a, 'ctx> Runtime<'a, 'ctx> {
         let numbers = numbers.iter().map(|&it| context.i64_type().const_int(it, false).into());
         let fields: Vec<_> = places.into_iter().chain(numbers).collect();
         self.constant("site", context.const_struct(&fields, false).into(), 8).into()
+    }
+
+    /// A word for each thread. The copies in objects and libraries are merged just as the inline
+    /// functions are that use it.
+    pub fn thread_local(&self, name: &str, first: u64) -> Variable<'ctx> {
+        let (builder, module, name) =
+            (self.builder, self.builder.module(), &format!("{PREFIX}{name}"));
+        let global = module.get_global(name).unwrap_or_else(|| {
+            let word = builder.context().i64_type();
+            let global = module.add_global(word, None, name);
+            global.set_initializer(&word.const_int(first, false));
+            global.set_linkage(Linkage::LinkOnceODR);
+            global.set_comdat(module.get_or_insert_comdat(name));
+            global.set_thread_local(true);
+            global
+        });
+        let ty = [builder.pointer_type(0)];
+        let address = builder.call_intrinsic("llvm.threadlocal.address", &ty, &[global.into()]);
+        Variable { address, ty: builder.integer_type(64) }
     }
 
     /// Tells this translation unit from others.
@@ -139,8 +163,13 @@ impl<'a, 'ctx> Runtime<'a, 'ctx> {
             context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), value)
         };
         let is_free = context.create_string_attribute("call-inline-cost", "0");
-        let memory = named("memory", version::TOUCHES_OWN_MEMORY);
-        for attribute in [named("nounwind", 0), named("nomerge", 0), memory, is_free] {
+        let effects = match entry {
+            "thread" => [named("memory", 0), named("speculatable", 0)],
+            _ => [named("memory", version::TOUCHES_OWN_MEMORY), named("nomerge", 0)],
+        };
+        for attribute in
+            effects.into_iter().chain([named("nounwind", 0), named("willreturn", 0), is_free])
+        {
             function.add_attribute(AttributeLoc::Function, attribute);
         }
         if WITH_ADDRESS.contains(&entry) {
