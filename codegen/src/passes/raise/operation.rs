@@ -14,13 +14,19 @@ use crate::llvm::{InstructionExt, Opcode, Type, Value, function_attribute};
 pub struct LoopOperation<'ctx> {
     pub op: Op,
     pub ty: Type<'ctx>,
-    /// The operand is the product of these: two of an `llvm.fmuladd` that is not fused, or one. An
-    /// integer may be wider than the cell. A minimum or maximum by comparisons has none: what stays of
+    /// The operand is the product of these: two of an `llvm.fmuladd` that is not fused, or one. It
+    /// may be wider than the cell. A minimum or maximum by comparisons has none: what stays of
     /// its loop is an attempt in which the operand wins, so that is what the exchange would write.
     pub factors: Vec<Value<'ctx>>,
+    /// Why the loop's sum may differ in its last digit from one whose operand is rounded first.
+    pub inexact: Option<NotRaised>,
 }
 
 impl<'ctx> LoopOperation<'ctx> {
+    pub fn exact(op: Op, ty: Type<'ctx>, factors: Vec<Value<'ctx>>) -> Self {
+        Self { op, ty, factors, inexact: None }
+    }
+
     pub fn of(module: &Module, new: Value<'ctx>, old: Value<'ctx>) -> Result<Self, NotRaised> {
         let (new, old) = (source(new), source(old));
         let ty = new.ty();
@@ -36,7 +42,7 @@ impl<'ctx> LoopOperation<'ctx> {
         };
         check_type(module, ty)?;
         let is_fused = update.factors.len() > 1 && new.as_instruction().is_none_or(may_be_fused);
-        if is_fused { Err(NotRaised::Fused) } else { Ok(update) }
+        Ok(Self { inexact: update.inexact.or(is_fused.then_some(NotRaised::Fused)), ..update })
     }
 
     fn read(new: Value<'ctx>, is_old: impl Fn(Value<'ctx>) -> bool) -> Result<Self, NotRaised> {
@@ -51,7 +57,7 @@ impl<'ctx> LoopOperation<'ctx> {
             Some(Opcode::LLVMFAdd) => Op::FAdd,
             Some(Opcode::LLVMFSub) => Op::FSub,
             _ if instruction.callee().is_some_and(|name| name.starts_with("llvm.fmuladd.")) => {
-                let sum = Self { op: Op::FAdd, ty: new.ty(), factors: operands[..2].to_vec() };
+                let sum = Self::exact(Op::FAdd, new.ty(), operands[..2].to_vec());
                 return if is_old(operands[2]) { Ok(sum) } else { Err(NotRaised::OtherOperation) };
             }
             // An integer's minimum or maximum is `extremum`'s to read.
@@ -63,20 +69,24 @@ impl<'ctx> LoopOperation<'ctx> {
             (false, true) if !matches!(op, Op::Sub | Op::FSub) => operands[0],
             _ => return Err(NotRaised::OtherOperation),
         };
-        Ok(Self { op, ty: new.ty(), factors: vec![operand] })
+        Ok(Self::exact(op, new.ty(), vec![operand]))
     }
 
     /// A sum of two narrow numbers rounds the same by way of a type with over twice their digits.
     fn narrowed(self, module: &Module, ty: Type<'ctx>) -> Result<Self, NotRaised> {
-        let types = (ty_of(ty, module), ty_of(self.ty, module));
-        let ((Ty::F16, Ty::F32) | (Ty::F16 | Ty::F32, Ty::F64), [wide]) =
-            (types, &self.factors[..])
-        else {
-            return Err(NotRaised::ExcessPrecision);
+        let narrow = match ((ty_of(ty, module), ty_of(self.ty, module)), &self.factors[..]) {
+            ((Ty::F16, Ty::F32) | (Ty::F16 | Ty::F32, Ty::F64), [wide]) => {
+                operand_of(Opcode::LLVMFPExt, *wide).or_else(|| wide.exactly_as(ty))
+            }
+            _ => None,
         };
-        let narrow = operand_of(Opcode::LLVMFPExt, *wide).or_else(|| wide.exactly_as(ty));
-        let narrow = narrow.filter(|value| value.ty() == ty).ok_or(NotRaised::ExcessPrecision)?;
-        Ok(Self { op: self.op, ty, factors: vec![narrow] })
+        match narrow.filter(|value| value.ty() == ty) {
+            Some(narrow) => Ok(Self::exact(self.op, ty, vec![narrow])),
+            None if matches!(self.op, Op::FAdd | Op::FSub) => {
+                Ok(Self { ty, inexact: Some(NotRaised::ExcessPrecision), ..self })
+            }
+            None => Err(NotRaised::ExcessPrecision),
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 //! operation to its guess, and the ordering is no weaker than that of any access it replaces.
 //! The *cell* is the memory that the loop updates, and the *guess* what an exchange expects there.
 
-use atomcc_pragma::AtomicOptions;
+use atomcc_pragma::{AtomicOptions, Combine, Cover};
 use atomcc_rules::model::{NotRaised, Op};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
@@ -78,6 +78,12 @@ pub fn plan<'ctx>(
     let is_relaxed = options.ordering == Some(atomcc_pragma::Ordering::Relaxed);
     let mut legality = Legality { module, terms, escapes, exchange, extremum, is_relaxed };
     let update = legality.update()?;
+    // A reduction may add each term to an empty total of the cell's type, which rounds it.
+    let is_reduced =
+        |combine: Combine| combine.is_reduction() && combine.cover() != Cover::default();
+    if let Some(why) = update.inexact.filter(|_| !options.combine.is_some_and(is_reduced)) {
+        return Err(why);
+    }
     for attempt in &attempts {
         legality.check_attempt(attempt, &update)?;
     }
@@ -92,6 +98,9 @@ pub fn plan<'ctx>(
     let exchanges: Result<Vec<_>, _> =
         accesses.iter().map(|&cas| Ok((cas, legality.ordering(cas)?))).collect();
     let plan = legality.finish(update, exchanges?, &attempts)?;
+    if let Some(why) = plan.update.inexact.filter(|_| !plan.speculation.results.is_empty()) {
+        return Err(why);
+    }
 
     // This comes last, so that the promise is only ever suggested where it is all that is missing.
     let by_flags = || {
@@ -124,7 +133,7 @@ impl<'ctx> Legality<'_, 'ctx> {
         }
         if let Some(Extremum { op, ty, .. }) = self.extremum {
             check_type(self.module, ty)?;
-            return Ok(LoopOperation { op, ty, factors: vec![] });
+            return Ok(LoopOperation::exact(op, ty, vec![]));
         }
         if !is_carried(body, desired) {
             return LoopOperation::of(self.module, desired, guess);

@@ -74,6 +74,9 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         let factors = self.plan.update.factors.iter().copied();
         let operand = factors.reduce(|a, b| builder.binary(Opcode::LLVMFMul, a, b));
         let operand = match operand {
+            Some(operand) if op.is_float() => {
+                builder.cast(Opcode::LLVMFPTrunc, operand, self.plan.update.ty)
+            }
             Some(operand) => builder.cast(Opcode::LLVMTrunc, operand, self.plan.update.ty),
             None => builder.cast(Opcode::LLVMBitCast, exchange.desired(), self.plan.update.ty),
         };
