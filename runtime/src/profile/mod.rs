@@ -7,6 +7,7 @@
 mod destination;
 mod list;
 mod process;
+mod queue;
 mod signal;
 mod tally;
 mod thread;

@@ -6,6 +6,7 @@ use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::list::List;
+use super::queue;
 use super::tally::{Counter, Owner, add};
 use super::timer::{Clock, Timer};
 use super::unit::Unit;
@@ -15,6 +16,9 @@ const RUNNING: u32 = 0;
 /// Its last destructors may still make atomics.
 const ENDING: u32 = 1;
 const GONE: u32 = 2;
+
+/// A thread that ran for fewer nanoseconds is not worth opening a file for.
+const BRIEF: u64 = 1_000_000;
 
 pub struct Thread {
     state: AtomicU32,
@@ -27,16 +31,19 @@ pub struct Thread {
     /// Its CPU time at its first atomic.
     first_atomic_at: AtomicU64,
     /// The [`Times`] of the threads that have ended.
-    ended: [AtomicU64; 2],
+    ended: [AtomicU64; 3],
     pub ticks: AtomicU64,
     pub units: List<UnitCounters>,
 }
 
-/// CPU time, in nanoseconds.
+/// In nanoseconds.
 pub struct Times {
+    /// CPU time.
     pub whole: u64,
     /// From the first atomic on.
     pub sampled: u64,
+    /// For a processor.
+    pub waited: u64,
 }
 
 pub struct UnitCounters {
@@ -81,9 +88,10 @@ impl Thread {
             self.timer.store(0, Relaxed);
             timer.delete();
         }
-        let Times { whole, sampled } = self.times();
+        let Times { whole, sampled, waited } = self.times();
         self.ended[0].store(whole, Relaxed);
         self.ended[1].store(sampled, Relaxed);
+        self.ended[2].store(waited, Relaxed);
         self.state.store(ENDING, Release);
     }
 
@@ -102,11 +110,12 @@ impl Thread {
     }
 
     pub fn times(&self) -> Times {
-        let [whole, sampled] = [0, 1].map(|index| self.ended[index].load(Relaxed));
+        let [whole, sampled, waited] = [0, 1, 2].map(|index| self.ended[index].load(Relaxed));
         let is_running = self.state.load(Acquire) == RUNNING;
         let now = self.clock().read().filter(|_| is_running).unwrap_or(0);
         let since = now.saturating_sub(self.first_atomic_at.load(Relaxed));
-        Times { whole: whole + now, sampled: sampled + since }
+        let queued = if now < BRIEF { 0 } else { queue::waited(self.clock()).unwrap_or(0) };
+        Times { whole: whole + now, sampled: sampled + since, waited: waited + queued }
     }
 
     pub fn counters_for(&'static self, unit: &Unit) -> Option<&'static [Counter]> {

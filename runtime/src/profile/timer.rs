@@ -52,6 +52,11 @@ impl Clock {
         Self(clock as Int)
     }
 
+    /// The kernel makes a clock's number of its thread's. Before glibc 2.30 there is no `gettid`.
+    pub fn thread(self) -> i32 {
+        !(self.0 >> 3) as i32
+    }
+
     /// In nanoseconds. `None` for a thread that is gone.
     pub fn read(self) -> Option<u64> {
         let mut time = Time::default();
@@ -63,12 +68,11 @@ impl Clock {
 impl Timer {
     /// One that signals this thread with `value`.
     pub fn new(value: usize) -> Option<Self> {
-        // The kernel makes a clock's number of the thread's. Before glibc 2.30 there is no `gettid`.
-        let Clock(clock) = Clock::of_this_thread();
-        let (signal, notify, thread) = (SIGNAL as i32, SIGEV_THREAD_ID, !(clock >> 3) as i32);
+        let clock = Clock::of_this_thread();
+        let (signal, notify, thread) = (SIGNAL as i32, SIGEV_THREAD_ID, clock.thread());
         let event = SignalEvent { value, signal, notify, thread, _rest: [0; 11] };
         let mut timer = 0;
-        (timer_create(clock, &event, &mut timer) == 0).then_some(Self(timer))
+        (timer_create(clock.0, &event, &mut timer) == 0).then_some(Self(timer))
     }
 
     /// It goes off only once, so that code which takes the signal unseen gets no more than one.

@@ -36,8 +36,10 @@ fn print(process: &Process, to: &mut Output) -> fmt::Result {
     let threads = process.threads.iter();
     write!(to, r#"{{"format":"atomcc-profile","version":{VERSION},"threads":"#)?;
     list(to, threads.clone(), |to, thread| {
-        let (Times { whole, sampled }, ticks) = (thread.times(), thread.ticks.load(Relaxed));
-        write!(to, r#"{{"cpu_ns":{whole},"sampled_ns":{sampled},"ticks":{ticks}}}"#)
+        let (Times { whole, sampled, waited }, ticks) =
+            (thread.times(), thread.ticks.load(Relaxed));
+        write!(to, r#"{{"cpu_ns":{whole},"waited_ns":{waited},"#)?;
+        write!(to, r#""sampled_ns":{sampled},"ticks":{ticks}}}"#)
     })?;
     let [started, wall, cpu] = process.times();
     write!(to, r#","started_ns":{started},"wall_ns":{wall},"cpu_ns":{cpu},"#)?;
