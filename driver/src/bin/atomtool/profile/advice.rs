@@ -7,54 +7,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use atomcc_codegen::probe::Covering;
 
 use super::cost;
+use super::cure::{Advice, Cure, Plan, Reason, Suggestion};
 use super::gain::{Baseline, Effect, Gain};
 use super::site::{Part, Profile, Visit};
 
-/// Even a cautious estimate must reach this.
+/// Even a cautious estimate must reach these: for all suggestions together, and for each.
 const LEAST_GAIN: f64 = 1.07;
+const LEAST_GAIN_OF_EACH: f64 = 1.03;
 /// A cure that promises less is chosen if it wins this much of what the best one does.
 const NEARLY: f64 = 0.8;
 /// A site with less of its cure's saving neither widens the promise, nor is told of it.
 const NEGLIGIBLE: f64 = 0.02;
 /// An ordered update that reads one of fewer cells than this may well take a lock.
 const MOST_LOCKS: f64 = 1024.0;
-
-#[derive(Clone, PartialEq)]
-pub enum Advice {
-    Cure(Suggestion),
-    Nothing(Reason),
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Suggestion {
-    pub cure: Cure,
-    pub gain: f64,
-    /// All that it is for.
-    pub sites: BTreeSet<usize>,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Cure {
-    Pad,
-    Skip { is_ordered: bool, needs_reach: bool },
-    Combine(Covering),
-    Backoff { needs_reach: bool },
-}
-
-/// Why there is nothing to win.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reason {
-    /// Without it the program would be no faster than this.
-    TooCheap(f64),
-    Gathered,
-    Unoptimized,
-    /// The best cure would gain this.
-    GainsLittle(f64),
-    /// A cure would gain this, but its promise looks false.
-    Synchronises(f64),
-    UsesResult,
-    NoLoop,
-}
 
 /// What a cure is applied to, in the order of how much it promises.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +35,7 @@ enum Target<'a> {
 struct Adviser<'a> {
     profile: &'a Profile,
     baseline: Baseline<'a>,
+    least_gain: f64,
     effects: BTreeMap<Target<'a>, Vec<Effect<'a>>>,
     /// Those whose stronger form would promise what one of their sites seems to deny.
     doubtful: BTreeSet<Target<'a>>,
@@ -77,26 +43,14 @@ struct Adviser<'a> {
     targets: Vec<Vec<Target<'a>>>,
 }
 
-/// One for each site.
-pub fn advise(profile: &Profile) -> Vec<Advice> {
-    let mut adviser = Adviser::new(profile);
-    let mut advice = vec![None; profile.sites.len()];
-    for site in profile.ranking() {
-        if advice[site].is_some() {
-            continue;
-        }
-        let chosen = adviser.choose(site);
-        if let Advice::Cure(Suggestion { sites, .. }) = &chosen {
-            sites.iter().for_each(|&cured| advice[cured] = Some(chosen.clone()));
-            adviser.withdraw(sites);
-        }
-        advice[site] = Some(chosen);
-    }
-    advice.into_iter().flatten().collect()
+pub fn advise(profile: &Profile) -> Plan {
+    let with_least = |least| Adviser::new(profile, least).plan();
+    let plan = with_least(LEAST_GAIN_OF_EACH);
+    if plan.gain.cautious >= LEAST_GAIN { plan } else { with_least(f64::INFINITY) }
 }
 
 impl<'a> Adviser<'a> {
-    fn new(profile: &'a Profile) -> Self {
+    fn new(profile: &'a Profile, least_gain: f64) -> Self {
         let (mut effects, mut targets) = (BTreeMap::<_, Vec<_>>::new(), vec![]);
         let (groups, mut doubtful) = (neighbourhoods(profile), BTreeSet::new());
         for (site, visits) in profile.sites.iter().map(|it| &it.visits).enumerate() {
@@ -126,10 +80,32 @@ impl<'a> Adviser<'a> {
             );
             targets.push(own);
         }
-        Self { profile, baseline: Baseline::of(profile), effects, doubtful, targets }
+        Self { profile, baseline: Baseline::of(profile), least_gain, effects, doubtful, targets }
     }
 
-    fn choose(&self, site: usize) -> Advice {
+    fn plan(mut self) -> Plan {
+        let (mut advice, mut cured) = (vec![None; self.profile.sites.len()], vec![]);
+        for site in self.profile.ranking() {
+            if advice[site].is_some() {
+                continue;
+            }
+            match self.choose(site) {
+                Ok((target, suggestion)) => {
+                    let sites = &suggestion.sites;
+                    cured
+                        .extend(self.effects[&target].iter().filter(|it| sites.contains(&it.site)));
+                    sites
+                        .iter()
+                        .for_each(|&it| advice[it] = Some(Advice::Cure(suggestion.clone())));
+                    self.withdraw(sites);
+                }
+                Err(reason) => advice[site] = Some(Advice::Nothing(reason)),
+            }
+        }
+        Plan { advice: advice.into_iter().flatten().collect(), gain: self.baseline.gain(&cured) }
+    }
+
+    fn choose(&self, site: usize) -> Result<(Target<'a>, Suggestion), Reason> {
         let (mut sound, mut best_small, mut best_doubtful) = (vec![], 1.0_f64, 1.0_f64);
         for target in &self.targets[site] {
             let Gain { expected, cautious } = self.baseline.gain(&self.effects[target]);
@@ -138,23 +114,21 @@ impl<'a> Adviser<'a> {
                 continue;
             }
             let cure = self.cure(*target, &sites);
-            if cautious < LEAST_GAIN {
-                best_small = best_small.max(expected);
-            } else if cure.denies_ordering() && self.doubtful.contains(target) {
+            if cure.denies_ordering() && self.doubtful.contains(target) {
                 best_doubtful = best_doubtful.max(expected);
+            } else if cautious < self.least_gain {
+                best_small = best_small.max(expected);
             } else {
-                sound.push(Suggestion { cure, gain: expected, sites });
+                sound.push((*target, Suggestion { cure, gain: expected, sites }));
             }
         }
-        let best = sound.iter().map(|it| it.gain).fold(1.0, f64::max);
+        let enough = NEARLY * sound.iter().map(|(_, it)| it.gain - 1.0).fold(0.0, f64::max);
         // Padding takes no promise, and helps every other use of the line too.
-        let will_do =
-            |it: &Suggestion| it.cure == Cure::Pad || it.gain - 1.0 >= NEARLY * (best - 1.0);
-        match sound.into_iter().find(will_do) {
-            Some(suggestion) => Advice::Cure(suggestion),
-            None if best_doubtful > 1.0 => Advice::Nothing(Reason::Synchronises(best_doubtful)),
-            None => Advice::Nothing(self.reason(site, best_small)),
-        }
+        let will_do = |(_, it): &(_, Suggestion)| it.cure == Cure::Pad || it.gain - 1.0 >= enough;
+        sound.into_iter().find(will_do).ok_or_else(|| match best_doubtful {
+            LEAST_GAIN_OF_EACH.. => Reason::Synchronises(best_doubtful),
+            _ => self.reason(site, best_small),
+        })
     }
 
     fn cure(&self, target: Target, sites: &BTreeSet<usize>) -> Cure {
@@ -188,7 +162,7 @@ impl<'a> Adviser<'a> {
         let at_most = self.baseline.gain(&free.collect::<Vec<_>>()).expected;
         if own.is_gathered() {
             Reason::Gathered
-        } else if at_most < LEAST_GAIN {
+        } else if at_most < LEAST_GAIN_OF_EACH {
             Reason::TooCheap(at_most)
         } else if own.parts().all(|part| part.probe.is_unoptimized) {
             Reason::Unoptimized
@@ -207,16 +181,6 @@ impl<'a> Adviser<'a> {
         for target in targets {
             self.effects.entry(*target).or_default().retain(|it| !sites.contains(&it.site));
         }
-    }
-}
-
-impl Cure {
-    fn denies_ordering(&self) -> bool {
-        matches!(
-            self,
-            Self::Skip { is_ordered: true, .. }
-                | Self::Combine(Covering { needs_reduction: true, .. })
-        )
     }
 }
 

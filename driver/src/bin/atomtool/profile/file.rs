@@ -42,6 +42,9 @@ pub struct Process {
 /// The threads that used one set of counters, each after the last had ended.
 #[derive(Deserialize)]
 pub struct Slot {
+    pub cpu_ns: u64,
+    /// For a processor; 0 if the system does not say.
+    pub waited_ns: u64,
     /// Their CPU time, each from its first atomic on.
     pub sampled_ns: u64,
     /// How often the clock looked at them in that time.

@@ -78,7 +78,7 @@ fn elapsed<'a>(run: &Run, times: impl Iterator<Item = (&'a Part, f64)>) -> f64 {
     }
     let all: f64 = of_slots.values().sum();
     let busiest = of_slots.values().fold(f64::MIN_POSITIVE, |most, it| most.max(it.abs()));
+    let at_once = (all.abs() / busiest).max(1.0) * run.running;
     // Threads that run beside these gain nothing, and the program still waits for them.
-    let at_once = (all.abs() / busiest).max(run.cpu / run.wall);
-    all / at_once.clamp(1.0, run.processors)
+    all / at_once.max(run.cpu / run.wall).min(run.processors)
 }

@@ -7,7 +7,7 @@ use atomcc_codegen::probe::{self, Counted, Probe};
 use atomcc_codegen::record::Place;
 
 use super::cells::Footprint;
-use super::file::{Process, Tally};
+use super::file::{Process, Slot, Tally};
 use super::names::{Names, start_of};
 use super::sharing::{self, Touch};
 use super::site::{Part, Profile, Run, Site, Visit};
@@ -71,15 +71,19 @@ impl Merger {
 }
 
 fn run_of(file: String, process: &Process) -> Run {
+    let total =
+        |of: fn(&Slot) -> u64| process.threads.iter().map(|it| seconds(of(it))).sum::<f64>();
+    let (ran, waited) = (total(|slot| slot.cpu_ns), total(|slot| slot.waited_ns));
     Run {
         file,
         started: start_of(process),
         wall: seconds(process.wall_ns),
         cpu: seconds(process.cpu_ns),
         processors: process.processors.max(1).into(),
+        running: if ran > 0.0 { ran / (ran + waited) } else { 1.0 },
         atomic: seconds(process.atomic_ps) / 1000.0,
         threads: process.threads.len(),
-        sampled: process.threads.iter().map(|slot| seconds(slot.sampled_ns)).sum(),
+        sampled: total(|slot| slot.sampled_ns),
         ticks: process.threads.iter().map(|slot| slot.ticks as f64).sum(),
         kept_signal: process.kept_signal,
         counted_all: process.counted_all,

@@ -4,12 +4,13 @@
 //! |---|---|
 //! | [`file`] | Reads what one process wrote |
 //! | [`merge`] | Makes [`site`]s of that, with [`cells`], [`sharing`] and [`names`] |
-//! | [`advice`] | Chooses each site's cure, by [`cost`] and [`gain`] |
+//! | [`advice`] | Chooses each site's [`cure`], by [`cost`] and [`gain`] |
 //! | [`report`] | Has the results, which [`text`] and [`html`] show |
 
 mod advice;
 mod cells;
 mod cost;
+mod cure;
 mod file;
 mod gain;
 mod html;

@@ -5,7 +5,8 @@ use std::fs;
 
 use serde::Serialize;
 
-use super::advice::{self, Advice, Cure, Suggestion};
+use super::advice::advise;
+use super::cure::{Advice, Cure, Plan, Suggestion};
 use super::sharing::{Sharing, Touch};
 use super::site::{Profile, Run, Site};
 use super::wording;
@@ -14,6 +15,8 @@ const VERSION: u32 = 1;
 
 /// With fewer, a share can be ten points out.
 const ENOUGH_TICKS: f64 = 100.0;
+/// Threads that ran for less of their time than this were kept waiting by other programs.
+const BUSY: f64 = 0.75;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -23,6 +26,8 @@ pub struct Report {
     pub threads: usize,
     pub seconds: f64,
     pub cpu_seconds: f64,
+    /// If every suggestion is followed.
+    pub gain: Option<f64>,
     pub notices: Vec<String>,
     pub sites: Vec<Row>,
 }
@@ -90,7 +95,7 @@ pub struct Neighbour {
 
 impl Report {
     pub fn of(profile: &Profile) -> Self {
-        let (advice, runs) = (advice::advise(profile), &profile.runs);
+        let (Plan { advice, gain }, runs) = (advise(profile), &profile.runs);
         let sites = profile.ranking().into_iter().map(|index| row(profile, index, &advice[index]));
         Self {
             version: VERSION,
@@ -98,6 +103,7 @@ impl Report {
             threads: runs.iter().map(|run| run.threads).max().unwrap_or(0),
             seconds: runs.iter().map(|run| run.wall).sum(),
             cpu_seconds: profile.cpu(),
+            gain: advice.iter().any(|it| matches!(it, Advice::Cure(_))).then_some(gain.expected),
             notices: notices(profile),
             sites: sites.collect(),
         }
@@ -187,6 +193,10 @@ fn notices(profile: &Profile) -> Vec<String> {
             "shares and gains are rough, from {ticks} samples of the time; run longer, or merge \
              several runs"
         ));
+    }
+    // Threads that outnumber the processors wait for each other.
+    if runs.iter().any(|run| run.running < BUSY * (run.processors / run.threads as f64).min(1.0)) {
+        notices.push("the machine was busy, so threads contended less than they could".into());
     }
     if sites.iter().flat_map(Site::parts).any(|part| part.probe.is_unoptimized) {
         notices.push("some sites were compiled at -O0; profile the build that you ship".into());

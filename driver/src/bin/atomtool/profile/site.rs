@@ -23,6 +23,8 @@ pub struct Run {
     pub wall: f64,
     pub cpu: f64,
     pub processors: f64,
+    /// The part of the time for which its threads wanted a processor that they had one.
+    pub running: f64,
     /// The time of an add that no other thread contends for.
     pub atomic: f64,
     /// The most threads with atomics that were alive at once.

@@ -29,7 +29,12 @@ pub fn overview(report: &Report) -> String {
     }
     let share = percent(report.sites.iter().map(|row| row.share).sum());
     let (sites, threads) = (count(report.sites.len(), "site"), count(report.threads, "thread"));
+    let is_of_several =
+        |&all: &f64| report.sites.iter().filter_map(|it| it.gain).any(|it| it < all * 0.99);
+    let gain = report.gain.filter(is_of_several);
+    let gain = gain.map(|all| format!(" All suggestions together gain about {}.", times(all)));
     format!("{sites} took {share} of {cpu} of CPU time, in {runs}{threads} that ran for {wall}.")
+        + &gain.unwrap_or_default()
 }
 
 /// One for each of [`COLUMNS`].

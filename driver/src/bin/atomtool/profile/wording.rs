@@ -1,6 +1,6 @@
 //! The words for cures, promises and figures.
 
-use super::advice::{Cure, Reason};
+use super::cure::{Cure, Reason};
 
 /// As the pragma spells them.
 pub fn options(cure: &Cure) -> String {
