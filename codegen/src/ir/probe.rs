@@ -43,6 +43,8 @@ pub struct Site {
     pub has_helper: bool,
     /// It was compiled at `-O0`.
     pub is_unoptimized: bool,
+    /// It writes only if that changes the cell.
+    pub skips: bool,
     /// `skip_unchanged` would apply, once it is relaxed.
     pub may_skip: bool,
     /// `backoff` would apply.

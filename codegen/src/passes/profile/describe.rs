@@ -132,8 +132,8 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
                 decide(&site, &environment.processor).is_ok_and(|way| way.uses(strategies))
             };
             let skipping = AtomicSite { skip_unchanged: true, order: Order::Relaxed, ..written };
-            let skips_now = would(written, Strategy::SKIPS) || EarlyExit::of(atomic).is_some();
-            site.may_skip = !skips_now && would(skipping, Strategy::SKIPS);
+            site.skips = would(written, Strategy::SKIPS) || EarlyExit::of(atomic).is_some();
+            site.may_skip = !site.skips && would(skipping, Strategy::SKIPS);
             site.may_wait = !written.backoff
                 && would(AtomicSite { backoff: true, ..written }, &[Strategy::Backoff]);
         }

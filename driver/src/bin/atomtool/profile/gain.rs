@@ -46,9 +46,8 @@ impl<'a> Baseline<'a> {
     pub fn gain(&self, effects: &[Effect]) -> Gain {
         let sum = |of: &dyn Fn(&Effect) -> f64| effects.iter().map(of).sum::<f64>();
         let seconds = sum(&|it| it.part.seconds);
-        let uncontended =
-            sum(&|it| it.part.seconds.min(it.part.count as f64 * self.runs[it.run].atomic));
-        let at_least = (seconds - sum(&|it| it.part.variance).sqrt()).max(uncontended);
+        let certain = sum(&|it| it.part.certain_seconds);
+        let at_least = (seconds - sum(&|it| it.part.variance).sqrt()).max(certain);
         let caution = if seconds > 0.0 { at_least / seconds } else { 0.0 };
         Gain { expected: self.speed_up(effects, 1.0), cautious: self.speed_up(effects, caution) }
     }

@@ -39,7 +39,9 @@ pub fn render(report: &Report, profile: &Profile) -> String {
 
 fn site(row: &Row, report: &Report, profile: &Profile) -> Value {
     let visit = profile.sites[row.index].typical();
-    let lines = visit.verdict.lines.iter().map(|it| line(it, &profile.runs[visit.run], profile));
+    let mut lines: Vec<_> = visit.verdict.lines.iter().collect();
+    lines.sort_by_key(|touches| touches[0].address);
+    let lines = lines.into_iter().map(|it| line(it, &profile.runs[visit.run], profile));
     json!({
         "id": row.index,
         "file": row.file,

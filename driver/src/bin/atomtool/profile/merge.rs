@@ -101,8 +101,8 @@ fn part_of(probe: &probe::Site, own: &[&Tally], counts: &[u64], of: &Process, ru
     let thread_seconds: f64 = own.iter().map(|it| seconds(of.threads[it.slot].sampled_ns)).sum();
     let variance = sampled * tick * (1.0 - sampled / thread_seconds).max(0.0);
     // Where ticks are too few to tell, each atomic is taken to cost what a lone one does.
-    let at_least =
-        if probe.counts == Counted::Gathered { 0.0 } else { counted as f64 * run.atomic };
+    let is_cheaper = probe.skips || probe.counts == Counted::Gathered;
+    let at_least = if is_cheaper { 0.0 } else { counted as f64 * run.atomic };
     let at_most = thread_seconds.min(sampled + MISSED_TICKS * tick);
 
     let unchanged = |tally: &&Tally| {
@@ -114,6 +114,7 @@ fn part_of(probe: &probe::Site, own: &[&Tally], counts: &[u64], of: &Process, ru
         count,
         retries,
         seconds: sampled.max(at_least.min(at_most)),
+        certain_seconds: at_least.min(at_most),
         variance,
         thread_seconds,
         slots: own.iter().map(|it| (it.slot, it.count as f64 / counted as f64)).collect(),
@@ -130,7 +131,10 @@ fn part_of(probe: &probe::Site, own: &[&Tally], counts: &[u64], of: &Process, ru
 fn fit_within(cpu: f64, parts: Vec<&mut Part>) {
     let all: f64 = parts.iter().map(|part| part.seconds).sum();
     if all > cpu {
-        parts.into_iter().for_each(|part| part.seconds *= cpu / all);
+        for part in parts {
+            part.seconds *= cpu / all;
+            part.certain_seconds *= cpu / all;
+        }
     }
 }
 

@@ -17,8 +17,9 @@ const MATERIAL: f64 = 0.1;
 const LEVERAGE: f64 = 4.0;
 /// Fewer meetings on the same bytes than this could all be of one thread by chance.
 const EVIDENCE: f64 = 8.0;
-/// How many lines are kept for each site.
+/// How many lines are kept for each site, and how many of other sites' touches in each.
 const LINES: usize = 4;
+const FOREIGN_TOUCHES: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -138,7 +139,7 @@ impl Totals {
             Sharing::False => lines.clone().find_map(|line| neighbours(site, line)),
             _ => None,
         };
-        let lines = lines.take(LINES).map(<[_]>::to_vec).collect();
+        let lines = lines.take(LINES).map(|line| chief_touches(site, line)).collect();
         Verdict { sharing, is_watched, neighbours, lines }
     }
 
@@ -198,6 +199,15 @@ impl Touch {
         let start = self.address % LINE;
         start as usize..(start + self.bytes.clamp(1, LINE)).min(LINE) as usize
     }
+}
+
+/// A site's own and the busiest of the rest, by thread.
+fn chief_touches(site: usize, line: &[Touch]) -> Vec<Touch> {
+    let (mut own, mut others): (Vec<Touch>, _) = line.iter().partition(|it| it.site == site);
+    others.sort_by(|one, other| other.updates.total_cmp(&one.updates));
+    own.extend(others.into_iter().take(FOREIGN_TOUCHES));
+    own.sort_by_key(|touch| (touch.thread, touch.address));
+    own
 }
 
 /// The busiest of each.

@@ -59,6 +59,8 @@ pub struct Part {
     pub count: u64,
     pub retries: u64,
     pub seconds: f64,
+    /// The part of those that its count alone accounts for.
+    pub certain_seconds: f64,
     /// The square of the error that sampling leaves in `seconds`.
     pub variance: f64,
     /// The CPU time of its threads, each from its first atomic on.
