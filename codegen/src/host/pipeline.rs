@@ -256,9 +256,16 @@ fn convert_ptx(run: &mut Run, _: &dyn Listener) -> bool {
     true
 }
 
-fn settle_ptx(run: &mut Run, _: &dyn Listener) -> bool {
+fn settle_ptx<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     let converted = std::mem::take(&mut run.converted);
-    (!converted.is_empty()).then(|| inline_ptx::settle(run.module, &converted)).is_some()
+    if converted.is_empty() {
+        return false;
+    }
+    if events.wants_decisions() {
+        raise::read_meanings(run.module, inline_ptx::is_judged(run.module), events);
+    }
+    inline_ptx::settle(run.module, &converted);
+    true
 }
 
 fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
@@ -276,7 +283,7 @@ fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bo
     {
         exchanges.retain(|marked| marked.site.options.is_some());
         let marked: HashSet<_> = exchanges.iter().map(|marked| marked.instruction).collect();
-        exchanges.extend(raise::unmarked_exchanges(run.module, options, |exchange| {
+        exchanges.extend(raise::mark_exchanges(run.module, options, |exchange| {
             run.front_end.is_none()
                 || crate::ir::inline_ptx::number(exchange).is_some() && !marked.contains(&exchange)
         }));
@@ -309,7 +316,7 @@ fn trim_checks(run: &mut Run, _: &dyn Listener) -> bool {
 
 fn read_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
     if run.is_first_compile && (events.wants_decisions() || events.wants_advice()) {
-        raise::read_meanings(run.module, events);
+        raise::read_meanings(run.module, |_| true, events);
     }
     false
 }

@@ -30,6 +30,8 @@ pub enum Tag {
     Relaxed,
     /// The atomic was written with a wider scope, which the `scope` option took away.
     Narrowed,
+    /// The update was a loop that compares floats, which `ignore_nans` let be raised.
+    Compared,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
     /// See [`super::early_exit`].
@@ -44,7 +46,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 21] = [
+    pub const ALL: [Self; 22] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -59,6 +61,7 @@ impl Tag {
         Self::Combine,
         Self::Relaxed,
         Self::Narrowed,
+        Self::Compared,
         Self::SourceLoop,
         Self::EarlyExit,
         Self::GlobalFirst,
@@ -87,6 +90,7 @@ impl Tag {
             Self::Combine => "atomcc.combine",
             Self::Relaxed => "atomcc.relaxed",
             Self::Narrowed => "atomcc.narrowed",
+            Self::Compared => "atomcc.compared",
             Self::SourceLoop => "atomcc.source.loop",
             Self::EarlyExit => "atomcc.early.exit",
             Self::GlobalFirst => "atomcc.global.first",

@@ -1,6 +1,7 @@
 //! From IR to the model and back: metadata, pointer origins, and keeping options and hints through
 //! the optimiser. Nothing here knows which pass asks.
 
+pub mod backoff_mark;
 pub mod clobber;
 pub mod convert;
 pub mod early_exit;

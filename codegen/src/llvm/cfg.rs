@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::{CStr, c_char};
+use std::hash::Hash;
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{AsValueRef, InstructionValue};
@@ -44,12 +45,23 @@ pub fn reachable<'ctx>(
     starts: impl IntoIterator<Item = InstructionValue<'ctx>>,
     stops: impl Fn(InstructionValue<'ctx>) -> bool,
 ) -> HashSet<InstructionValue<'ctx>> {
+    let next = |at: InstructionValue<'ctx>| {
+        let firsts = successors(at).into_iter().filter_map(BasicBlock::get_first_instruction);
+        firsts.chain(at.get_next_instruction())
+    };
+    reachable_by(starts, next, |at| !stops(at))
+}
+
+/// The `starts` and all that steps lead to from them, by way of nodes that it `admits`.
+pub fn reachable_by<Node: Copy + Eq + Hash, Next: IntoIterator<Item = Node>>(
+    starts: impl IntoIterator<Item = Node>,
+    step: impl Fn(Node) -> Next,
+    admits: impl Fn(Node) -> bool,
+) -> HashSet<Node> {
     let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(starts));
-    while let Some(at) = pending.pop() {
-        if !stops(at) && found.insert(at) {
-            pending.extend(at.get_next_instruction());
-            pending
-                .extend(successors(at).into_iter().filter_map(BasicBlock::get_first_instruction));
+    while let Some(node) = pending.pop() {
+        if admits(node) && found.insert(node) {
+            pending.extend(step(node));
         }
     }
     found

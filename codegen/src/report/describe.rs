@@ -183,14 +183,20 @@ fn with_ordering(
     }
 }
 
-/// Adds the promises behind the atomic's ordering and scope, if those are less than it was written with.
+/// Adds the promises by which the atomic has less of an ordering or a scope than it was written with,
+/// or is no longer a loop.
 pub fn with_relaxation(at: InstructionValue, mut atomic: Atomic) -> Atomic {
     let promise = |(tag, _)| match tag {
         Tag::Relaxed => Some(advice::RELAXED),
         Tag::Narrowed => thread_scope::of(at, target_of(at)?).map(advice::narrowed_to),
+        Tag::Compared => Some(advice::assumption(Promise::IgnoreNans)),
         _ => None,
     };
-    atomic.rests_on.extend(Tags::of(at.context()).on(at).filter_map(promise).map(Into::into));
+    for promise in Tags::of(at.context()).on(at).filter_map(promise) {
+        if atomic.rests_on.iter().all(|known| known.option != promise.option) {
+            atomic.rests_on.push(promise.into());
+        }
+    }
     atomic
 }
 
@@ -202,7 +208,7 @@ fn priced_loop(
 ) -> Atomic {
     let Ok(decision) = verdict else { return atomic };
     let (cost, ordering) = (decision.cost.time(true), decision.ordering(site, processor));
-    let advice = found.update.ok().and_then(|(op, ty)| {
+    let advice = found.update.ok().or(found.update_without_nans()).and_then(|(op, ty)| {
         // A raised loop has only the permissions that the user wrote.
         let keep_denormals = processor.arch.target().assumes(Promise::IgnoreDenormalMode);
         let written = Promise::ALL.iter().filter(|&&promise| is_on(&atomic.options, promise));
@@ -210,7 +216,10 @@ fn priced_loop(
             .fold(AtomicSite { op, ty, keep_denormals, ..*site }, |site, promise| {
                 promise.made(site)
             });
-        advice::advise(&raised, cost, false, processor)
+        match found.update {
+            Ok(_) => advice::advise(&raised, cost, false, processor),
+            Err(_) => advice::advise_without_nans(&raised, cost, processor),
+        }
     });
     let call = reason::call_in_loop(site, processor);
     let retries_library_call = call.is_some();

@@ -28,8 +28,9 @@ pub enum NotRaised {
     Tangled,
     ThreadSanitizer,
     NoRules,
-    ExitsByComparing,
-    ChoosesByComparing,
+    /// These two lack only `ignore_nans(on)` to be this update.
+    ExitsByComparing(Op, Ty),
+    ChoosesByComparing(Op, Ty),
 }
 
 impl fmt::Display for NotRaised {
@@ -50,14 +51,14 @@ impl fmt::Display for NotRaised {
             Self::MaySkipWrite => {
                 "it can end without writing, and not as the early exit of a minimum or maximum"
             }
-            Self::ExitsByComparing => {
+            Self::ExitsByComparing(..) => {
                 "it can end without writing, by a comparison of floating-point numbers, which is \
                  fmin or fmax only under ignore_nans(on)"
             }
             Self::ComparesFloats => {
                 "it judges success by comparing numbers, not bits, which differs for NaN and -0"
             }
-            Self::ChoosesByComparing => {
+            Self::ChoosesByComparing(..) => {
                 "it chooses the new value by a comparison, which is fmin or fmax only under \
                  ignore_nans(on)"
             }
@@ -94,6 +95,16 @@ pub struct SourceLoop {
 }
 
 impl SourceLoop {
+    /// The update that it would be under `ignore_nans(on)`, and only then.
+    pub fn update_without_nans(&self) -> Option<(Op, Ty)> {
+        match self.update {
+            Err(NotRaised::ExitsByComparing(op, ty) | NotRaised::ChoosesByComparing(op, ty)) => {
+                Some((op, ty))
+            }
+            _ => None,
+        }
+    }
+
     /// Why it is still a loop.
     pub fn reason(&self) -> String {
         match self.update {

@@ -105,6 +105,14 @@ pub fn advise(
     (!options.is_empty()).then(|| Advice { options: options.join(" "), ..advice })
 }
 
+/// The same for a source loop that is this atomic only under `ignore_nans(on)`.
+pub fn advise_without_nans(site: &AtomicSite, cost: u16, processor: &Processor) -> Option<Advice> {
+    let mut advice = advise(&Promise::IgnoreNans.made(*site), cost, false, processor)?;
+    advice.promises.push(assumption(Promise::IgnoreNans));
+    let options: Vec<_> = advice.promises.iter().map(|promise| promise.option).collect();
+    Some(Advice { options: options.join(" "), ..advice })
+}
+
 /// The promises that the code would be wrong without: those without which whoever lowers the
 /// atomic would not make this code. Where either of two would do, both.
 pub fn rests_on(ruling: Ruling, decision: &Decision) -> Vec<Assumption> {
@@ -149,7 +157,8 @@ fn without(promise: Promise, site: AtomicSite, processor: &Processor) -> AtomicS
     }
 }
 
-fn assumption(promise: Promise) -> Assumption {
+/// What a promise says.
+pub fn assumption(promise: Promise) -> Assumption {
     let meaning = match promise {
         Promise::NoFineGrainedMemory => "the address is never in a fine-grained allocation",
         Promise::NoRemoteMemory => "the address is never host or peer-device memory",

@@ -98,15 +98,11 @@ fn leads_to_atom<'ctx>(
 
 /// The functions, and all that their code names, directly or not.
 fn reachable_functions(roots: HashSet<FunctionValue<'_>>) -> HashSet<FunctionValue<'_>> {
-    let (mut pending, mut found) = (Vec::from_iter(roots), HashSet::new());
-    while let Some(function) = pending.pop() {
-        if found.insert(function) {
-            let operands = llvm::instructions(function).map(Value::from).flat_map(Value::operands);
-            pending
-                .extend(operands.filter_map(|name| name.aliasee().unwrap_or(name).as_function()));
-        }
-    }
-    found
+    let named = |function| {
+        let operands = llvm::instructions(function).map(Value::from).flat_map(Value::operands);
+        operands.filter_map(|name| name.aliasee().unwrap_or(name).as_function())
+    };
+    llvm::reachable_by(roots, named, |_| true)
 }
 
 /// Inlines the calls to some functions, and those that come with them. Gives the functions inlined.

@@ -13,12 +13,12 @@ use std::collections::HashSet;
 
 use atomcc_rules::rules::Arch;
 use inkwell::module::Module;
-use inkwell::values::FunctionValue;
+use inkwell::values::{FunctionValue, InstructionValue};
 
 pub use self::dispatch::flatten;
 pub use self::statement::Converted;
-use crate::ir::metadata::Tags;
-use crate::ir::{inline_ptx, processor};
+use crate::ir::metadata::{Tag, Tags};
+use crate::ir::{backoff_mark, inline_ptx, processor};
 use crate::llvm::{self, Builder, InstructionExt};
 
 pub fn applies_to(module: &Module) -> bool {
@@ -44,14 +44,26 @@ pub fn convert<'ctx>(
     converted
 }
 
+/// Tells the exchanges that stand for PTX, and whose loops `raise` has left. Once they are assembly
+/// again, nothing can read those loops.
+pub fn is_judged(module: &Module) -> impl Fn(InstructionValue) -> bool {
+    let tags = Tags::of(module.get_context());
+    move |exchange| {
+        inline_ptx::number(exchange).is_some()
+            && tags.on(exchange).any(|(tag, _)| tag == Tag::SourceLoop)
+    }
+}
+
 pub fn settle<'ctx>(module: &Module<'ctx>, converted: &[Converted<'ctx>]) {
     let (builder, tags) = (Builder::new(module), Tags::of(module.get_context()));
+    let backoff = backoff_mark::kind(module);
     let numbered = |atomic| Some((atomic, &converted[inline_ptx::number(atomic)?]));
     for (atomic, original) in
         llvm::module_instructions(module).filter_map(numbered).collect::<Vec<_>>()
     {
         inline_ptx::clear_number(atomic);
-        match change::is_changed(atomic, &original.atom, &tags) {
+        let waits = backoff.is_some_and(|mark| atomic.attachment(mark).is_some());
+        match waits || change::is_changed(atomic, &original.atom, &tags) {
             true => original.keep(&builder, atomic),
             false => original.restore(&builder, atomic),
         }

@@ -98,8 +98,9 @@ impl<'ctx> Converted<'ctx> {
             Value::from(copy)
         };
         self.fence.iter().for_each(|fence| _ = insert(fence, &[]));
-        // The survey holds assembly to `lowering(native)`.
-        let call = insert(&self.call, &[Tag::Annotated, Tag::Lowering, Tag::Location]);
+        // The survey holds assembly to `lowering(native)`, and says why its loop stays.
+        let call =
+            insert(&self.call, &[Tag::Annotated, Tag::Lowering, Tag::Location, Tag::SourceLoop]);
         arguments.into_iter().for_each(|(index, value)| call.set_operand(index, value));
 
         let reads = match Access::update(atomic) {

@@ -19,9 +19,6 @@ use crate::llvm::{self, Access, Builder, InstructionExt, LoopInfo, Opcode, Value
 const MAX_HELPER_SIZE: usize = 1000;
 const MAX_CALLS_INLINED_FOR_ONE: usize = 64;
 
-/// How many calls out from its own function a loop is tried.
-pub const MAX_OPEN_CALLS: usize = 6;
-
 /// What HIP's `memcpy` calls on the device: a loop over bytes.
 const HIP_MEMCPY: &str = "_ZL15__hip_hc_memcpyPvPKvm";
 
@@ -159,21 +156,26 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
 
     /// Inlines the function's calls to those that are `open`. Returns whether there were any.
     fn inline_open(&mut self, function: FunctionValue<'ctx>) -> bool {
-        let calls = llvm::instructions(function).filter(|_| !self.open.is_empty());
-        let (mut pending, mut has_any) = (Vec::from_iter(calls.map(|call| (call, 0))), false);
-        while let Some((call, depth)) = pending.pop() {
-            if let Some(callee) = llvm::called_function(call)
-                && self.open.contains(&callee)
-                && depth < MAX_OPEN_CALLS
-                && has_features_for(function, callee)
-                && let Some(inner) = llvm::inline_call(call)
-            {
-                pending.extend(inner.into_iter().map(|call| (call, depth + 1)));
-                self.inlined.push(callee);
-                has_any = true;
+        let is_open = |call| {
+            let callee = llvm::called_function(call).filter(|callee| self.open.contains(callee));
+            callee.filter(|&callee| callee != function && has_features_for(function, callee))
+        };
+        let calls = llvm::instructions(function).filter(|&call| is_open(call).is_some());
+        let mut inlined = vec![];
+        for call in calls.collect::<Vec<_>>() {
+            let mut pending = vec![(call, vec![])];
+            for _ in 0..MAX_CALLS_INLINED_FOR_ONE {
+                let Some((call, mut path)) = pending.pop() else { break };
+                path.extend(llvm::called_function(call));
+                let Some(inner) = llvm::inline_call(call) else { continue };
+                inlined.extend(path.last().copied());
+                // A recursive call shows nothing that the first did not.
+                let is_new = |&call: &_| is_open(call).is_some_and(|one| !path.contains(&one));
+                pending.extend(inner.into_iter().filter(is_new).map(|call| (call, path.clone())));
             }
         }
-        has_any
+        self.inlined.extend(&inlined);
+        !inlined.is_empty()
     }
 
     /// Erases the helpers that inlining left with no caller: `-O0` would emit them.

@@ -10,7 +10,8 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::values::source;
 use crate::ir::processor::target_of;
-use crate::llvm::{self, Builder, Clones, InstructionExt, Value};
+use crate::ir::written::AtomicCall;
+use crate::llvm::{self, Builder, Clones, Effects, InstructionExt, Value};
 
 /// Whether it is a call that asks if a pointer is into the thread's own memory.
 pub fn is_test(instruction: InstructionValue) -> bool {
@@ -18,10 +19,10 @@ pub fn is_test(instruction: InstructionValue) -> bool {
     llvm::calls_any(instruction, &["llvm."]) && space() == Some(Space::Private)
 }
 
-/// Does nothing unless the test is of a parameter. Returns whether it was.
+/// Returns whether it could: the test must be of a parameter.
 pub fn version<'ctx>(module: &Module<'ctx>, test: InstructionValue<'ctx>) -> bool {
     let (function, pointer) = (test.function(), source(test.operand(0)));
-    if !llvm::parameters(function).contains(&pointer) {
+    if !llvm::parameters(function).contains(&pointer) || may_meet_other_threads(function) {
         return false;
     }
     let is_alike =
@@ -43,6 +44,23 @@ pub fn version<'ctx>(module: &Module<'ctx>, test: InstructionValue<'ctx>) -> boo
         test.replace_with(is_local.ty().null());
     }
     true
+}
+
+/// Threads that take different versions would wait at different copies of a barrier or a shuffle.
+fn may_meet_other_threads(function: FunctionValue) -> bool {
+    let callees = |caller| llvm::instructions(caller).filter_map(llvm::called_function);
+    let functions = llvm::reachable_by([function], callees, |_| true);
+    functions.into_iter().flat_map(llvm::instructions).any(|call| {
+        let has_body = |callee: FunctionValue| callee.get_first_basic_block().is_some();
+        // Clang calls all assembly convergent, and every function that it cannot see.
+        let is_alone = || {
+            AtomicCall::of(call).is_some_and(|atomic| atomic.doubt.is_none())
+                || llvm::calls_any(call, &["__assert"])
+        };
+        Effects::of(call).convergent
+            && !llvm::called_function(call).is_some_and(has_body)
+            && !is_alone()
+    })
 }
 
 /// The function's stack slots of a fixed size, which must stay in its first block.

@@ -40,14 +40,15 @@ use inkwell::values::InstructionValue;
 use self::search::{RetryLoop, Search};
 pub use self::survey::read_meanings;
 pub use self::waiting::back_off;
+use crate::ir::backoff_mark;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
 use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite, is_exchange};
 use crate::llvm::{self, InstructionExt, Metadata};
 
-/// The exchanges that `is_wanted` picks and that no earlier compile has judged, under these options.
-pub fn unmarked_exchanges<'ctx>(
+/// Puts under these options the exchanges that `is_wanted` picks and that have none yet.
+pub fn mark_exchanges<'ctx>(
     module: &Module<'ctx>,
     options: AtomicOptions,
     is_wanted: impl Fn(InstructionValue<'ctx>) -> bool,
@@ -55,10 +56,15 @@ pub fn unmarked_exchanges<'ctx>(
     let tags = Tags::of(module.get_context());
     let is_new =
         |&at: &InstructionValue<'ctx>| is_exchange(at) && is_wanted(at) && !tags.is_annotated(at);
-    let (syntax, options) = (AtomicSyntax::Builtin(None), Some(options));
-    let site = MarkedSite { syntax, options, location: None, origins: None };
-    let exchanges = llvm::module_instructions(module).filter(is_new);
-    exchanges.map(|instruction| MarkedExchange { instruction, site: site.clone() }).collect()
+    let syntax = AtomicSyntax::Builtin(None);
+    let site = MarkedSite { syntax, options: Some(options), location: None, origins: None };
+    let mark = |instruction| {
+        if options.wants_native() {
+            metadata::set_native(instruction, true);
+        }
+        MarkedExchange { instruction, site: site.clone() }
+    };
+    llvm::module_instructions(module).filter(is_new).map(mark).collect()
 }
 
 /// Runs on IR that may or may not have been optimised, and that has no marks.
@@ -114,10 +120,13 @@ pub fn run<'ctx>(
     // Of several loops around one exchange, an update is the one that `lowering(native)` minds.
     for (number, exchange) in search.finish() {
         let site = &sites[number];
-        if !reasons[number].is_empty()
-            && site.options.is_some_and(|options| options.backoff == Some(true))
-        {
-            waiting::ask(exchange);
+        let options = site.options.unwrap_or_default();
+        if !reasons[number].is_empty() && options.backoff == Some(true) {
+            backoff_mark::set(exchange);
+        }
+        // A later compile may find a loop around it, and must not give that a flag's promises.
+        if options.restrictions() != AtomicOptions::default() {
+            Tag::Annotated.switch(exchange, true);
         }
         reasons[number].last().into_iter().for_each(|&reason| record(exchange, site, reason));
     }

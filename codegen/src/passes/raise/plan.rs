@@ -19,6 +19,7 @@ use super::speculation::Speculation;
 use super::term::Terms;
 use super::values::{copied, initial, is_carried, is_ordered, read_in_disguise, source};
 use super::{retry, walk};
+use crate::ir::convert::ty_of;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::processor;
 use crate::llvm::{self, Access, InstructionExt, Loop, Ordering, Value};
@@ -97,7 +98,9 @@ pub fn plan<'ctx>(
 
     let exchanges: Result<Vec<_>, _> =
         accesses.iter().map(|&cas| Ok((cas, legality.ordering(cas)?))).collect();
-    let plan = legality.finish(update, exchanges?, &attempts)?;
+    // The walk has tried no comparison of floats that a NaN would have given.
+    let ignores_nans = operand.is_some_and(|operand| operand.float.is_some());
+    let plan = legality.finish(update, exchanges?, &attempts, ignores_nans)?;
     if let Some(why) = plan.update.inexact.filter(|_| !plan.speculation.results.is_empty()) {
         return Err(why);
     }
@@ -107,10 +110,11 @@ pub fn plan<'ctx>(
         let comparisons = body.instructions().filter(|inst| inst.get_fcmp_predicate().is_some());
         comparisons.map(Value::from).all(Value::ignores_nans_and_signed_zeros)
     };
+    let (op, ty) = (plan.update.op, ty_of(plan.update.ty, module));
     match plan.early_exit {
         _ if !plan.ignores_nans || options.ignore_nans.unwrap_or_else(by_flags) => Ok(plan),
-        Some(_) => Err(NotRaised::ExitsByComparing),
-        None => Err(NotRaised::ChoosesByComparing),
+        Some(_) => Err(NotRaised::ExitsByComparing(op, ty)),
+        None => Err(NotRaised::ChoosesByComparing(op, ty)),
     }
 }
 
@@ -200,12 +204,12 @@ impl<'ctx> Legality<'_, 'ctx> {
         update: LoopOperation<'ctx>,
         exchanges: Vec<(Access<'ctx>, Ordering)>,
         attempts: &[Attempt<'ctx>],
+        ignores_nans: bool,
     ) -> Result<RaisableLoop<'ctx>, NotRaised> {
         let (first_load, exchange, extremum) =
             (self.needless_load(&exchanges), self.exchange, self.extremum);
         let mut speculation = Speculation::of(&mut self.terms, &exchange, extremum, attempts)?;
         let may_trap = speculation.may_trap(&mut self.terms, attempts);
-        let ignores_nans = extremum.is_some() && update.op.is_float();
         let Some(extremum) = extremum.filter(|extremum| extremum.exits_early) else {
             let first_load = first_load.map(Access::instruction).or_else(|| self.needless_read());
             let early_exit = None;

@@ -89,7 +89,8 @@ impl<'ctx> Comparison<'ctx> {
                 let zero_extended = terms.narrow_both(Opcode::LLVMZExt, wide, cell);
                 let narrow =
                     zero_extended.or_else(|| terms.narrow_both(Opcode::LLVMSExt, wide, cell));
-                let (subject, operand) = narrow.filter(|_| !is_subject(wide.0)).unwrap_or(wide);
+                let (subject, operand) =
+                    narrow.filter(|_| float.is_none() && !is_subject(wide.0)).unwrap_or(wide);
                 let is_unsigned = zero_extended.is_some() && subject != wide.0;
                 let is_wanted = is_subject(subject) && !terms.varies(operand);
                 let operand = Operand { term: operand, float };

@@ -85,6 +85,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         llvm::copy_all_metadata(instruction, update);
         Tag::SourceLoop.set(update, None);
         Tag::IgnoreNans.switch(update, self.plan.ignores_nans);
+        Tag::Compared.switch(update, self.plan.ignores_nans);
         if let Some((early_exit, edge)) = &self.plan.early_exit {
             early_exit.set(update);
             self.leave_if_beaten(update, *early_exit, edge);

@@ -8,13 +8,16 @@ use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::expose::{Exposed, Exposer, MAX_OPEN_CALLS, may_inline};
+use super::expose::{Exposed, Exposer, may_inline};
 use super::plan::{self, RaisableLoop};
 use super::retry;
 use super::slots::Escapes;
 use crate::ir::metadata::Tag;
 use crate::ir::source::is_exchange;
 use crate::llvm::{self, InstructionExt, Loop, LoopInfo, Opcode, Shape, Value};
+
+/// How many calls out from its own function a loop is tried.
+const MAX_OPEN_CALLS: usize = 6;
 
 /// While a search lasts, each exchange has its number in `!atomcc.source.loop`, where copying and
 /// inlining keep it.
@@ -78,7 +81,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
             let (exchanges, numbers): (Vec<_>, Vec<_>) =
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
             if retry::is_retried(body, &exchanges) {
-                let options = self.options.get(numbers[0]).copied().unwrap_or_default();
+                let options = self.common_options(&numbers);
                 let plan = plan::plan(self.module, body, &exchanges, options, &mut escapes);
                 self.is_open |=
                     plan.as_ref().is_err_and(|&why| may_rest_on_caller(function, body, why));
@@ -86,6 +89,16 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
             }
         }
         exposed
+    }
+
+    /// The options of a loop's exchanges, with a promise about NaNs only if all of them have it.
+    fn common_options(&self, numbers: &[usize]) -> AtomicOptions {
+        let mut each = numbers.iter().filter_map(|&number| self.options.get(number).copied());
+        let first = each.next().unwrap_or_default();
+        match each.all(|other| other.ignore_nans == first.ignore_nans) {
+            true => first,
+            false => AtomicOptions { ignore_nans: Some(false), ..first },
+        }
     }
 
     /// Takes the numbers off, and gives the exchanges that still had one.

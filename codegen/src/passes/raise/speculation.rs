@@ -169,7 +169,9 @@ impl<'ctx> Speculation<'ctx> {
                 let operands: Vec<_> = value.operands().map(|it| terms.of(it, bindings)).collect();
                 if operands.iter().any(|&operand| terms.varies(operand)) {
                     let same = (0..).zip(operands).find(|&(_, operand)| operand == term);
-                    let settled = (terms.as_constant(term).map(Settled::Constant))
+                    // A floating-point constant's term has only its bits.
+                    let constant = terms.as_constant(term).filter(|it| it.ty() == value.ty());
+                    let settled = (constant.map(Settled::Constant))
                         .or(same.map(|(index, _)| Settled::Operand(index)))
                         .ok_or(NotRaised::Tangled)?;
                     match self.settled.iter().find(|known| known.0 == instruction) {

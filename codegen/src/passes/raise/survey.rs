@@ -2,6 +2,7 @@
 
 use atomcc_rules::model::{Event, SourceLoop, Ty};
 use inkwell::module::Module;
+use inkwell::values::InstructionValue;
 
 use super::search::{RetryLoop, Search};
 use crate::ir::convert::ty_of;
@@ -10,9 +11,15 @@ use crate::ir::metadata::Tag;
 use crate::ir::source::is_exchange;
 use crate::llvm::{self, Access, InstructionExt};
 
-pub fn read_meanings<'ctx>(module: &Module<'ctx>, events: &dyn Listener<'ctx>) {
-    let exchanges: Vec<_> =
-        llvm::module_instructions(module).filter(|&inst| is_exchange(inst)).collect();
+/// Reads the loops around the exchanges that `is_wanted` picks.
+pub fn read_meanings<'ctx>(
+    module: &Module<'ctx>,
+    is_wanted: impl Fn(InstructionValue<'ctx>) -> bool,
+    events: &dyn Listener<'ctx>,
+) {
+    let exchanges: Vec<_> = llvm::module_instructions(module)
+        .filter(|&inst| is_exchange(inst) && is_wanted(inst))
+        .collect();
     if exchanges.is_empty() {
         return;
     }

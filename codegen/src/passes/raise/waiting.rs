@@ -15,6 +15,7 @@ use super::retry;
 use super::slots::Escapes;
 use super::term::{Bindings, Terms};
 use crate::emit::backoff::wait;
+use crate::ir::backoff_mark;
 use crate::ir::events::Listener;
 use crate::ir::reader::{Machine, Reader};
 use crate::llvm::{
@@ -22,23 +23,13 @@ use crate::llvm::{
     Variable,
 };
 
-/// An exchange under `backoff` has this metadata, from [`ask`] until [`back_off`].
-const ASKED: &str = "atomcc-raise.backoff";
-
-pub fn ask(exchange: InstructionValue) {
-    exchange.attach_integer(ASKED, 0);
-}
-
 /// Returns whether any exchange asked for a wait.
 pub fn back_off<'ctx>(
     module: &Module<'ctx>,
     machine: &Machine,
     events: &dyn Listener<'ctx>,
 ) -> bool {
-    if !llvm::metadata_kinds(module.get_context()).iter().any(|name| name == ASKED) {
-        return false;
-    }
-    let kind = module.get_context().get_kind_id(ASKED);
+    let Some(kind) = backoff_mark::kind(module) else { return false };
     let asks = |instruction: InstructionValue| instruction.attachment(kind).is_some();
     let exchanges: Vec<_> = llvm::module_instructions(module).filter(|&it| asks(it)).collect();
     let (mut exposer, mut reader) =

@@ -113,8 +113,7 @@ impl<'ctx> Uses<'ctx> {
             if !is_wrapper(function) {
                 sites.insert(instruction);
             } else if wrappers.insert(function) {
-                let users = Value::from(function).users().filter_map(Value::as_instruction);
-                pending.extend(users.filter(|&call| llvm::called_function(call) == Some(function)));
+                pending.extend(llvm::calls_of(function));
             }
         }
         let in_order = llvm::module_instructions(module).filter(|inst| sites.contains(inst));

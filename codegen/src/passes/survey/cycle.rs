@@ -29,9 +29,10 @@ impl<'ctx> Cycle<'ctx> {
         if is_irreducible {
             let is_inside =
                 |block| natural.is_none_or(|body| body.has_block(block) && block != body.header());
-            let after = reachable(block, successors, is_inside);
+            let after = llvm::reachable_by(successors(block), successors, is_inside);
             let is_after = |block| after.contains(&block);
-            let members = reachable(block, |block| llvm::predecessors(block).collect(), is_after);
+            let members =
+                llvm::reachable_by(llvm::predecessors(block), llvm::predecessors, is_after);
             if members.contains(&block) {
                 let blocks = block.get_parent()?.get_basic_block_iter();
                 return Some(Self::new(blocks.filter(|block| members.contains(block)).collect()));
@@ -74,7 +75,7 @@ impl<'ctx> Cycle<'ctx> {
     /// The blocks that the same trip can go on to from this one, the first ones outside included.
     pub fn rest_of_trip(&self, from: BasicBlock<'ctx>) -> HashSet<BasicBlock<'ctx>> {
         let next = |block| if self.has(block) { successors(block) } else { vec![] };
-        reachable(from, next, |block| !self.entries.contains(&block))
+        llvm::reachable_by(next(from), next, |block| !self.entries.contains(&block))
     }
 
     /// The block that control comes from into the cycle.
@@ -126,17 +127,4 @@ pub fn is_same<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
 
 pub fn successors(block: BasicBlock<'_>) -> Vec<BasicBlock<'_>> {
     block.get_terminator().map(llvm::successors).unwrap_or_default()
-}
-
-/// The blocks that one or more steps lead to, through those that `admits`.
-pub fn reachable<'ctx>(
-    from: BasicBlock<'ctx>,
-    step: impl Fn(BasicBlock<'ctx>) -> Vec<BasicBlock<'ctx>>,
-    admits: impl Fn(BasicBlock<'ctx>) -> bool,
-) -> HashSet<BasicBlock<'ctx>> {
-    let (mut pending, mut found) = (vec![from], HashSet::new());
-    while let Some(block) = pending.pop() {
-        pending.extend(step(block).into_iter().filter(|&next| admits(next) && found.insert(next)));
-    }
-    found
 }

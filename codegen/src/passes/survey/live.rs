@@ -4,7 +4,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::cycle::{reachable, successors};
+use super::cycle::successors;
 use crate::ir::pointer::real_space;
 use crate::ir::processor::target_of;
 use crate::llvm::{self, Call, InstructionExt};
@@ -17,9 +17,8 @@ pub fn retain<'ctx>(instructions: &mut Vec<InstructionValue<'ctx>>, function: Fu
     };
     let step =
         |block| certain_successor(block).map_or_else(|| successors(block), |only| vec![only]);
-    let live = reachable(entry, step, |_| true);
-    instructions
-        .retain(|at| at.get_parent().is_some_and(|block| block == entry || live.contains(&block)));
+    let live = llvm::reachable_by([entry], step, |_| true);
+    instructions.retain(|at| at.get_parent().is_some_and(|block| live.contains(&block)));
 }
 
 /// Libraries ask which memory an address is in, and the backend answers where it can tell.
