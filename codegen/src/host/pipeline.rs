@@ -86,6 +86,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "split-copies", stage: At(Start),  alone: &[],               run: split_hinted_copies },
     Pass { name: "keep-hints",   stage: At(Start),  alone: &[COMBINE, LOWER], run: preserve_hints },
     Pass { name: "trim-checks",  stage: At(Midway), alone: &[],               run: trim_checks },
+    Pass { name: "prune-ptx",    stage: At(Midway), alone: &[],               run: prune_ptx },
     Pass { name: "advise",       stage: At(Midway), alone: &[],               run: advise_combining },
     Pass { name: "history",      stage: At(Midway), alone: &[],               run: note_history },
     Pass { name: "combine",      stage: At(Midway), alone: &[COMBINE],        run: combine_updates },
@@ -266,6 +267,10 @@ fn settle_ptx<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> boo
     }
     inline_ptx::settle(run.module, &converted);
     true
+}
+
+fn prune_ptx(run: &mut Run, _: &dyn Listener) -> bool {
+    run.settings.lower != LowerMode::None && inline_ptx::drop_unreachable(run.module)
 }
 
 fn attach_options<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {

@@ -38,6 +38,8 @@ pub enum Tag {
     EarlyExit,
     /// The update was inline PTX that tests for global memory, which has a faster instruction.
     GlobalFirst,
+    /// The update was inline PTX that adds a pair element by element, so `packed` is no promise.
+    Elementwise,
     AmdgpuNoRemoteMemory,
     AmdgpuNoFineGrainedMemory,
     AmdgpuIgnoreDenormalMode,
@@ -46,7 +48,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 22] = [
+    pub const ALL: [Self; 23] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -65,6 +67,7 @@ impl Tag {
         Self::SourceLoop,
         Self::EarlyExit,
         Self::GlobalFirst,
+        Self::Elementwise,
         Self::AmdgpuNoRemoteMemory,
         Self::AmdgpuNoFineGrainedMemory,
         Self::AmdgpuIgnoreDenormalMode,
@@ -94,6 +97,7 @@ impl Tag {
             Self::SourceLoop => "atomcc.source.loop",
             Self::EarlyExit => "atomcc.early.exit",
             Self::GlobalFirst => "atomcc.global.first",
+            Self::Elementwise => "atomcc.elementwise",
             Self::AmdgpuNoRemoteMemory => "amdgpu.no.remote.memory",
             Self::AmdgpuNoFineGrainedMemory => "amdgpu.no.fine.grained.memory",
             Self::AmdgpuIgnoreDenormalMode => version::AMDGPU_IGNORE_DENORMAL_MODE,

@@ -26,6 +26,7 @@ pub mod reader;
 pub mod routine;
 pub mod runtime;
 pub mod source;
+pub mod space_test;
 pub mod team;
 pub mod thread_scope;
 pub mod trace;

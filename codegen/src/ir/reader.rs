@@ -136,7 +136,7 @@ impl<'a, 'ctx> Reader<'a, 'ctx> {
                 Tag::IgnoreDenormalMode => site.ignore_denormal_mode = true,
                 Tag::KeepDenormals => site.keep_denormals = true,
                 Tag::IgnoreNans => site.ignore_nans = true,
-                Tag::Packed => site.packed = true,
+                Tag::Packed | Tag::Elementwise => site.packed = true,
                 Tag::SkipUnchanged => site.skip_unchanged = true,
                 Tag::Backoff => site.backoff = true,
                 Tag::Lowering => site.lowering = parse_lowering(node).unwrap_or_default(),

@@ -192,7 +192,11 @@ pub fn with_relaxation(at: InstructionValue, mut atomic: Atomic) -> Atomic {
         Tag::Compared => Some(advice::assumption(Promise::IgnoreNans)),
         _ => None,
     };
-    for promise in Tags::of(at.context()).on(at).filter_map(promise) {
+    let tags = Tags::of(at.context());
+    if tags.on(at).any(|(tag, _)| tag == Tag::Elementwise) {
+        atomic.rests_on.retain(|known| known.option != Promise::Packed.name());
+    }
+    for promise in tags.on(at).filter_map(promise) {
         if atomic.rests_on.iter().all(|known| known.option != promise.option) {
             atomic.rests_on.push(promise.into());
         }

@@ -58,3 +58,31 @@ extern "C" __device__ void not_annotated(double *address, double v) {
     old = atomicCAS(bits, assumed, __double_as_longlong(v + __longlong_as_double(assumed)));
   } while (assumed != old);
 }
+
+#ifndef __HIP__
+// CUDA: in_block: fadd double syncscope("block") monotonic
+// PTX-LABEL: in_block(
+// PTX: atom.relaxed.cta.add.f64
+extern "C" __device__ void in_block(double *address, double v) {
+#pragma clang atomic lowering(auto)
+  unsigned long long *bits = (unsigned long long *)address, old = *bits, assumed;
+  do {
+    assumed = old;
+    old = atomicCAS_block(bits, assumed, __double_as_longlong(v + __longlong_as_double(assumed)));
+  } while (assumed != old);
+}
+#endif
+
+// CUDA: in_system: monotonic;
+// HIP: in_system: {{(syncscope."one-as". )?}}monotonic;
+// PTX-LABEL: in_system(
+// PTX-NOT: cas
+// PTX: atom.relaxed.sys.add.u64
+extern "C" __device__ void in_system(long long *address, long long v) {
+#pragma clang atomic lowering(auto)
+  unsigned long long *bits = (unsigned long long *)address, old = *bits, assumed;
+  do {
+    assumed = old;
+    old = atomicCAS_system(bits, assumed, (long long)assumed + v);
+  } while (assumed != old);
+}

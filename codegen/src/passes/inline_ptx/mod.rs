@@ -7,6 +7,7 @@
 
 mod change;
 mod dispatch;
+mod fallback;
 mod statement;
 
 use std::collections::HashSet;
@@ -16,6 +17,7 @@ use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 pub use self::dispatch::flatten;
+pub use self::fallback::drop_unreachable;
 pub use self::statement::Converted;
 use crate::ir::metadata::{Tag, Tags};
 use crate::ir::{backoff_mark, inline_ptx, processor};

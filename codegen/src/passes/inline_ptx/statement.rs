@@ -69,10 +69,7 @@ impl<'ctx> Converted<'ctx> {
             // Left to itself, the backend would drop the ordering and the scope.
             Tag::Annotated.switch(atomic, true);
             Tag::GlobalFirst.switch(atomic, self.atom.tests_space);
-            // PTX adds a pair element by element.
-            if matches!(self.atom.ty, Ty::V2F16 | Ty::V2BF16) {
-                Tag::Packed.switch(atomic, true);
-            }
+            Tag::Elementwise.switch(atomic, matches!(self.atom.ty, Ty::V2F16 | Ty::V2BF16));
         }
         let next = atomic.get_next_instruction().expect("it ends no block");
         for place in [atomic, next].into_iter().filter(|_| self.clobbers_memory) {

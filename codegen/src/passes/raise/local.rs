@@ -5,18 +5,17 @@
 //! has no atomic.
 
 use atomcc_rules::model::Space;
+use atomcc_rules::rules::assembly;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::values::source;
-use crate::ir::processor::target_of;
-use crate::ir::written::AtomicCall;
-use crate::llvm::{self, Builder, Clones, Effects, InstructionExt, Value};
+use crate::ir::space_test;
+use crate::llvm::{self, Builder, Call, Clones, Effects, InstructionExt, Value};
 
 /// Whether it is a call that asks if a pointer is into the thread's own memory.
 pub fn is_test(instruction: InstructionValue) -> bool {
-    let space = || target_of(instruction)?.space_tested_by(&instruction.callee()?);
-    llvm::calls_any(instruction, &["llvm."]) && space() == Some(Space::Private)
+    space_test::asked(instruction) == Some(Space::Private)
 }
 
 /// Returns whether it could: the test must be of a parameter.
@@ -53,13 +52,13 @@ fn may_meet_other_threads(function: FunctionValue) -> bool {
     functions.into_iter().flat_map(llvm::instructions).any(|call| {
         let has_body = |callee: FunctionValue| callee.get_first_basic_block().is_some();
         // Clang calls all assembly convergent, and every function that it cannot see.
-        let is_alone = || {
-            AtomicCall::of(call).is_some_and(|atomic| atomic.doubt.is_none())
-                || llvm::calls_any(call, &["__assert"])
+        let may_meet = || match Call::of(call).and_then(Call::assembly) {
+            Some(text) => assembly::ptx_may_meet_threads(&text),
+            None => !llvm::calls_any(call, &["__assert", "llvm.nvvm.nanosleep"]),
         };
         Effects::of(call).convergent
             && !llvm::called_function(call).is_some_and(has_body)
-            && !is_alone()
+            && may_meet()
     })
 }
 

@@ -43,6 +43,7 @@ pub use self::waiting::back_off;
 use crate::ir::backoff_mark;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
+use crate::ir::inline_ptx;
 use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite, is_exchange};
 use crate::llvm::{self, InstructionExt, Metadata};
@@ -125,7 +126,8 @@ pub fn run<'ctx>(
             backoff_mark::set(exchange);
         }
         // A later compile may find a loop around it, and must not give that a flag's promises.
-        if options.restrictions() != AtomicOptions::default() {
+        let is_restricted = options.restrictions() != AtomicOptions::default();
+        if is_restricted || inline_ptx::number(exchange).is_some() {
             Tag::Annotated.switch(exchange, true);
         }
         reasons[number].last().into_iter().for_each(|&reason| record(exchange, site, reason));

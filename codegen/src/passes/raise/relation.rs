@@ -105,6 +105,12 @@ impl<'ctx> Comparison<'ctx> {
         self.operand == operand || compares_bits && self.operand.term == operand.term
     }
 
+    /// What an `fcmp` of a value with itself gives.
+    pub fn of_equals(comparison: InstructionValue) -> Option<bool> {
+        comparison.get_fcmp_predicate()?;
+        Some(matches!(predicate_of(comparison)?, EQ | SLE | SGE))
+    }
+
     pub fn holds(&self, relation: Relation) -> bool {
         let has_sign = !self.is_unsigned && matches!(self.predicate, SLT | SLE | SGT | SGE);
         let order = if has_sign { relation.signed } else { relation.unsigned };

@@ -126,7 +126,11 @@ fn may_rest_on_caller<'ctx>(
             parameters.filter(|parameter| parameter.ty().shape() == Shape::Pointer).count() > 2
         }
         // It may be doing that for an ordering which it is never given.
-        NotRaised::Calls | NotRaised::Writes | NotRaised::GoesOn | NotRaised::Tangled => {
+        NotRaised::Calls
+        | NotRaised::OtherAtomic
+        | NotRaised::Writes
+        | NotRaised::GoesOn
+        | NotRaised::Tangled => {
             body.instructions().any(|inst| Value::from(inst).opcode() == Some(Opcode::LLVMSwitch))
         }
         _ => false,

@@ -5,9 +5,8 @@ use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::cycle::successors;
-use crate::ir::pointer::real_space;
-use crate::ir::processor::target_of;
-use crate::llvm::{self, Call, InstructionExt};
+use crate::ir::space_test;
+use crate::llvm;
 
 /// Keeps those of a function's instructions that can run.
 pub fn retain<'ctx>(instructions: &mut Vec<InstructionValue<'ctx>>, function: FunctionValue<'ctx>) {
@@ -21,15 +20,8 @@ pub fn retain<'ctx>(instructions: &mut Vec<InstructionValue<'ctx>>, function: Fu
     instructions.retain(|at| at.get_parent().is_some_and(|block| live.contains(&block)));
 }
 
-/// Libraries ask which memory an address is in, and the backend answers where it can tell.
 fn certain_successor(block: BasicBlock<'_>) -> Option<BasicBlock<'_>> {
     let branch = block.get_terminator()?;
-    let test = llvm::tested_value(branch)?.as_instruction()?;
-    let (name, pointer) = (test.callee()?, *Call::of(test)?.arguments().first()?);
-    let (target, function) = (target_of(test)?, test.function());
-    let asked =
-        target.space_tested_by(&name).filter(|_| !llvm::has_attribute(function, "optnone"))?;
-    let real = Some(real_space(pointer, function, target))
-        .filter(|&space| space != atomcc_rules::model::Space::Generic)?;
-    Some(llvm::successors(branch)[usize::from(real != asked)])
+    let holds = space_test::answer(llvm::tested_value(branch)?.as_instruction()?)?;
+    Some(llvm::successors(branch)[usize::from(!holds)])
 }

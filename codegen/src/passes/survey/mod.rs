@@ -143,7 +143,7 @@ impl<'ctx> Survey<'_, 'ctx> {
             Retry::Updates if is_convertible && !self.reader.tags.is_annotated(exchange) => {
                 NotRaised::Unconverted
             }
-            Retry::Updates if is_written => NotRaised::Assembly,
+            Retry::Updates if is_written && !is_convertible => NotRaised::Assembly,
             Retry::Updates => NotRaised::Tangled,
             _ => NotRaised::NotAnUpdate,
         };

@@ -122,6 +122,13 @@ pub fn is_plain_ptx_load(text: &str) -> bool {
     matches!(without_qualifiers(mnemonic).as_deref(), Some(["ld", _type]))
 }
 
+/// Whether PTX may have an instruction that several threads must run together.
+pub fn ptx_may_meet_threads(text: &str) -> bool {
+    const WORDS: &[&str] =
+        &["activemask", "aligned", "bar", "barrier", "call", "shfl", "sync", "vote"];
+    text.split(|letter: char| !letter.is_alphanumeric()).any(|word| WORDS.contains(&word))
+}
+
 fn statements(text: &str) -> Option<Vec<&str>> {
     let text = text.trim();
     let inside = text.strip_prefix('{').map_or(Some(text), |rest| rest.strip_suffix('}'))?;
@@ -230,6 +237,8 @@ mod tests {
     fn fences_and_loads() {
         assert_eq!(ptx_total_order_fence("fence.cta.sc;"), Some(Scope::Workgroup));
         assert_eq!(ptx_total_order_fence("fence.gpu.acq_rel;"), None);
+        assert!(!ptx_may_meet_threads("nanosleep.u32 $0; membar.gl;"));
+        assert!(ptx_may_meet_threads("nanosleep.u32 $0; bar.sync 0;"));
         assert!(is_plain_ptx_load("ld.relaxed.gpu.b64 $0,[$1];"));
         assert!(!is_plain_ptx_load("ld.mmio.relaxed.sys.b64 $0,[$1];"));
     }

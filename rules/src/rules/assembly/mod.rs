@@ -11,7 +11,9 @@ mod statement;
 mod x86;
 
 pub use self::call::read_call;
-pub use self::lone_atom::{AtomInput, LoneAtom, is_plain_ptx_load, ptx_total_order_fence};
+pub use self::lone_atom::{
+    AtomInput, LoneAtom, is_plain_ptx_load, ptx_may_meet_threads, ptx_total_order_fence,
+};
 use self::statement::Statement;
 use super::target::arch::Arch;
 use crate::model::{Operation, WrittenAtomic};
