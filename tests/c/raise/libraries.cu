@@ -5,9 +5,9 @@
 // DEFINE: %{vendor} = %cuda
 // DEFINE: %{flags} = %{vendor} --offload-arch=%{arch} --cuda-device-only -O2 -fno-strict-aliasing -c %s
 // DEFINE: %{ours} = %atomcxx %{flags} -fatomic-wrappers=%S/Inputs/library -o %t.o \
-// DEFINE:   && %with-nvidia-tools atomtool audit --deny cas,unread %t.o
+// DEFINE:   && %with-nvidia-tools atomtool audit --deny cas,unread %t.o > %t.audit
 // DEFINE: %{stock} = %clangxx %{flags} -w -o %t.clang.o \
-// DEFINE:   && %with-nvidia-tools not atomtool audit --deny cas %t.clang.o \
+// DEFINE:   && %with-nvidia-tools not atomtool audit --deny cas %t.clang.o > %t.audit 2>&1 \
 // DEFINE:   && %with-nvidia-tools %python %S/Inputs/no_worse.py %t.clang.o %t.o 60
 
 // RUN: %{ours} && %{stock}

@@ -145,6 +145,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
         for body in nest.loops() {
             let exchange = nest.directly_in(body).into_iter().find(|&inst| is_exchange(inst));
             let exchange = exchange.and_then(Access::of);
+            exchange.inspect(|&cas| rotation::merge_guesses(self.module, body, cas));
             was_rotated |= exchange.is_some_and(|cas| rotation::undo(self.module, body, cas));
         }
         if was_rotated {

@@ -23,6 +23,20 @@ enum Formula<'ctx> {
     Like(InstructionValue<'ctx>, Vec<Self>),
 }
 
+/// Where LLVM carries the guess round the loop twice, as bits and as a number, leaves it once.
+pub fn merge_guesses<'ctx>(module: &Module<'ctx>, body: &Loop<'ctx>, exchange: Access<'ctx>) {
+    let guess = source(exchange.value());
+    let sources = |phi| inputs(body, phi).map(|inputs| inputs.map(source));
+    let Some(guesses) = sources(guess) else { return };
+    let is_twin = |&phi: &Value<'ctx>| phi != guess && sources(phi) == Some(guesses);
+    let builder = Builder::new(module);
+    for twin in llvm::phis(body.header()).filter(is_twin).collect::<Vec<_>>() {
+        builder.move_before(llvm::first_non_phi(body.header()));
+        let same = builder.cast(Opcode::LLVMBitCast, guess, twin.ty());
+        twin.as_instruction().expect("it is a phi").replace_with(same);
+    }
+}
+
 /// Returns whether it changed the loop.
 pub fn undo<'ctx>(module: &Module<'ctx>, body: &Loop<'ctx>, exchange: Access<'ctx>) -> bool {
     let (guess, desired) = (source(exchange.value()), source(exchange.desired()));

@@ -1,6 +1,8 @@
 // Runs the loops on edge values, on read-only memory, and with contending threads. Prints what they
 // gave, or ends with a failure where the threads' results are not those of any order of the updates.
 
+#include "loop.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <pthread.h>
@@ -10,16 +12,6 @@
 #ifndef EDGES
 #define EDGES
 #endif
-
-enum Kind { WRITES, WRITES_GREATEST, KEEPS_LEAST, KEEPS_GREATEST, NEAR_MISS };
-template <class T> struct Loop { const char *name; Kind kind; long (*run)(T *, T); };
-#define NAMED(kind, name) {#name, kind, name<T>}
-
-// What tells one number from another, with both zeros as one.
-template <class T> long digest(T value) {
-  if constexpr (__is_floating_point(T)) return __builtin_bit_cast(long, value + 0.0);
-  else return value;
-}
 
 static void require(bool holds, const char *name, const char *what) {
   if (!holds) fprintf(stderr, "%s: %s\n", name, what), exit(1);

@@ -1,6 +1,6 @@
 // Minima and maxima of floating-point numbers that are written as comparisons.
 
-#include "driver.h"
+#include "loop.h"
 
 #define LOOP(name)                                                                                 \
   template <class T> long name(T *p, T v) {                                                        \
@@ -51,5 +51,10 @@ template <class T> const Loop<T> loops[] = {
 #endif
 };
 
+#ifdef __AMDGCN__
+const void *instances = loops<float>;
+#else
+#include "driver.h"
 template <class... Types> void check_each() { (check(loops<Types>), ...); }
 int main() { check_each<TYPES>(); }
+#endif
