@@ -18,6 +18,7 @@ pub mod metadata;
 pub mod nvvm;
 pub mod operator_mark;
 pub mod option_carriers;
+pub mod outlined;
 pub mod overruled;
 pub mod pointer;
 pub mod probe;

@@ -8,10 +8,11 @@ use std::path::Path;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use crate::ir::outlined::with_parents;
 use crate::ir::pointer::roots;
 use crate::ir::source::{FunctionKind, offloaded_from};
 use crate::llvm::{
-    self, Frame, InstructionExt, LoopInfo, PointerOrigin, SourceFunction, Subprogram, Value,
+    self, Frame, InstructionExt, LoopInfo, PointerOrigin, SourceFunction, Subprogram,
 };
 
 /// A function of the main file that is longer than this does work of its own.
@@ -65,7 +66,8 @@ impl SourceFunctions {
                 }
                 _ => Role::User,
             };
-            let symbol = llvm::name_of(written_function(function, &kind));
+            let parents = with_parents(function, |function| kind(&llvm::name_of(function)));
+            let symbol = llvm::name_of(parents.last().unwrap_or(function));
             known.symbols.extend(llvm::subprogram(function).map(|own| (own, symbol.clone())));
             let new = || Facts { role, symbol, ..Facts::default() };
             known.facts.entry(source).or_insert_with(new).learn_code(function);
@@ -169,21 +171,6 @@ impl Facts {
             }
         }
     }
-}
-
-/// The function that Clang outlined this one from, or else this one.
-fn written_function<'ctx>(
-    function: FunctionValue<'ctx>,
-    kind: &impl Fn(&str) -> FunctionKind,
-) -> FunctionValue<'ctx> {
-    let mut met = HashSet::new();
-    let outer = |&inner: &FunctionValue<'ctx>| {
-        let is_outlined =
-            kind(&llvm::name_of(inner)) == FunctionKind::Outlined && met.insert(inner);
-        let user = Value::from(inner).users().find_map(Value::as_instruction);
-        Some(user.filter(|_| is_outlined)?.function())
-    };
-    iter::successors(Some(function), outer).last().unwrap_or(function)
 }
 
 /// A symbol as the user knows it, without what the compiler added for a copy or an OpenMP region.

@@ -1,8 +1,7 @@
 //! The call graph: what each function is, and which functions lead to an atomic.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::iter;
+use std::collections::{HashMap, VecDeque};
 
 use atomcc_pragma::{Setting, Threads};
 use inkwell::module::{Linkage, Module};
@@ -12,7 +11,7 @@ use super::atomics::{self, is_affected, unchangeable};
 use super::marks::Marked;
 use crate::ir::metadata::Tags;
 use crate::ir::source::{AtomicSyntax, FrontEnd, FunctionKind, SiteKind};
-use crate::ir::thread_scope;
+use crate::ir::{outlined, thread_scope};
 use crate::llvm::{self, Call, InstructionExt, Opcode, Type, Value};
 
 /// What stands between a function's name and the number of its copy.
@@ -104,17 +103,11 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
         self.with_parents(function).any(|it| self.front_end.takes_local_type(&source_name(it)))
     }
 
-    /// The function, then the one that it was outlined from, and so on.
     fn with_parents(
         &self,
         function: FunctionValue<'ctx>,
     ) -> impl Iterator<Item = FunctionValue<'ctx>> {
-        let mut met = HashSet::new();
-        iter::successors(Some(function), move |&inner| {
-            (self.kind(inner) == FunctionKind::Outlined && met.insert(inner)).then_some(())?;
-            let users = Value::from(inner).users().filter_map(Value::as_instruction);
-            users.map(InstructionExt::function).find(|user| !met.contains(user))
-        })
+        outlined::with_parents(function, |function| self.kind(function))
     }
 
     fn describe(&self, function: FunctionValue<'ctx>) -> (FunctionKind, bool) {
