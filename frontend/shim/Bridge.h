@@ -98,13 +98,15 @@ enum class ConstructKind : uint8_t {
   WrittenElsewhere,
   HintedExpression,
   OpenMPCritical,
+  AlignedStruct,
 };
 
 /// Source code that may become an atomic instruction.
 struct Construct {
   ConstructKind Kind;
   Loc At;
-  /// The memory scope of an AtomicBuiltin; the name of an OtherBuiltin.
+  /// The memory scope of an AtomicBuiltin; the name of an OtherBuiltin; the
+  /// alignment of an AlignedStruct.
   Text Detail;
 };
 

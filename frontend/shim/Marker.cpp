@@ -180,6 +180,7 @@ bool Marker::walkChildren(Stmt *Node) {
     HasNames |= walk(Child, Is);
     if (NamesMarked != NamesBefore)
       noteDerived(Node, &Child);
+    markAlignment(Node, Child);
   }
   if (auto *Directive = dyn_cast<OMPExecutableDirective>(Node))
     walkDirective(Directive);

@@ -110,6 +110,9 @@ private:
   /// Tells whether the closure may hold a pointer from a name.
   bool walkCaptures(clang::LambdaExpr *Lambda);
 
+  /// If Parent passes on the address of a float member, marks the struct's.
+  void markAlignment(const clang::Stmt *Parent, clang::Stmt *Child);
+
   void replace(clang::Stmt *&Slot, clang::Stmt *Marked);
 
   clang::ASTContext &Context;

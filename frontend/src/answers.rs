@@ -57,6 +57,14 @@ impl FrontEnd for Answers<'_> {
         })
     }
 
+    fn is_from_other_header(&self, name: &str, site: u32) -> bool {
+        let here = self.site(site).location.as_ref().map(|location| &location.file);
+        self.generator.definition(name).is_some_and(|function| {
+            function.is_inline_or_template
+                && self.clang.locate(function.body_end).is_some_and(|end| Some(&end.file) != here)
+        })
+    }
+
     fn receiver(&self, name: &str) -> Receiver {
         self.generator.definition(name).map_or(Receiver::None, |function| function.this)
     }

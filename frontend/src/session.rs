@@ -163,7 +163,14 @@ impl Session {
                 self.usage.critical_in(self.scopes.blocks(), construct.at);
                 return None;
             }
-            (ConstructKind::WrittenElsewhere, _) => InForce::default(),
+            (ConstructKind::AlignedStruct, _)
+                if self.scopes.in_force().written().packed != Some(true) =>
+            {
+                return None;
+            }
+            (ConstructKind::WrittenElsewhere | ConstructKind::AlignedStruct, _) => {
+                InForce::default()
+            }
             (ConstructKind::Call, _)
                 if self.scopes.in_force().passed_on().is_none()
                     && !self.is_in_restricted_body(construct.at) =>
@@ -175,7 +182,8 @@ impl Session {
         };
         // An atomic that nothing applies to is a site as well: it may be in a wrapper.
         let kind = sites::kind(construct)?;
-        let may_be_atomic = kind != SiteKind::Expression && construct.at != Loc::NOWHERE;
+        let may_be_atomic = !matches!(kind, SiteKind::Expression | SiteKind::Aligned(_))
+            && construct.at != Loc::NOWHERE;
         let number = self.sites.number(
             self.clang,
             construct.at,

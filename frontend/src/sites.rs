@@ -11,6 +11,9 @@ use crate::bridge::{Clang, Construct, ConstructKind, Loc, Span};
 /// Parts of the names of the builtins that can become an `atomicrmw`. One too many is harmless.
 const ATOMIC_BUILTINS: &[&str] = &["atom", "__sync_", "nterlocked", "_ds_f"];
 
+/// The size of the shortest vector of floats.
+const PAIR_BYTES: u64 = 8;
+
 #[derive(Default)]
 pub struct Sites {
     /// Site 1 comes first: the shim takes 0 for none.
@@ -80,6 +83,9 @@ pub fn kind(construct: &Construct) -> Option<SiteKind> {
         }
         ConstructKind::OtherBuiltin | ConstructKind::OpenMPCritical => return None,
         ConstructKind::AtomicOperator | ConstructKind::OpenMPAtomic => AtomicSyntax::Operator,
+        ConstructKind::AlignedStruct => {
+            return detail.parse().ok().filter(|&bytes| bytes >= PAIR_BYTES).map(SiteKind::Aligned);
+        }
         ConstructKind::Call => return Some(SiteKind::Call),
         ConstructKind::WrittenElsewhere => return Some(SiteKind::Unmarked),
         ConstructKind::HintedExpression => return Some(SiteKind::Expression),

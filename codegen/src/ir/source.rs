@@ -24,6 +24,8 @@ pub trait FrontEnd {
     fn takes_local_type(&self, name: &str) -> bool;
     /// Whether the function is written in the block of a hinted name, as a lambda may be.
     fn is_in_block_of(&self, name: &str, site: u32) -> bool;
+    /// Whether the function is inline or a template, and is in another file than the site.
+    fn is_from_other_header(&self, name: &str, site: u32) -> bool;
     /// What the function's `this` is.
     fn receiver(&self, name: &str) -> Receiver;
     /// The site that stands for the function's unmarked code, if a block with a restriction lies in
@@ -104,6 +106,9 @@ pub enum SiteKind {
     },
     /// One name at such a use.
     Name(HintedData),
+    /// The address of a struct whose floats `packed` may add together. Its type has this alignment,
+    /// which the IR does not show.
+    Aligned(u64),
 }
 
 impl SiteKind {

@@ -90,6 +90,8 @@ pub enum ConstructKind {
     WrittenElsewhere,
     HintedExpression,
     OpenMPCritical,
+    /// A struct that the address of a member of type `float` is taken from.
+    AlignedStruct,
 }
 
 /// Source code that may become an atomic instruction.
@@ -97,7 +99,7 @@ pub enum ConstructKind {
 pub struct Construct<'a> {
     pub kind: ConstructKind,
     pub at: Loc,
-    /// The memory scope of an atomic builtin; the name of any other.
+    /// The memory scope of an atomic builtin; the name of any other; a struct's alignment.
     pub detail: Text<'a>,
 }
 

@@ -54,6 +54,26 @@ KERNEL three(float *f, float x, float y, float z) { PACKED
   atomicAdd(f, x), atomicAdd(f + 1, y), atomicAdd(f + 2, z);
 }
 
+// A struct's type says how its members are aligned.
+// PTX-LABEL: members(
+// PTX:       global.add.v4.f32
+// PTX-NOT:   atom
+KERNEL members(float4 *f, const int *cell, float x) { PACKED
+  float4 &to = f[cell[threadIdx.x]];
+  atomicAdd(&to.x, x), atomicAdd(&to.y, x), atomicAdd(&to.z, x), atomicAdd(&to.w, 1);
+}
+
+struct Particle { int id; float2 force; alignas(16) float colour[4]; };
+// PTX-LABEL: nested(
+// PTX:       global.add.v2.f32
+// PTX:       global.add.v4.f32
+// PTX-NOT:   atom
+KERNEL nested(Particle *p, float x) { PACKED
+  atomicAdd(&p[threadIdx.x].force.x, x), atomicAdd(&p[threadIdx.x].force.y, x);
+  for (int a = 0; a < 4; a++)
+    atomicAdd(p->colour + a, x);
+}
+
 // Each of the rest has a reason to stay apart.
 // PTX-LABEL:   unaligned(
 // PTX-NOT:     {{\.v[24]\.f32}}
@@ -62,6 +82,16 @@ KERNEL unaligned(float *f, float x) { PACKED
   atomicAdd(f + 2 * threadIdx.x, x), atomicAdd(f + 2 * threadIdx.x + 1, x);
 }
 
+#pragma pack(push, 4)
+struct Tight { int id; float2 force; };
+#pragma pack(pop)
+// REMARK: packed.cu:[[@LINE+2]]:3: remark: these 2 adds would be one vector atomic
+KERNEL in_packed_struct(Tight *t, float x) { PACKED
+  atomicAdd(&t->force.x, x), atomicAdd(&t->force.y, x);
+}
+
+// No advice may ask for an alignment that the address is known to lack.
+// REMARK-NOT: would be one vector atomic
 KERNEL across_the_boundary(float *f, float x) { PACKED
   ALIGNED(f, 16);
   atomicAdd(f + 1, x), atomicAdd(f + 2, x);

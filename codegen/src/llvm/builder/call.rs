@@ -56,6 +56,37 @@ impl<'ctx> Builder<'_, 'ctx> {
         self.call(callee.as_function().expect("an intrinsic is a function"), operands)
     }
 
+    /// Tells the optimiser that a pointer is a multiple of `bytes`.
+    pub fn assume_aligned(&self, pointer: Value<'ctx>, bytes: u64) {
+        let (name, tag) = ("llvm.assume", "align");
+        let mut facts = [pointer.0, self.integer_type(64).constant(bytes as i64).0];
+        let mut truth = self.integer_type(1).constant(1).0;
+        // SAFETY: all are live, each array comes with its length, and the call copies the bundle.
+        unsafe {
+            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
+            let callee = LLVMGetIntrinsicDeclaration(
+                self.module().as_mut_ptr(),
+                id,
+                std::ptr::null_mut(),
+                0,
+            );
+            let mut bundle =
+                LLVMCreateOperandBundle(tag.as_ptr().cast(), tag.len(), facts.as_mut_ptr(), 2);
+            let signature = LLVMGlobalGetValueType(callee);
+            LLVMBuildCallWithOperandBundles(
+                self.raw,
+                signature,
+                callee,
+                &raw mut truth,
+                1,
+                &raw mut bundle,
+                1,
+                UNNAMED,
+            );
+            LLVMDisposeOperandBundle(bundle);
+        }
+    }
+
     /// Calls an intrinsic that is overloaded on the one type of its two operands.
     pub fn binary_intrinsic(
         &self,

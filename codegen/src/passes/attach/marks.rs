@@ -3,17 +3,19 @@
 //! The front end brackets the code of a site with `mark(site, 0)` and `mark(site, 1)`. No jump can
 //! enter an expression, so whatever lies on a path from the one to the other is that site's,
 //! however control enters or leaves the blocks around it. A hinted variable has a single
-//! `mark(site, 2, address)`, between the marks of its expression, and a loop only its first mark.
+//! `mark(site, 2, address)`, between the marks of its expression, and so has an aligned struct. A loop
+//! has only its first mark.
 
 use std::collections::{HashMap, HashSet};
 
+use atomcc_rules::rules::Arch;
 use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use crate::ir::loop_mark;
 use crate::ir::source::{FrontEnd, SiteKind};
-use crate::llvm::{self, Access, Call, InstructionExt, Value};
+use crate::ir::{loop_mark, processor};
+use crate::llvm::{self, Access, Builder, Call, InstructionExt, Value};
 
 /// The name of the function that a mark calls.
 pub const MARK_FUNCTION: &str = "atomcc.mark";
@@ -76,7 +78,9 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
         let (mut code, mut instructions) = (Expression::default(), vec![]);
         for instruction in marks.inside(call, site) {
             match marks.calls.get(&instruction) {
-                Some(&(name, Mark::Name(address))) => _ = code.variables.insert(address, name),
+                Some(&(name, Mark::Name(address))) if marks.alignment(name).is_none() => {
+                    code.variables.insert(address, name);
+                }
                 Some(_) => {}
                 None => instructions.push(instruction),
             }
@@ -93,6 +97,7 @@ pub fn take<'ctx>(module: &Module<'ctx>, front_end: &dyn FrontEnd) -> Option<Mar
             marked.sites.extend(instructions.into_iter().map(|inst| (inst, site)));
         }
     }
+    marks.assume_alignments(module);
     marks.calls.into_keys().for_each(InstructionValue::erase_from_basic_block);
     llvm::erase_unused(function);
     Some(marked)
@@ -134,6 +139,29 @@ fn read(call: InstructionValue<'_>) -> Option<(u32, Mark<'_>)> {
 impl<'ctx> Marks<'_, 'ctx> {
     fn is_expression(&self, site: u32) -> bool {
         self.front_end.site(site).kind == SiteKind::Expression
+    }
+
+    fn alignment(&self, site: u32) -> Option<u64> {
+        match self.front_end.site(site).kind {
+            SiteKind::Aligned(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// Only PTX has a vector add that gains from them.
+    fn assume_alignments(&self, module: &Module<'ctx>) {
+        if processor::arch(&llvm::triple(module)) != Some(Arch::Nvptx) {
+            return;
+        }
+        let builder = Builder::new(module);
+        for instruction in llvm::module_instructions(module).collect::<Vec<_>>() {
+            if let Some(&(site, Mark::Name(address))) = self.calls.get(&instruction)
+                && let Some(bytes) = self.alignment(site)
+            {
+                builder.move_before(instruction);
+                builder.assume_aligned(address, bytes);
+            }
+        }
     }
 
     /// The instructions that lead from a site's first mark to `end`, less those of the sites

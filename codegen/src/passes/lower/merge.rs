@@ -111,6 +111,9 @@ fn find_groups<'ctx>(
                 .chain((4..bytes as i64).step_by(4).map(partner))
                 .collect();
             let Some(found) = found.filter(|found| can_sink(found, &analyses)) else { continue };
+            if straddles(&found, &analyses) {
+                continue;
+            }
             let Some(site) = vector_site(lowest, ty, environment) else { continue };
             taken.extend(found.iter().map(|add| add.rank));
             if must_be_aligned {
@@ -122,6 +125,12 @@ fn find_groups<'ctx>(
         }
     }
     groups
+}
+
+/// Whether a later add is known to be so well aligned that the first cannot be.
+fn straddles<'ctx>(adds: &[Add<'ctx>], analyses: &Analyses<'ctx>) -> bool {
+    let mut later = adds.iter().zip((0u64..).step_by(4)).skip(1);
+    later.any(|(add, offset)| !offset.is_multiple_of(analyses.alignment(add.access)))
 }
 
 fn last<'ctx>(adds: &[Add<'ctx>]) -> InstructionValue<'ctx> {
