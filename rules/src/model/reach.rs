@@ -23,6 +23,8 @@ pub enum NotReached {
     Budget,
     /// It is how a wrapper synchronises, which no promise about orderings applies to.
     Synchronisation,
+    /// The processor's updates reach no further than its own device.
+    Processor,
 }
 
 impl NotReached {
@@ -49,6 +51,9 @@ impl NotReached {
             Self::External => ("that may be in a function defined elsewhere", MOVE),
             Self::Synchronisation => {
                 ("that is a library's own synchronisation", "that keeps its ordering")
+            }
+            Self::Processor => {
+                ("on a GPU that has no system-wide updates", "compile for sm_60 or later")
             }
             Self::Budget => {
                 ("past the limit on copies of a function", "only restrictions go there")

@@ -101,7 +101,9 @@ pub(super) fn reasons(site: &AtomicSite, decision: &Decision) -> Vec<String> {
     }
     let reasons = decision.chain().map(|step| step.rule.reason).filter(|text| !text.is_empty());
     notes.extend(reasons.map(String::from));
-    if let Some(fault) = decision.chain().find_map(|step| step.fault) {
+    // Assembly's own reason says what it keeps, and Clang may have had a way to keep that too.
+    let fault = decision.chain().find_map(|step| step.fault);
+    if let Some(fault) = fault.filter(|_| !decision.uses(&[Strategy::Assembly])) {
         notes.push(format!("LLVM 22 {}", fault.text));
     }
     notes

@@ -63,9 +63,7 @@ impl<'a, 'ctx> Purposes<'a, 'ctx> {
 
     pub fn of(&self, wrapper: FunctionValue<'ctx>) -> Purpose {
         *self.known.borrow_mut().entry(wrapper).or_insert_with(|| {
-            let name = llvm::name_of(wrapper);
-            let is_named = words(&name).any(|word| SYNCHRONISING_WORDS.contains(&word.as_str()));
-            if is_named || self.waiting().contains(&wrapper) {
+            if has_synchronising_name(wrapper) || self.waiting().contains(&wrapper) {
                 return Purpose::Synchronise;
             }
             match self.of_loops(wrapper) {
@@ -113,6 +111,10 @@ impl<'a, 'ctx> Purposes<'a, 'ctx> {
         });
         purposes.max().unwrap_or(Purpose::Update)
     }
+}
+
+pub fn has_synchronising_name(function: FunctionValue) -> bool {
+    words(&llvm::name_of(function)).any(|word| SYNCHRONISING_WORDS.contains(&word.as_str()))
 }
 
 /// Whether the atomic acquires or releases, and is not sequentially consistent. Nobody gets those

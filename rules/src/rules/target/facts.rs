@@ -66,6 +66,11 @@ pub trait Target: MemorySpaces {
         false
     }
 
+    /// Whether an update can be atomic for other devices and the host.
+    fn has_system_updates(&self, _: &Features) -> bool {
+        true
+    }
+
     /// The ordering and the scope that are left of an update's when the backend lowers it this way.
     fn backend_ordering(&self, site: &AccessSite, _: Strategy, _: &Features) -> (Order, Scope) {
         (site.order, site.scope)

@@ -107,6 +107,10 @@ impl Target for Nvptx {
         }
     }
 
+    fn has_system_updates(&self, features: &Features) -> bool {
+        features.level("sm_") >= 60
+    }
+
     fn on_machine(&self, site: AccessSite, features: &Features) -> AccessSite {
         let (sm, is_fence) = (features.level("sm_"), site.op == AccessOp::Fence);
         let is_atom = matches!(site.op, AccessOp::CompareExchange | AccessOp::Update);

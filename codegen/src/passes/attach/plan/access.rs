@@ -1,7 +1,8 @@
 //! The edits for an atomic, a fence, or any other access to memory.
 
-use atomcc_pragma::AtomicOptions;
+use atomcc_pragma::{AtomicOptions, Threads};
 use atomcc_rules::model::NotReached;
+use inkwell::values::InstructionValue;
 
 use super::{CallPlanner, Edit, Visit};
 use crate::ir::thread_scope;
@@ -56,8 +57,21 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             if let Some(by) = passed.filter(|by| by.is_withheld && is_update) {
                 self.missed.note(by.call, None, NotReached::Synchronisation, instruction);
             }
+            if let Some(by) = Passed::from_site(site, passed).filter(|_| is_update) {
+                self.note_missing_scope(by, instruction);
+            }
             edits.push(Edit::Tag { site, passed });
         }
         edits
+    }
+
+    fn note_missing_scope(&mut self, by: Passed, update: InstructionValue<'ctx>) {
+        if by.options.scope.is_none_or(|scope| scope.threads != Threads::System) {
+            return;
+        }
+        let processor = self.reader.environment(update.function()).map(|it| it.processor);
+        if processor.is_some_and(|it| !it.arch.target().has_system_updates(&it.features)) {
+            self.missed.note(by.call, Some(("scope", "system")), NotReached::Processor, update);
+        }
     }
 }

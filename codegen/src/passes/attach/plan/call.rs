@@ -8,9 +8,10 @@ use inkwell::values::FunctionValue;
 use super::{CallPlanner, Edit, Visit};
 use crate::ir::source::FunctionKind;
 use crate::ir::written::AtomicCall;
-use crate::llvm::{Call, Value};
+use crate::llvm::{self, Call, Value};
 use crate::passes::attach::arguments;
 use crate::passes::attach::context::{Context, Passed, PassedName};
+use crate::passes::attach::synchronisation::has_synchronising_name;
 
 impl<'ctx> CallPlanner<'_, 'ctx> {
     pub(super) fn call(&mut self, visit: &Visit<'_, 'ctx>, call: Call<'ctx>) -> Vec<Edit> {
@@ -64,7 +65,10 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
                     })
                     .collect(),
             ),
-            Some(FunctionKind::Helper) => Context::new(ambient.filter(|_| reaches_calls), vec![]),
+            Some(FunctionKind::Helper) => {
+                let passed = ambient.filter(|_| reaches_calls).zip(callee);
+                Context::new(passed.map(|(passed, helper)| self.for_helper(passed, helper)), vec![])
+            }
             Some(FunctionKind::Library) => Context::new(
                 ambient.and_then(|passed| passed.with(passed.options.turned_off()).restrictions()),
                 vec![],
@@ -85,6 +89,20 @@ impl<'ctx> CallPlanner<'_, 'ctx> {
             edits.extend(self.redirect(visit, operand, callee, context));
         }
         edits
+    }
+
+    /// A library that is included with `-I` has no wrappers, and its locks are still its own: Kokkos
+    /// guards a wide atomic with a lock from one table, which all blocks share.
+    fn for_helper(&self, passed: Passed, helper: FunctionValue<'ctx>) -> Passed {
+        let is_librarys_lock = passed.options.weakens_ordering()
+            && has_synchronising_name(helper)
+            && self.calls.front_end.is_from_other_header(&llvm::name_of(helper), passed.call);
+        match is_librarys_lock {
+            true => {
+                Passed { is_withheld: true, ..passed.with(passed.options.with_written_ordering()) }
+            }
+            false => passed,
+        }
     }
 
     /// A function's OpenMP regions and blocks inherit what it does. Its own pragmas are there already.

@@ -23,6 +23,7 @@ use super::synchronisation::Purposes;
 use super::usage::SiteUsage;
 use super::worklist::Worklist;
 use crate::ir::events::Listener;
+use crate::ir::reader::{Machine, Reader};
 use crate::ir::source::{FunctionKind, SiteKind};
 use crate::ir::thread_scope;
 use crate::llvm::{self, Access, Call, MemIntrinsic};
@@ -55,6 +56,7 @@ struct CallPlanner<'a, 'ctx> {
     calls: &'a CallGraph<'a, 'ctx>,
     marked: &'a Marked<'ctx>,
     names: NameFinder<'a, 'ctx>,
+    reader: Reader<'a, 'ctx>,
     worklist: Worklist<'a, 'ctx>,
     usage: SiteUsage,
     missed: Missed<'a, 'ctx>,
@@ -89,8 +91,11 @@ pub fn plan<'ctx>(
     let (missed, (usage, differing, callers)) =
         (Missed::new(calls, marked, events), Default::default());
     let names = NameFinder::new(module, calls, marked);
+    // Clang has named the processor on each function.
+    let machine = Machine::default();
+    let reader = Reader::new(module, &machine);
     let mut planner =
-        CallPlanner { calls, marked, names, worklist, usage, missed, differing, callers };
+        CallPlanner { calls, marked, names, reader, worklist, usage, missed, differing, callers };
     let (wrappers, mut plans) = (Wrappers::new(calls), vec![]);
     let purposes = Purposes::new(module, calls);
     while let Some(task) = planner.worklist.tasks.get(plans.len()).cloned() {
