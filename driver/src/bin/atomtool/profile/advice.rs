@@ -85,7 +85,10 @@ impl<'a> Adviser<'a> {
 
     fn plan(mut self) -> Plan {
         let (mut advice, mut cured) = (vec![None; self.profile.sites.len()], vec![]);
-        for site in self.profile.ranking() {
+        // Padding comes first, or a loop's pragma might claim one site of a pair.
+        let (pads, others): (Vec<_>, Vec<_>) =
+            self.profile.ranking().into_iter().partition(|&site| self.is_worth_padding(site));
+        for site in pads.into_iter().chain(others) {
             if advice[site].is_some() {
                 continue;
             }
@@ -103,6 +106,11 @@ impl<'a> Adviser<'a> {
             }
         }
         Plan { advice: advice.into_iter().flatten().collect(), gain: self.baseline.gain(&cured) }
+    }
+
+    fn is_worth_padding(&self, site: usize) -> bool {
+        let pad = self.targets[site].iter().find(|target| matches!(target, Target::Pad(_)));
+        pad.is_some_and(|pad| self.baseline.gain(&self.effects[pad]).cautious >= self.least_gain)
     }
 
     fn choose(&self, site: usize) -> Result<(Target<'a>, Suggestion), Reason> {

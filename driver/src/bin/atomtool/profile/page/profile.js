@@ -52,7 +52,7 @@ function showSource(site) {
     }
     const isProposed = site.block?.file === site.file && site.block.line === number;
     return [isProposed && element("div", { className: "line proposed" }, element("span", {}, "+"), element("span", {}),
-      element("code", {}, (text ?? "").match(/^\s*/)[0], site.pragma, ` // in a block around the ${site.block.around}`)), line];
+      element("code", {}, (text ?? "").match(/^\s*/)[0], site.pragma, ` // around the ${site.block.around}`)), line];
   });
   showLines(site.file, lines);
 }
