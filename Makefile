@@ -75,6 +75,11 @@ picture: build test-tools
 		../target/release/atomtool explain particles.c --format html \
 		--compare sm_80,gfx90a,gfx942,znver4 -- -O2 > ../target/report.html
 	python3 -B tests/explain/Inputs/browser.py target/report.html docs/report.png light
+	target/release/atomcc -O2 -pthread -fatomic-profile examples/server.c -o target/server
+	ATOMCC_PROFILE=target/server.profile target/server
+	cd examples && ../target/release/atomtool profile ../target/server.profile --format html \
+		> ../target/profile.html
+	python3 -B tests/explain/Inputs/browser.py target/profile.html docs/profile.png light
 
 test-tools:
 	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)

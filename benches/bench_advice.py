@@ -16,7 +16,7 @@ from follow import follow
 from harness import ATOMCC, ATOMCXX, ATOMTOOL, PROGRAMS, Command, Table
 from loops import LOOPS, Loop
 
-ROUNDS = int(os.environ.get("ROUNDS", "7"))
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
 LONG = 1 << 30
 # A gain below this is a loss beyond the noise.
 NO_LOSS = 0.95
