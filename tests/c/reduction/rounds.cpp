@@ -55,6 +55,7 @@ APART long inner_helper(long rounds, long n) {
   }
 READS(by_range, for (Counter &counter : counters) sum += counter)
 READS(by_index, for (size_t at = 1; at < counters.size(); at++) sum += counters[at - 1])
+READS(backwards, for (auto at = counters.rbegin(); at != counters.rend(); ++at) sum += *at)
 READS(one_cell, sum += counters[4])
 
 int main() {
@@ -62,7 +63,7 @@ int main() {
   for (auto loop : {inner_block, inner_body, inner_lambda, inner_helper})
     ATOMICS(4, FEW, printf("%ld\n", loop(rounds, N)));
   std::vector<Counter> counters(BINS);
-  for (auto loop : {by_range, by_index, one_cell})
+  for (auto loop : {by_range, by_index, backwards, one_cell})
     ATOMICS(4, FEW, printf("%ld\n", loop(counters, rounds, N)));
   return failures;
 }

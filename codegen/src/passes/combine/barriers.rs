@@ -10,7 +10,7 @@ use super::candidate::Candidate;
 use super::hazard::{Hazard, used_update};
 use super::lifetime::is_short_lived;
 use super::nest::{LoopId, Nest};
-use super::object::{base, is_same_object};
+use super::object::{base, is_same_object, runs_to};
 use crate::llvm::{
     self, Access, AccessKind, Address, Effects, MemIntrinsic, Opcode, Overlap, PointerOrigin, Runs,
     Value,
@@ -105,7 +105,8 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
     /// over rounds commonly reads or resets the last round's results.
     pub fn breaks_promise(&self, access: InstructionValue<'ctx>) -> bool {
         let own_loop = self.nest.around(self.update.instruction()).next();
-        let is_to_object = |address| is_same_object(address, self.update.access.pointer());
+        let own = self.update.access.pointer();
+        let is_to_object = |address| is_same_object(address, own);
         match self.trust {
             Trust::ShortLived => true,
             _ if own_loop.is_some_and(|id| self.nest.holds(id, access)) => {
@@ -113,7 +114,10 @@ impl<'a, 'ctx> Pending<'a, 'ctx> {
             }
             Trust::Nothing => Value::from(access).operands().any(is_to_object),
             _ => match Access::of(access) {
-                Some(other) => is_to_object(other.pointer()) && !self.is_other_member(other),
+                Some(other) => {
+                    (is_to_object(other.pointer()) || runs_to(other.pointer(), own))
+                        && !self.is_other_member(other)
+                }
                 None => Value::from(access).operands().any(is_to_object),
             },
         }

@@ -35,6 +35,14 @@ pub fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
     base(one) == base(other) || objects(one).into_iter().any(is_shared)
 }
 
+/// Whether an iterator is compared with a pointer into the other's object. One that runs backwards
+/// starts from a vector's end, which is loaded from another place than its start.
+pub fn runs_to<'ctx>(iterator: Value<'ctx>, other: Value<'ctx>) -> bool {
+    let tests = [iterator, base(iterator)].into_iter().filter(|it| it.as_instruction().is_some());
+    let tests = tests.flat_map(Value::users).filter(|user| user.opcode() == Some(Opcode::LLVMICmp));
+    tests.flat_map(Value::operands).any(|end| is_same_object(end, other))
+}
+
 /// Whether the same loads and offsets lead to both. LLVM repeats them after each atomic.
 fn is_found_alike<'ctx>(one: Value<'ctx>, other: Value<'ctx>, depth: usize) -> bool {
     let is_step = matches!(one.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMGetElementPtr));
