@@ -31,6 +31,7 @@ static void update(long begin, long end) {
 #elif defined BY_HAND
 static void update(long begin, long end) {
   uint32_t own[LEVELS] = {0};
+#pragma unroll 8
   for (long i = begin; i < end; i++)
     own[brightness(image[i])]++;
   MERGE(bins, own, LEVELS);

@@ -35,6 +35,7 @@ static void update(long begin, long end) {
 #elif defined BY_HAND
 static void update(long begin, long end) {
   CELL *to = cells, *own = private_array(sizeof storage);
+#pragma unroll 8
   for (long i = begin; i < end; i++)
     own[indices[i]] += TERM(i);
   MERGE(to, own, CELLS);

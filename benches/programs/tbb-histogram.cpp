@@ -52,6 +52,7 @@ static void update(long begin, long end) {
   using Range = tbb::blocked_range<long>;
   tbb::parallel_for(Range(begin, end, 1 << 16), [](const Range &range) {
     long own[BINS] = {};
+#pragma unroll 8
     for (long i = range.begin(); i < range.end(); i++)
       own[bin_of(samples[i])]++;
     for (int bin = 0; bin < BINS; bin++)
