@@ -212,7 +212,8 @@ class Function:
         rounds = "for (long round = 0; round < 2; round++)"
         rounds += " for (long i = trips * round / 2; i < trips * (round + 1) / 2; i++)"
         heads = ["for (long i = 0; i < trips; i++)", "for (long i = -1; ++i != trips;)"]
-        head = self.pick(*heads, *[rounds] * (not self.is_tame))
+        others = [rounds, "for (int i = 0; i != (int)trips; i++)", "for (long i = 0; i < end; i++)"]
+        head = self.pick(*heads, *others * (not self.is_tame))
         if self.mode == "lambda":
             each = self.pick("each", "each_by_halves")
             loop = f"{pragma}\n{each}(trips, [&](long i) {{\n{body}\n}});"
@@ -224,6 +225,7 @@ class Function:
                 f"void {self.name}(long trips, struct run *run) {{",
                 "void *const one[] = {run->one[0], run->one[1], run->one[2]};",
                 "uint32_t zero = 0, last = run->last, fails_at = run->fails_at;",
+                "long end = trips; escape(&end);",
                 f"{{ {loop} }}",
                 "out: observe(run), mix(run, zero);\n}\n",
             ]

@@ -12,6 +12,7 @@
 
 int stop, elsewhere;
 OPAQUE uint32_t scramble(uint32_t x) { return x * 2654435761u >> 3; }
+OPAQUE void escape(long *variable) {}
 
 #ifdef __cplusplus
 
