@@ -30,13 +30,13 @@ def follow(report: Mapping[str, Any]) -> list[str]:
 
 
 def statement_start(text: str, line: int) -> tuple[int, int]:
-    """The offset and the number of the line that starts it, with its OpenMP directive."""
+    """The offset and the number of the line that starts it, with its directives."""
     lines = text.splitlines(keepends=True)
     first = line - 1
     if found := re.match(r"(\s*)\} while", lines[first]):
         while not lines[first].startswith(f"{found[1]}do"):
             first -= 1
-    while re.match(r"\s*#\s*pragma omp (?!barrier)|.*[(,=&|]\s*$", lines[first - 1]):
+    while re.match(r"\s*#\s*pragma (?!omp barrier|clang atomic)|.*[(,=&|]\s*$", lines[first - 1]):
         first -= 1
     return sum(map(len, lines[:first])), first + 1
 

@@ -12,7 +12,7 @@
 // RUN: cmp before after && not grep -e 'not combined' -e warning remarks
 // RUN: grep -c 'remark: .* skip' remarks | grep -x '[2-9]'
 // RUN: %retime again 30 0 > slow && atomtool profile slow --format json \
-// RUN:   | %fields suggestion reason > advice && grep -c 'combined already' advice | grep -x 7
+// RUN:   | %fields suggestion reason > advice && grep -c 'combined already' advice | grep -x 8
 // RUN: not grep -e '(on)' -e '(reduction)' advice
 // RUN: %{build} -fatomic-check -o checked && ./checked > after && cmp before after
 
@@ -31,10 +31,15 @@ CELL std::atomic<long> bins[16], hits, helped, in_lambda[16], shared_out[16];
 CELL double sum, by_hand;
 static long keys[N];
 
+// The first loop's last branch is also the way into the second.
 APART void histogram() {
+#pragma nounroll
   for (long i = 0; i < N; i++)
-    bins[keys[i] % 16].fetch_add(1, relaxed);
+    bins[keys[i] % 8].fetch_add(1, relaxed);
   // CHECK: k.cpp:[[#@LINE-1]] combine(on) loop:k.cpp:[[#@LINE-2]] -
+  for (long i = 0; i < N; i++)
+    bins[8 + keys[i] % 8].fetch_add(1, relaxed);
+  // CHECK-NEXT: k.cpp:[[#@LINE-1]] combine(on) loop:k.cpp:[[#@LINE-2]] -
 }
 
 bool (*volatile is_hit)(long) = [](long key) { return key % 8 != 0; };

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 
 use inkwell::values::InstructionValue;
 
-use super::describe::Plan;
+use super::describe::{Entry, Plan};
 use super::target::{Form, Target};
 use super::unit::{COUNTER_SIZE, Unit};
 use crate::emit::arithmetic::{apply, to_bits};
@@ -56,9 +56,15 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         Self { builder, unit: Unit::define(builder.module(), probes), addresses: HashMap::new() }
     }
 
-    pub fn count_entry(&mut self, probe: usize, branch: InstructionValue<'ctx>) {
-        let counter = self.counter(probe, branch, None);
-        self.count(counter, self.number(1), None);
+    pub fn count_entry(&mut self, &Entry { probe, branch, taken_if }: &Entry<'ctx>) {
+        let (builder, counter) = (self.builder, self.counter(probe, branch, None));
+        let one = self.number(1);
+        let entered = llvm::tested_value(branch).zip(taken_if).map(|(test, wanted)| {
+            let wanted = test.ty().constant(wanted.into());
+            let is_taken = builder.compare(IntPredicate::LLVMIntEQ, test, wanted);
+            builder.cast(Opcode::LLVMZExt, is_taken, one.ty())
+        });
+        self.count(counter, entered.unwrap_or(one), None);
     }
 
     /// `None` for a target that takes no time.

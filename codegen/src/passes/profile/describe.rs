@@ -22,16 +22,23 @@ use crate::ir::pointer::roots;
 use crate::ir::probe::{Counted, Covering, Probe, Site};
 use crate::ir::reader::Reader;
 use crate::ir::trace::{Trace, TracedFrame};
-use crate::llvm::{self, Access, InstructionExt, Loop, Value};
+use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Value};
 
 /// A module's probes. Copies of an atomic that read alike share one.
 #[derive(Default)]
 pub struct Table<'ctx> {
     pub probes: Vec<Probe>,
-    /// Each branch into a loop that is counted, with the loop's probe.
-    pub entries: Vec<(usize, InstructionValue<'ctx>)>,
+    /// Each branch into a loop that is counted.
+    pub entries: Vec<Entry<'ctx>>,
     of_sites: HashMap<Site, usize>,
     of_headers: HashMap<BasicBlock<'ctx>, usize>,
+}
+
+pub struct Entry<'ctx> {
+    pub probe: usize,
+    pub branch: InstructionValue<'ctx>,
+    /// What its condition must be, if it can go elsewhere too, as the end of another loop can.
+    pub taken_if: Option<bool>,
 }
 
 /// How to instrument one target.
@@ -247,7 +254,14 @@ impl<'ctx> Table<'ctx> {
         *self.of_headers.entry(body.header()).or_insert_with(|| {
             let outside = llvm::predecessors(body.header()).filter(|&from| !body.has_block(from));
             let branches = outside.filter_map(BasicBlock::get_terminator);
-            self.entries.extend(branches.map(|branch| (self.probes.len(), branch)));
+            self.entries.extend(branches.map(|branch| {
+                let is_br = Value::from(branch).opcode() == Some(Opcode::LLVMBr);
+                let taken_if = match llvm::successors(branch)[..] {
+                    [yes, no] if is_br && yes != no => Some(yes == body.header()),
+                    _ => None,
+                };
+                Entry { probe: self.probes.len(), branch, taken_if }
+            }));
             self.probes.push(Probe::Loop);
             self.probes.len() - 1
         })

@@ -68,7 +68,7 @@ pub fn run<'ctx>(
 
     let (builder, table) = (Builder::new(module), describer.table);
     let mut instrumenter = Instrumenter::new(&builder, &table.probes);
-    table.entries.iter().for_each(|&(probe, branch)| instrumenter.count_entry(probe, branch));
+    table.entries.iter().for_each(|entry| instrumenter.count_entry(entry));
     // Last first: splitting a block then moves only what lies between two atomics.
     plans.iter().rev().filter_map(|plan| instrumenter.instrument(plan)).collect()
 }

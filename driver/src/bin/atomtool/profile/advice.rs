@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use atomcc_codegen::probe::Covering;
+use atomcc_codegen::probe::{Counted, Covering};
 
 use super::cost;
 use super::cure::{Advice, Cure, Plan, Reason, Suggestion};
@@ -176,6 +176,11 @@ impl<'a> Adviser<'a> {
             Reason::Unoptimized
         } else if best_gain > 1.0 || own.parts().any(|part| !part.entries.is_empty()) {
             Reason::GainsLittle(best_gain)
+        } else if own
+            .parts()
+            .any(|part| part.probe.counts == Counted::Attempts && part.probe.uses_result)
+        {
+            Reason::ActsOnOldValue
         } else if own.parts().any(|part| part.probe.uses_result) {
             Reason::UsesResult
         } else {

@@ -47,6 +47,8 @@ pub enum Reason {
     /// A cure would gain this, but its promise looks false.
     Synchronises(f64),
     UsesResult,
+    /// It is a CAS loop that tests the old value, or hands it on.
+    ActsOnOldValue,
     NoLoop,
 }
 

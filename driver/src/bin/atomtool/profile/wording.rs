@@ -50,8 +50,11 @@ pub fn reason(reason: Reason) -> String {
              cells are used, so the promise looks false",
             times(gain)
         ),
+        Reason::ActsOnOldValue => {
+            "its CAS loop acts on the old value, so it cannot be gathered".into()
+        }
         Reason::UsesResult => "its result is used, so each update must reach the cell".into(),
-        Reason::NoLoop => "`combine` has no loop in this file that it could gather it over".into(),
+        Reason::NoLoop => "no loop was found that `combine` would gather it over".into(),
     }
 }
 
