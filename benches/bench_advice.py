@@ -10,6 +10,7 @@ import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import harness
 from follow import follow
@@ -58,8 +59,7 @@ def measure(case: Case) -> list[str]:
     header.write_text(header.read_text().replace("#ifdef __ATOMCC__", "#if 0"))
     before, profiled = build(case, "before"), build(case, "profiled", "-fatomic-profile")
     harness.interleave({"profiled": profiled}, ROUNDS)
-    command: Command = [ATOMTOOL, "profile", "--format=json", *Path().glob("*.profile")]
-    report = json.loads(harness.output(command))
+    report = take_report()
     share = f"{sum(site['share'] for site in report['sites']):.0%}"
     advised = [site for site in report["sites"] if site["suggestion"]]
     if not advised:
@@ -68,15 +68,25 @@ def measure(case: Case) -> list[str]:
     follow(report)
     is_padded = any(site["suggestion"] == "pad" for site in advised)
     after = build(case, "after", *["-DPADDED"] * is_padded)
-    runs = harness.interleave({"before": before, "after": after}, ROUNDS)
+    # What contention costs drifts, so the estimate comes from runs between the timed ones.
+    runs = harness.interleave({"before": before, "profiled": profiled, "after": after}, ROUNDS)
     results = {run.output.split()[-1] for own in runs.values() for run in own}
     harness.require(len(results) == 1, f"{name_of(case)}: the results differ: {sorted(results)}")
     measured = harness.median_seconds(runs["before"]) / harness.median_seconds(runs["after"])
-    expected = report["gain"]
+    expected = take_report()["gain"] or 1
     misses = measured < NO_LOSS or not 0.5 <= measured / expected <= 2
     suggestions = ", ".join(sorted({f"`{site['suggestion']}`" for site in advised}))
     figures = [f"{expected:.2f}x", f"{measured:.2f}x" + " (misses)" * misses]
     return [name_of(case), share, suggestions, *figures]
+
+
+def take_report() -> Any:
+    """Merges the profiles in this folder, and removes them."""
+    profiles = list(Path().glob("*.profile"))
+    report = json.loads(harness.output([ATOMTOOL, "profile", "--format=json", *profiles]))
+    for profile in profiles:
+        profile.unlink()
+    return report
 
 
 def build(case: Case, name: str, *flags: str) -> Command:

@@ -69,7 +69,9 @@ impl<'a> Adviser<'a> {
                 ];
                 for (target, remaining) in loops.chain(others) {
                     let Some(remaining) = remaining else { continue };
-                    let effect = Effect { site, run: visit.run, part, remaining };
+                    let overlap =
+                        if let Target::Combine(..) = target { cost::OVERLAP } else { 0.0 };
+                    let effect = Effect { site, run: visit.run, part, remaining, overlap };
                     effects.entry(target).or_default().push(effect);
                     doubtful.extend(synchronises(target, part, visit).then_some(target));
                     own.extend(Some(target).filter(|it| !own.contains(it)));
@@ -127,16 +129,18 @@ impl<'a> Adviser<'a> {
             } else if cautious < self.least_gain {
                 best_small = best_small.max(expected);
             } else {
-                sound.push((*target, Suggestion { cure, gain: expected, sites }));
+                sound.push((cautious - 1.0, *target, Suggestion { cure, gain: expected, sites }));
             }
         }
-        let enough = NEARLY * sound.iter().map(|(_, it)| it.gain - 1.0).fold(0.0, f64::max);
+        let enough = NEARLY * sound.iter().map(|&(won, ..)| won).fold(0.0, f64::max);
         // Padding takes no promise, and helps every other use of the line too.
-        let will_do = |(_, it): &(_, Suggestion)| it.cure == Cure::Pad || it.gain - 1.0 >= enough;
-        sound.into_iter().find(will_do).ok_or_else(|| match best_doubtful {
-            LEAST_GAIN_OF_EACH.. => Reason::Synchronises(best_doubtful),
-            _ => self.reason(site, best_small),
-        })
+        let chosen = sound.into_iter().find(|(won, _, it)| it.cure == Cure::Pad || *won >= enough);
+        chosen.map(|(_, target, suggestion)| (target, suggestion)).ok_or_else(
+            || match best_doubtful {
+                LEAST_GAIN_OF_EACH.. => Reason::Synchronises(best_doubtful),
+                _ => self.reason(site, best_small),
+            },
+        )
     }
 
     fn cure(&self, target: Target, sites: &BTreeSet<usize>) -> Cure {
@@ -165,7 +169,13 @@ impl<'a> Adviser<'a> {
     fn reason(&self, site: usize, best_gain: f64) -> Reason {
         let own = &self.profile.sites[site];
         let free = own.visits.iter().flat_map(|visit| {
-            visit.parts.iter().map(|part| Effect { site, run: visit.run, part, remaining: 0.0 })
+            visit.parts.iter().map(|part| Effect {
+                site,
+                run: visit.run,
+                part,
+                remaining: 0.0,
+                overlap: 0.0,
+            })
         });
         let at_most = self.baseline.gain(&free.collect::<Vec<_>>()).expected;
         if own.is_gathered() {

@@ -13,6 +13,10 @@ const MIB: f64 = KIB * KIB;
 /// What counting adds to each update, outside the time that is sampled as the atomic's.
 pub const PROBE: f64 = 0.5 * NANOSECOND;
 
+/// An atomic that is gathered saves this much more than its own time, since the code on either side
+/// of it can then overlap.
+pub const OVERLAP: f64 = 0.07;
+
 const IN_REGISTER: f64 = 0.3 * NANOSECOND;
 const IN_BLOCK: f64 = 3.0 * NANOSECOND;
 const IN_MEMORY: f64 = 20.0 * NANOSECOND;

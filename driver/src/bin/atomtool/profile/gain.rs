@@ -15,12 +15,14 @@ pub struct Effect<'a> {
     pub part: &'a Part,
     /// The CPU time that it would still take.
     pub remaining: f64,
+    /// What the code around it may save, as a part of its own saving.
+    pub overlap: f64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Gain {
     pub expected: f64,
-    /// If sampling has overstated the probes' time by one standard error.
+    /// If sampling has overstated the probes' time by one standard error, and nothing else is saved.
     pub cautious: f64,
 }
 
@@ -49,15 +51,17 @@ impl<'a> Baseline<'a> {
         let certain = sum(&|it| it.part.certain_seconds);
         let at_least = (seconds - sum(&|it| it.part.variance).sqrt()).max(certain);
         let caution = if seconds > 0.0 { at_least / seconds } else { 0.0 };
-        Gain { expected: self.speed_up(effects, 1.0), cautious: self.speed_up(effects, caution) }
+        let expected = self.speed_up(effects, |effect| 1.0 + effect.overlap);
+        Gain { expected, cautious: self.speed_up(effects, |_| caution) }
     }
 
-    fn speed_up(&self, effects: &[Effect], scale: f64) -> f64 {
+    fn speed_up(&self, effects: &[Effect], scale: impl Fn(&Effect) -> f64) -> f64 {
         let mut of_runs = BTreeMap::<_, Vec<_>>::new();
         effects.iter().for_each(|effect| of_runs.entry(effect.run).or_default().push(effect));
         let saved_in = |(index, own): (usize, Vec<&Effect>)| {
             let run = &self.runs[index];
-            let saved = own.iter().map(|it| (it.part, scale * (it.part.seconds - it.remaining)));
+            let saved =
+                own.iter().map(|it| (it.part, scale(it) * (it.part.seconds - it.remaining)));
             let left = elapsed(run, own.iter().map(|it| (it.part, it.remaining)));
             elapsed(run, saved).min(self.walls[index] - left)
         };
