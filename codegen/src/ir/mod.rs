@@ -4,6 +4,7 @@
 pub mod backoff_mark;
 pub mod clobber;
 pub mod convert;
+pub mod cycle;
 pub mod early_exit;
 pub mod events;
 pub mod exchange;
@@ -24,6 +25,7 @@ pub mod pointer;
 pub mod probe;
 pub mod processor;
 pub mod reader;
+pub mod retry;
 pub mod routine;
 pub mod runtime;
 pub mod source;

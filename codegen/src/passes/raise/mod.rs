@@ -17,7 +17,6 @@ mod operation;
 mod padding;
 mod plan;
 mod relation;
-mod retry;
 mod rewrite;
 mod rotation;
 mod search;

@@ -18,10 +18,11 @@ use super::slots::Escapes;
 use super::speculation::Speculation;
 use super::term::Terms;
 use super::values::{copied, initial, is_carried, is_ordered, read_in_disguise, source};
-use super::{retry, walk};
+use super::walk;
 use crate::ir::convert::ty_of;
+use crate::ir::cycle::Cycle;
 use crate::ir::early_exit::EarlyExit;
-use crate::ir::processor;
+use crate::ir::{processor, retry, written};
 use crate::llvm::{self, Access, InstructionExt, Loop, Ordering, Value};
 
 const MAX_LOOP_SIZE: usize = 2000;
@@ -53,7 +54,9 @@ pub fn plan<'ctx>(
     }
     let first = accesses[0];
     let mut terms = Terms::new(body, first.pointer(), escapes);
-    if !accesses.iter().any(|&cas| retry::is_update(body, cas, |a, b| terms.same(a, b))) {
+    let (cycle, mut all) =
+        (Cycle::of(body), exchanges.iter().copied().filter_map(written::Exchange::of));
+    if !all.any(|exchange| retry::rereads(&exchange, &cycle)) {
         return Err(NotRaised::NotAnUpdate);
     }
     if accesses.iter().any(|access| access.is_volatile()) {

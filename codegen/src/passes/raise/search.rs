@@ -1,5 +1,6 @@
 //! Finds the loops that retry some exchanges, and judges each.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::mem;
 
@@ -10,14 +11,18 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::expose::{Exposed, Exposer, may_inline};
 use super::plan::{self, RaisableLoop};
-use super::retry;
 use super::slots::Escapes;
+use crate::ir::cycle::Cycle;
 use crate::ir::metadata::Tag;
+use crate::ir::retry;
 use crate::ir::source::is_exchange;
 use crate::llvm::{self, InstructionExt, Loop, LoopInfo, Opcode, Shape, Value};
 
 /// How many calls out from its own function a loop is tried.
 const MAX_OPEN_CALLS: usize = 6;
+
+/// Each exchange takes a pass over its loop. One with more than these is taken to retry some.
+const MAX_JUDGED: usize = 64;
 
 /// While a search lasts, each exchange has its number in `!atomcc.source.loop`, where copying and
 /// inlining keep it.
@@ -80,7 +85,7 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
             let numbered = |exchange| Some((exchange, number(exchange)?));
             let (exchanges, numbers): (Vec<_>, Vec<_>) =
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
-            if retry::is_retried(body, &exchanges) {
+            if is_retry_loop(body, &exchanges) {
                 let options = self.common_options(&numbers);
                 let plan = plan::plan(self.module, body, &exchanges, options, &mut escapes);
                 self.is_open |=
@@ -112,6 +117,11 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
 
 fn number(instruction: InstructionValue) -> Option<usize> {
     is_exchange(instruction).then(|| instruction.attached_integer(Tag::SourceLoop.name()))?
+}
+
+fn is_retry_loop<'ctx>(body: &Loop<'ctx>, exchanges: &[InstructionValue<'ctx>]) -> bool {
+    let cycle = LazyCell::new(|| Cycle::of(body));
+    exchanges.len() > MAX_JUDGED || exchanges.iter().any(|&one| retry::is_retried(one, &cycle))
 }
 
 fn may_rest_on_caller<'ctx>(

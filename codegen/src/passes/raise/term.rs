@@ -128,12 +128,6 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         Some(self.of(pointer, &mut Bindings::new())) == self.cell
     }
 
-    /// Whether two values are equal on every way through the loop.
-    pub fn same(&mut self, one: Value<'ctx>, other: Value<'ctx>) -> bool {
-        let bindings = &mut Bindings::new();
-        self.of(one, bindings) == self.of(other, bindings)
-    }
-
     fn compute(&mut self, value: Value<'ctx>, bindings: &mut Bindings<'ctx>) -> Option<Term> {
         if let Some(bits) = value.float_bits() {
             return Some(self.opaque(bits));

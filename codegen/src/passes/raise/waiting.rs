@@ -11,13 +11,13 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use super::expose::Exposer;
-use super::retry;
 use super::slots::Escapes;
 use super::term::{Bindings, Terms};
 use crate::emit::backoff::wait;
-use crate::ir::backoff_mark;
+use crate::ir::cycle::Cycle;
 use crate::ir::events::Listener;
 use crate::ir::reader::{Machine, Reader};
+use crate::ir::{backoff_mark, retry};
 use crate::llvm::{
     self, Access, Builder, InstructionExt, IntPredicate, Loop, LoopInfo, MemOperand, Odds, Value,
     Variable,
@@ -41,7 +41,8 @@ pub fn back_off<'ctx>(
         let mut waits = vec![];
         for body in loops.loops() {
             let mut own = loops.directly_in(body);
-            own.retain(|&instruction| asks(instruction) && retry::is_retried(body, &[instruction]));
+            let cycle = Cycle::of(body);
+            own.retain(|&instruction| asks(instruction) && retry::is_retried(instruction, &cycle));
             for exchange in own {
                 let planned = plan(body, exchange, &mut reader, &mut escapes);
                 events.decided(exchange, Event::Backoff(planned.map(|_| ())));

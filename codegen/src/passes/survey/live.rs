@@ -4,7 +4,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::cycle::successors;
+use crate::ir::cycle::successors;
 use crate::ir::space_test;
 use crate::llvm;
 

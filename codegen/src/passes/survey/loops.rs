@@ -9,9 +9,9 @@ use std::ffi::CStr;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::cycle::Cycle;
-use super::retry::{self, Retry};
+use crate::ir::cycle::Cycle;
 use crate::ir::events::{Code, Listener};
+use crate::ir::retry::{self, Retry};
 use crate::ir::written::Exchange;
 use crate::llvm::{self, Analyses, InstructionExt, LoopInfo};
 

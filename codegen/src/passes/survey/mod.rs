@@ -5,11 +5,9 @@
 //! It runs after the optimiser, so it meets only code that is compiled, and before the lowering
 //! pass, so every CAS loop that it meets is one that somebody wrote.
 
-mod cycle;
 mod describe;
 mod live;
 mod loops;
-mod retry;
 mod split_lock;
 
 use std::collections::HashSet;
@@ -23,11 +21,11 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use self::loops::FoundLoop;
-use self::retry::Retry;
 use crate::ir::events::{Code, Listener};
 use crate::ir::metadata::Tag;
 use crate::ir::nvvm;
 use crate::ir::reader::{Machine, Reader};
+use crate::ir::retry::Retry;
 use crate::ir::written::{AtomicCall, Exchange};
 use crate::llvm::{self, Access, Call, InstructionExt};
 

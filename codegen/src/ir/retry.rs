@@ -8,8 +8,8 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
 use super::cycle::{Cycle, is_same, successors};
-use crate::ir::pointer::roots;
-use crate::ir::written::Exchange;
+use super::pointer::roots;
+use super::written::Exchange;
 use crate::llvm::{self, Access, Call, MemIntrinsic, Opcode, Value};
 
 const MAX_CONDITION_DEPTH: u32 = 4;
@@ -80,6 +80,12 @@ pub fn judge<'ctx>(exchange: &Exchange<'ctx>, cycle: &Cycle<'ctx>, is_nested: bo
     }
 }
 
+/// Whether the cycle is certain to try the exchange again.
+pub fn is_retried<'ctx>(exchange: InstructionValue<'ctx>, cycle: &Cycle<'ctx>) -> bool {
+    let retry = Exchange::of(exchange).map(|exchange| judge(&exchange, cycle, false));
+    matches!(retry, Some(Retry::Updates | Retry::Waits))
+}
+
 fn only_some_can_leave<'ctx>(cycle: &Cycle<'ctx>, ways: &[BasicBlock<'ctx>]) -> bool {
     let can_leave = |to: &BasicBlock<'ctx>| {
         !cycle.entries.contains(to)
@@ -141,7 +147,7 @@ fn holds_on_failure<'ctx>(
 }
 
 /// Whether what the exchange expects comes from the cell: from its own result, or from a load.
-fn rereads<'ctx>(exchange: &Exchange<'ctx>, cycle: &Cycle<'ctx>) -> bool {
+pub fn rereads<'ctx>(exchange: &Exchange<'ctx>, cycle: &Cycle<'ctx>) -> bool {
     let dependents = Dependents::of(exchange, cycle, Reach::Trips);
     let is_cell = |value| exchange.address.is_some_and(|address| is_same(address, value));
     let stores: Vec<_> = cycle.instructions().filter_map(Access::store).collect();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
-use crate::llvm::{self, LoopInfo, Opcode, Value};
+use crate::llvm::{self, Loop, LoopInfo, Opcode, Value};
 
 /// How deep two addresses are compared.
 const MAX_DEPTH: u32 = 8;
@@ -38,7 +38,11 @@ impl<'ctx> Cycle<'ctx> {
                 return Some(Self::new(blocks.filter(|block| members.contains(block)).collect()));
             }
         }
-        Some(Self::new(natural?.blocks().to_vec()))
+        natural.map(Self::of)
+    }
+
+    pub fn of(body: &Loop<'ctx>) -> Self {
+        Self::new(body.blocks().to_vec())
     }
 
     fn new(blocks: Vec<BasicBlock<'ctx>>) -> Self {
