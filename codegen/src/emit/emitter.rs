@@ -98,13 +98,12 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
     /// Gives a new access the original's metadata, and returns its result.
     pub fn inherit(&self, update: Rmw<'ctx>, access: InstructionValue<'ctx>) -> Value<'ctx> {
         self.metadata.copy(update.original, access, update.wider);
-        // A restriction may have asked for this loop, so no later compile may raise it under a flag.
-        let context = self.builder.context();
-        let has = |tag: Tag| update.original.attachment(context.get_kind_id(tag.name())).is_some();
-        if is_exchange(access)
-            && [Tag::Annotated, Tag::Lowering, Tag::KeepDenormals].into_iter().any(has)
-        {
-            Tag::Annotated.switch(access, true);
+        if is_exchange(access) {
+            // A restriction may have asked for this loop, so no later compile may raise it.
+            Tag::Lowered.switch(access, true);
+            // Nor does a later flag's `lowering` overrule the atomic's own.
+            let lowering = self.builder.context().get_kind_id(Tag::Lowering.name());
+            Tag::Annotated.switch(access, update.original.attachment(lowering).is_some());
         }
         access.into()
     }

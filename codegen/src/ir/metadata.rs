@@ -34,6 +34,8 @@ pub enum Tag {
     Compared,
     /// On the exchange of a CAS loop in the source: why that stays a loop.
     SourceLoop,
+    /// On the exchange of a CAS loop that atomcc built. It implies no option.
+    Lowered,
     /// See [`super::early_exit`].
     EarlyExit,
     /// The update was inline PTX that tests for global memory, which has a faster instruction.
@@ -48,7 +50,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 24] = [
         Self::Annotated,
         Self::Location,
         Self::NoRemoteMemory,
@@ -65,6 +67,7 @@ impl Tag {
         Self::Narrowed,
         Self::Compared,
         Self::SourceLoop,
+        Self::Lowered,
         Self::EarlyExit,
         Self::GlobalFirst,
         Self::Elementwise,
@@ -95,6 +98,7 @@ impl Tag {
             Self::Narrowed => "atomcc.narrowed",
             Self::Compared => "atomcc.compared",
             Self::SourceLoop => "atomcc.source.loop",
+            Self::Lowered => "atomcc.lowered",
             Self::EarlyExit => "atomcc.early.exit",
             Self::GlobalFirst => "atomcc.global.first",
             Self::Elementwise => "atomcc.elementwise",
@@ -181,7 +185,8 @@ impl Tags {
 
     /// Whether the atomic was under a pragma or `-fatomic=`, or has an option of ours anyway.
     pub fn is_annotated(&self, atomic: InstructionValue) -> bool {
-        self.on(atomic).any(|(tag, _)| tag.is_ours() && tag != Tag::Location)
+        self.on(atomic)
+            .any(|(tag, _)| tag.is_ours() && !matches!(tag, Tag::Location | Tag::Lowered))
     }
 
     /// The options on an atomic. A permission that is absent reads as `None`.

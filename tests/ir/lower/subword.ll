@@ -17,7 +17,7 @@ target triple = "riscv64-unknown-linux-gnu"
 ; CHECK:         [[SEEN:%.+]] = phi i32
 ; CHECK:         [[KEPT:%.+]] = and i32 [[SEEN]], [[OTHERS]]
 ; CHECK:         [[NEW:%.+]] = or i32 [[KEPT]],
-; CHECK:         cmpxchg ptr [[WORD]], i32 [[SEEN]], i32 [[NEW]] monotonic monotonic, align 4{{$}}
+; CHECK:         cmpxchg ptr [[WORD]], i32 [[SEEN]], i32 [[NEW]] monotonic monotonic, align 4, !atomcc.lowered !{{[0-9]+$}}
 define void @last_byte(i8 %v) {
   %p = getelementptr i8, ptr @buffer, i64 4
   atomicrmw uinc_wrap ptr %p, i8 %v monotonic, !noalias !0

@@ -54,8 +54,10 @@ pub fn mark_exchanges<'ctx>(
     is_wanted: impl Fn(InstructionValue<'ctx>) -> bool,
 ) -> Vec<MarkedExchange<'ctx>> {
     let tags = Tags::of(module.get_context());
-    let is_new =
-        |&at: &InstructionValue<'ctx>| is_exchange(at) && is_wanted(at) && !tags.is_annotated(at);
+    let is_lowered = |at| tags.on(at).any(|(tag, _)| tag == Tag::Lowered);
+    let is_new = |&at: &InstructionValue<'ctx>| {
+        is_exchange(at) && is_wanted(at) && !tags.is_annotated(at) && !is_lowered(at)
+    };
     let syntax = AtomicSyntax::Builtin(None);
     let site = MarkedSite { syntax, options: Some(options), location: None, origins: None };
     let mark = |instruction| {

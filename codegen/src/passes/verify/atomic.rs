@@ -101,8 +101,8 @@ fn misplacement(tag: Tag, node: Metadata, instruction: InstructionValue) -> Opti
     let is_other_atomic =
         instruction.sync_scope().is_some() || AtomicCall::of(instruction).is_some();
     match (tag, access.map(Access::kind)) {
-        (Tag::SourceLoop, None | Some(AccessKind::CompareExchange)) => None,
-        (Tag::SourceLoop, _) => Some("is only valid on cmpxchg"),
+        (Tag::SourceLoop | Tag::Lowered, None | Some(AccessKind::CompareExchange)) => None,
+        (Tag::SourceLoop | Tag::Lowered, _) => Some("is only valid on cmpxchg"),
         (Tag::Location, _) | (_, Some(AccessKind::Update)) => None,
         (Tag::Annotated | Tag::Narrowed, _) if is_other_atomic => None,
         (Tag::Lowering, _) if is_other_atomic && parse_lowering(node) == Some(Lowering::Native) => {
