@@ -13,7 +13,7 @@ target triple = "x86_64-unknown-linux-gnu"
 ; CHECK-NEXT:    [[OLD:%.+]] = bitcast i32 [[SEEN]] to float
 ; CHECK-NEXT:    [[SUM:%.+]] = fadd float [[OLD]], %v, !dbg [[AT]]
 ; CHECK-NEXT:    [[NEW:%.+]] = bitcast float [[SUM]] to i32
-; CHECK-NEXT:    [[PAIR:%.+]] = cmpxchg volatile ptr %p, i32 [[SEEN]], i32 [[NEW]] syncscope("singlethread") acq_rel monotonic, align 8, !dbg [[AT]], !tbaa {{![0-9]+}}, !mmra {{![0-9]+$}}
+; CHECK-NEXT:    [[PAIR:%.+]] = cmpxchg volatile ptr %p, i32 [[SEEN]], i32 [[NEW]] syncscope("singlethread") acq_rel monotonic, align 8, !dbg [[AT]], !tbaa {{![0-9]+}}, !mmra {{![0-9]+}}, !atomcc.lowered {{![0-9]+$}}
 ; CHECK-NEXT:    [[FOUND]] = extractvalue { i32, i1 } [[PAIR]], 0
 ; CHECK-NEXT:    [[DONE:%.+]] = extractvalue { i32, i1 } [[PAIR]], 1
 ; CHECK-NEXT:    br i1 [[DONE]], label %atomic.done, label %atomic.loop
