@@ -5,9 +5,11 @@
 //! so an atomic may run in a signal handler or an allocator, and a `fork` may come at any time.
 
 mod destination;
+mod event;
 mod list;
 mod process;
 mod queue;
+mod sampler;
 mod signal;
 mod tally;
 mod thread;

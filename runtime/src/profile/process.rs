@@ -95,8 +95,10 @@ impl Process {
     pub fn tick(&self, signal: Int, info: &SignalInfo, context: usize) {
         let is_sender =
             |thread: &&Thread| info.timer_value() == Some(ptr::from_ref(*thread).addr());
-        match self.threads.iter().find(is_sender) {
+        let own = || self.setup().key.and_then(own_thread);
+        match if info.is_from_event() { own() } else { self.threads.iter().find(is_sender) } {
             Some(thread) => keeping_errno(|| thread.tick()),
+            None if info.is_from_event() => {}
             None => signal::forward(self.earlier_handler.load(Relaxed), signal, info, context),
         }
     }
@@ -111,12 +113,12 @@ impl Process {
         let is_lent = !was_reset && installed != own;
         if self.has_lent_signal.swap(is_lent, Relaxed) != is_lent || was_reset {
             for thread in self.threads.iter() {
-                thread.sample(false);
-                thread.sample(!is_lent);
+                thread.sampler.turn(false);
+                thread.sampler.turn(!is_lent);
             }
         }
         if let Some(thread) = self.setup().key.and_then(own_thread) {
-            thread.sample(!is_lent && signal::admit());
+            thread.sampler.turn(!is_lent && signal::admit());
         }
     }
 

@@ -14,6 +14,7 @@ const SA_ONSTACK_RESTART: i32 = 0x1800_0000;
 const SIG_IGN: usize = 1;
 const SIG_UNBLOCK: Int = 1;
 const SI_TIMER: i32 = -2;
+const POLL_IN: i32 = 1;
 
 type Set = [u64; 16];
 
@@ -80,6 +81,11 @@ pub fn forward(handler: usize, signal: Int, info: &SignalInfo, context: usize) {
 }
 
 impl SignalInfo {
+    /// A socket's own `SIGURG` has another code.
+    pub fn is_from_event(&self) -> bool {
+        self.code == POLL_IN
+    }
+
     /// The value of the timer that sent the signal, if a timer did.
     pub fn timer_value(&self) -> Option<usize> {
         (self.code == SI_TIMER).then_some(self.value)

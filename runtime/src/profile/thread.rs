@@ -3,12 +3,13 @@
 
 use core::ptr;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
 use super::list::List;
 use super::queue;
+use super::sampler::Sampler;
 use super::tally::{Counter, Owner, add};
-use super::timer::{Clock, Timer};
+use super::timer::Clock;
 use super::unit::Unit;
 use crate::system::{self, Zeroed};
 
@@ -24,15 +25,12 @@ pub struct Thread {
     state: AtomicU32,
     owner: Owner,
     clock: AtomicUsize,
-    /// One more than the [`Timer`], or 0.
-    timer: AtomicUsize,
-    /// Its timer is set, or its signal is on the way.
-    is_sampled: AtomicBool,
+    pub sampler: Sampler,
     /// Its CPU time at its first atomic.
     first_atomic_at: AtomicU64,
     /// The [`Times`] of the threads that have ended.
     ended: [AtomicU64; 3],
-    pub ticks: AtomicU64,
+    ticks: AtomicU64,
     pub units: List<UnitCounters>,
 }
 
@@ -44,6 +42,8 @@ pub struct Times {
     pub sampled: u64,
     /// For a processor.
     pub waited: u64,
+    /// The number of ticks in `sampled`.
+    pub ticks: u64,
 }
 
 pub struct UnitCounters {
@@ -64,31 +64,21 @@ impl Thread {
         is_gone && self.state.compare_exchange(state, RUNNING, AcqRel, Relaxed).is_ok()
     }
 
-    /// Makes it the calling thread's. Its timer is not set yet.
+    /// Makes it the calling thread's. Its sampler is off.
     pub fn begin(&self, number: u64) {
         let clock = Clock::of_this_thread();
         self.owner.number.store(number, Relaxed);
         self.clock.store(clock.0 as usize, Relaxed);
-        self.first_atomic_at.store(clock.read().unwrap_or(0), Relaxed);
+        let now = clock.read().unwrap_or(0);
+        self.first_atomic_at.store(now, Relaxed);
+        self.sampler.begin(ptr::from_ref(self).addr(), now);
         self.state.store(RUNNING, Release);
-        self.is_sampled.store(false, Relaxed);
-        let timer = Timer::new(ptr::from_ref(self).addr());
-        self.timer.store(timer.map_or(0, |timer| timer.0.wrapping_add(1)), Relaxed);
-    }
-
-    /// Sets or clears its timer.
-    pub fn sample(&self, is_wanted: bool) {
-        if self.is_sampled.swap(is_wanted, Relaxed) != is_wanted {
-            self.timer().inspect(|timer| timer.set(is_wanted));
-        }
     }
 
     pub fn end(&self) {
-        if let Some(timer) = self.timer() {
-            self.timer.store(0, Relaxed);
-            timer.delete();
-        }
-        let Times { whole, sampled, waited } = self.times();
+        let Times { whole, sampled, waited, ticks } = self.times();
+        self.sampler.end();
+        self.ticks.store(ticks, Relaxed);
         self.ended[0].store(whole, Relaxed);
         self.ended[1].store(sampled, Relaxed);
         self.ended[2].store(waited, Relaxed);
@@ -98,15 +88,14 @@ impl Thread {
     /// In the child of a `fork`, which has neither the parent's threads nor its timers.
     pub fn forget(&self) {
         self.owner.used().for_each(Counter::clear);
-        self.timer.store(0, Relaxed);
+        self.sampler.forget();
         self.ended.iter().chain([&self.ticks]).for_each(|field| field.store(0, Relaxed));
         self.state.store(GONE, Relaxed);
     }
 
     pub fn tick(&self) {
-        add(&self.ticks, 1);
         self.owner.used().for_each(Counter::tick);
-        self.timer().inspect(|timer| timer.set(self.is_sampled.load(Relaxed)));
+        add(&self.ticks, self.sampler.tick(self.clock().read().unwrap_or(0)));
     }
 
     pub fn times(&self) -> Times {
@@ -115,7 +104,14 @@ impl Thread {
         let now = self.clock().read().filter(|_| is_running).unwrap_or(0);
         let since = now.saturating_sub(self.first_atomic_at.load(Relaxed));
         let queued = if now < BRIEF { 0 } else { queue::waited(self.clock()).unwrap_or(0) };
-        Times { whole: whole + now, sampled: sampled + since, waited: waited + queued }
+        // A thread whose signal is blocked is known by its lack of ticks.
+        let unseen = if self.sampler.has_event() { self.sampler.unseen_periods(now) } else { 0 };
+        Times {
+            whole: whole + now,
+            sampled: sampled + since,
+            waited: waited + queued,
+            ticks: self.ticks.load(Relaxed) + unseen,
+        }
     }
 
     pub fn counters_for(&'static self, unit: &Unit) -> Option<&'static [Counter]> {
@@ -126,10 +122,6 @@ impl Thread {
         counters.iter().for_each(|counter| self.owner.adopt(counter));
         let new = UnitCounters { digest: unit.digest, counters: Some(counters) };
         self.units.add(|zeros| *zeros = new)?.counters
-    }
-
-    fn timer(&self) -> Option<Timer> {
-        Some(self.timer.load(Relaxed)).filter(|&own| own != 0).map(|own| Timer(own.wrapping_sub(1)))
     }
 
     fn clock(&self) -> Clock {

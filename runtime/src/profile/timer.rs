@@ -5,8 +5,8 @@
 use super::signal::SIGNAL;
 use crate::system::libc::{self, Int};
 
-/// Shorter than any kernel's tick.
-const DELAY_NANOSECONDS: u64 = 100_000;
+/// In nanoseconds.
+const SHORTEST_TICK: u64 = 1_000_000;
 
 const SIGEV_THREAD_ID: i32 = 4;
 
@@ -34,6 +34,7 @@ struct Time {
 unsafe extern "C" {
     fn pthread_getcpuclockid(thread: usize, clock: &mut i32) -> i32;
     safe fn clock_gettime(clock: Int, time: &mut Time) -> i32;
+    safe fn clock_getres(clock: Int, time: &mut Time) -> i32;
     safe fn timer_create(clock: Int, event: &SignalEvent, timer: &mut usize) -> i32;
     fn timer_settime(timer: usize, flags: Int, times: &[Time; 2], old: usize) -> i32;
     fn timer_delete(timer: usize) -> i32;
@@ -43,6 +44,7 @@ impl Clock {
     pub const CALENDAR: Self = Self(0);
     pub const WALL: Self = Self(1);
     pub const PROCESS: Self = Self(2);
+    const COARSE: Self = Self(6);
 
     /// This thread's CPU time, as any thread may ask for it.
     pub fn of_this_thread() -> Self {
@@ -55,6 +57,15 @@ impl Clock {
     /// The kernel makes a clock's number of its thread's. Before glibc 2.30 there is no `gettid`.
     pub fn thread(self) -> i32 {
         !(self.0 >> 3) as i32
+    }
+
+    /// The nanoseconds between two ticks of the scheduler.
+    pub fn tick_length() -> u64 {
+        let mut time = Time::default();
+        clock_getres(Self::COARSE.0, &mut time);
+        Some(time.nanoseconds)
+            .filter(|&length| length >= SHORTEST_TICK)
+            .unwrap_or(10 * SHORTEST_TICK)
     }
 
     /// In nanoseconds. `None` for a thread that is gone.
@@ -75,9 +86,9 @@ impl Timer {
         (timer_create(clock.0, &event, &mut timer) == 0).then_some(Self(timer))
     }
 
-    /// It goes off only once, so that code which takes the signal unseen gets no more than one.
+    /// It goes off once.
     pub fn set(&self, is_on: bool) {
-        let delay = Time { seconds: 0, nanoseconds: if is_on { DELAY_NANOSECONDS } else { 0 } };
+        let delay = Time { seconds: 0, nanoseconds: if is_on { SHORTEST_TICK / 10 } else { 0 } };
         // SAFETY: no old value is asked for.
         unsafe { timer_settime(self.0, 0, &[Time::default(), delay], 0) };
     }

@@ -36,14 +36,15 @@ fn print(process: &Process, to: &mut Output) -> fmt::Result {
     let threads = process.threads.iter();
     write!(to, r#"{{"format":"atomcc-profile","version":{VERSION},"threads":"#)?;
     list(to, threads.clone(), |to, thread| {
-        let (Times { whole, sampled, waited }, ticks) =
-            (thread.times(), thread.ticks.load(Relaxed));
+        let Times { whole, sampled, waited, ticks } = thread.times();
         write!(to, r#"{{"cpu_ns":{whole},"waited_ns":{waited},"#)?;
         write!(to, r#""sampled_ns":{sampled},"ticks":{ticks}}}"#)
     })?;
     let [started, wall, cpu] = process.times();
     write!(to, r#","started_ns":{started},"wall_ns":{wall},"cpu_ns":{cpu},"#)?;
     write!(to, r#""processors":{},"atomic_ps":{},"#, process.processors(), time_an_atomic())?;
+    let at_ticks = threads.clone().any(|thread| thread.sampler.was_refused());
+    write!(to, r#""sampled_at_ticks":{at_ticks},"#)?;
     let (has_signal, is_whole) = (process.has_signal(), !process.lacked_memory.load(Relaxed));
     write!(to, r#""kept_signal":{has_signal},"counted_all":{is_whole},"objects":["#)?;
     let mut objects = (&mut *to, "");

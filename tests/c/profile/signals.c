@@ -9,13 +9,21 @@
 // RUN: %{run} handles-urgent && grep '"kept_signal":false' %t.profile
 // RUN: %{run} waits-for-urgent
 
+// In a sandbox, the runtime does not ask for the kernel's `perf` clock.
+// RUN: %{run} sleeps sandboxed && %{sampled} && grep -c '"sampled_at_ticks":true' %t.profile
+// RUN: %{run} resets-all sandboxed && %{sampled}
+
 #include <assert.h>
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,9 +39,9 @@ static long milliseconds(void) {
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-// For at least 25 ticks of the slowest kernel's clock.
+// For 15 ticks of the slowest kernel's clock.
 static void *work(void *sleeps) {
-  for (long end = milliseconds() + 250; milliseconds() < end;) {
+  for (long end = milliseconds() + 150; milliseconds() < end;) {
     errno = EDOM;
     for (int i = 0; i < 20000; i++)
       update();
@@ -51,9 +59,25 @@ static int pending_signal(void) {
   return sigtimedwait(&all, 0, &(struct timespec){0});
 }
 
+static void forbid_perf(void) {
+  struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+                                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+                                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  assert(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}));
+}
+
 int main(int argc, char **argv) {
   sigset_t set;
-  update();
+  if (argc > 2)
+    forbid_perf();
+  int next_file = dup(1);
+  close(next_file);
+  // The sampler is then in its last form when the program does as it likes.
+  for (long end = milliseconds() + 30; milliseconds() < end;)
+    update();
+  assert(dup(1) == next_file);
   if (!strcmp(argv[1], "sleeps")) {
     work(&set);
   } else if (!strcmp(argv[1], "profiles-itself")) {
