@@ -32,6 +32,9 @@ pub struct Process {
     pub atomic_ps: u64,
     /// The program left the timers' signal alone.
     pub kept_signal: bool,
+    /// The system refused its `perf` clock, so all threads were sampled at the same moments.
+    #[serde(default)]
+    pub sampled_at_ticks: bool,
     /// The runtime never lacked memory.
     pub counted_all: bool,
     pub threads: Vec<Slot>,

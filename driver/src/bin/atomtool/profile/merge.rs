@@ -86,6 +86,7 @@ fn run_of(file: String, process: &Process) -> Run {
         sampled: total(|slot| slot.sampled_ns),
         ticks: process.threads.iter().map(|slot| slot.ticks as f64).sum(),
         kept_signal: process.kept_signal,
+        sampled_at_ticks: process.sampled_at_ticks,
         counted_all: process.counted_all,
         names: BTreeMap::new(),
     }

@@ -185,6 +185,11 @@ fn notices(profile: &Profile) -> Vec<String> {
     if let Some(Run { file, .. }) = runs.iter().find(|run| !run.counted_all) {
         notices.push(format!("{file}: memory ran out, so some atomics were not counted"));
     }
+    if runs.iter().any(|run| run.sampled_at_ticks && run.threads > 1) {
+        notices.push(
+            "perf_event_open was not allowed, so the shares of contended sites may be low".into(),
+        );
+    }
     let ticks: f64 = runs.iter().map(|run| run.ticks).sum();
     if let Some(Run { file, .. }) = runs.iter().find(|run| !run.kept_signal) {
         notices.push(format!("{file}: the program took SIGURG, so shares and gains are guesses"));

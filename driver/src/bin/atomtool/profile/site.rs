@@ -33,6 +33,7 @@ pub struct Run {
     pub sampled: f64,
     pub ticks: f64,
     pub kept_signal: bool,
+    pub sampled_at_ticks: bool,
     pub counted_all: bool,
     /// The variable and the offset of some addresses in its sites' verdicts.
     pub names: BTreeMap<u64, (String, u64)>,
