@@ -8,6 +8,7 @@ use core::ffi::CStr;
 use super::signal::SIGNAL;
 use super::timer::Clock;
 use crate::system::libc::{self, Int};
+use crate::system::without_cancellation;
 
 const PR_GET_SECCOMP: Int = 21;
 const PERF_TYPE_SOFTWARE: u32 = 1;
@@ -41,6 +42,7 @@ struct Attributes {
 
 unsafe extern "C" {
     safe fn uname(names: &mut [[u8; 65]; 6]) -> i32;
+    fn close(file: Int) -> i32;
     fn prctl(option: Int, ...) -> i32;
     fn syscall(number: Int, ...) -> Int;
     fn fcntl(file: Int, command: Int, ...) -> i32;
@@ -62,15 +64,14 @@ impl Event {
         // SAFETY: each call has the arguments that its manual lists, and the file is ours.
         unsafe {
             // A filter may answer the request by ending the program.
-            let [open, close] = call_numbers().filter(|_| prctl(PR_GET_SECCOMP) == 0)?;
+            let open = number_of_open().filter(|_| prctl(PR_GET_SECCOMP) == 0)?;
             let file = syscall(open, &attributes, this_thread, any, none, PERF_FLAG_FD_CLOEXEC);
             let file = Some(file).filter(|&file| file >= 0)?;
             let signals = fcntl(file, F_SETSIG, SIGNAL) == 0
                 && fcntl(file, F_SETOWN_EX, &owner) == 0
                 && fcntl(file, F_SETFL, O_ASYNC) == 0;
             let page = signals.then(|| libc::mmap(0, 1, PROT_READ, MAP_SHARED, file, 0));
-            // The C library's would act on a request to cancel the thread.
-            syscall(close, file);
+            without_cancellation(|| close(file));
             page.filter(|&page| page != libc::MAP_FAILED).map(Self)
         }
     }
@@ -81,13 +82,13 @@ impl Event {
     }
 }
 
-/// Those of `perf_event_open` and `close`.
-fn call_numbers() -> Option<[Int; 2]> {
+/// The C library has no `perf_event_open`.
+fn number_of_open() -> Option<Int> {
     let mut names = [[0; 65]; 6];
     uname(&mut names);
     match CStr::from_bytes_until_nul(&names[4]).ok()?.to_bytes() {
-        b"x86_64" => Some([298, 3]),
-        b"aarch64" | b"riscv64" => Some([241, 57]),
+        b"x86_64" => Some(298),
+        b"aarch64" | b"riscv64" => Some(241),
         _ => None,
     }
 }

@@ -26,7 +26,7 @@ use self::tally::Counter;
 use self::thread::Thread;
 use self::unit::Unit;
 use crate::system::libc::{self, Int};
-use crate::system::{keeping_errno, say};
+use crate::system::{keeping_errno, say, without_cancellation};
 
 const SIGPIPE: Int = 13;
 const SIGXFSZ: Int = 25;
@@ -91,7 +91,8 @@ static AT_UNLOAD: extern "C" fn() = {
 
 unsafe extern "C" fn at_thread_exit(thread: *mut c_void) {
     // SAFETY: the key holds nothing else, and no `Thread` is ever freed.
-    unsafe { &*thread.cast::<Thread>() }.end();
+    let thread = unsafe { &*thread.cast::<Thread>() };
+    without_cancellation(|| thread.end());
 }
 
 extern "C" fn at_tick(signal: Int, info: &SignalInfo, context: usize) {
@@ -111,5 +112,5 @@ extern "C" fn at_exit(_: usize) {
         }
     };
     // A write that fails must not end the program.
-    signal::ignoring(SIGPIPE, || signal::ignoring(SIGXFSZ, save));
+    without_cancellation(|| signal::ignoring(SIGPIPE, || signal::ignoring(SIGXFSZ, save)));
 }

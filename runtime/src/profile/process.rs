@@ -82,9 +82,12 @@ impl Process {
 
     /// The calling thread's.
     pub fn counters(&self, unit: &Unit) -> Option<&'static [Counter]> {
-        let key = self.setup().key?;
-        let thread = own_thread(key).or_else(|| self.begin_thread(key));
-        let counters = unit.describe_in(&self.units).and_then(|()| thread?.counters_for(unit));
+        // To try again would cost every atomic a system call.
+        let counters =
+            self.setup().key.filter(|_| !self.lacked_memory.load(Relaxed)).and_then(|key| {
+                let thread = own_thread(key).or_else(|| self.begin_thread(key))?;
+                unit.describe_in(&self.units).and_then(|()| thread.counters_for(unit))
+            });
         if counters.is_none() {
             self.lacked_memory.store(true, Relaxed);
         }

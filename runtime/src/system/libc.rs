@@ -12,6 +12,7 @@ pub const MAP_PRIVATE_ANONYMOUS_NORESERVE: Int = 0x4022;
 pub const MADV_POPULATE_WRITE: Int = 23;
 pub const MAP_FAILED: usize = usize::MAX;
 pub const RTLD_LAZY_NOLOAD_NODELETE: Int = 0x1005;
+pub const PTHREAD_CANCEL_DISABLE: Int = 1;
 pub const PT_NOTE: u32 = 4;
 
 /// The start of `struct dl_phdr_info`.
@@ -55,6 +56,7 @@ unsafe extern "C" {
     pub fn munmap(at: usize, size: usize) -> i32;
 
     pub safe fn pthread_self() -> usize;
+    pub safe fn pthread_setcancelstate(state: Int, old: &mut i32) -> i32;
     pub fn pthread_key_create(key: &mut u32, destructor: Option<Destructor>) -> i32;
     pub fn pthread_getspecific(key: Int) -> *mut c_void;
     pub fn pthread_setspecific(key: Int, value: *mut c_void) -> i32;

@@ -11,4 +11,4 @@ pub use self::lock::{Guard, Lock};
 pub use self::memory::{Zeroed, map, map_slice, populate, unmap};
 pub use self::output::{Output, say};
 pub use self::shared::{Shared, Slot};
-pub use self::thread::{ThreadKey, keeping_errno};
+pub use self::thread::{ThreadKey, keeping_errno, without_cancellation};

@@ -37,3 +37,12 @@ pub fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
     unsafe { *libc::__errno_location() = before };
     result
 }
+
+/// Runs what may open, read or write a file, where a request to cancel the thread would take effect.
+pub fn without_cancellation<T>(work: impl FnOnce() -> T) -> T {
+    let mut before = 0;
+    libc::pthread_setcancelstate(libc::PTHREAD_CANCEL_DISABLE, &mut before);
+    let result = work();
+    libc::pthread_setcancelstate(before as Int, &mut before);
+    result
+}

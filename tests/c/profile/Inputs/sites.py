@@ -36,7 +36,7 @@ def main() -> None:
                     sharing = "true" if any(len(owners[cell]) > 1 for cell in cells) else "false"
                 unchanged = sum(is_unchanged for _, _, is_unchanged in taken) / len(taken)
                 print(f" cells={len(cells)} unchanged={unchanged:.0%} sharing={sharing}", end="")
-            print()
+            print(f" ticks={sum(tally['ticks'] for tally in own)}")
 
 
 def samples(tallies: list[dict[str, Any]]) -> list[list[int]]:
