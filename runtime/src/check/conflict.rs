@@ -47,7 +47,11 @@ impl Use {
         let words = (self.address & !(WORD - 1)..end).step_by(WORD);
         for word in words.filter(|&word| process.filter.may_hold(word, 1, self.harmless())) {
             let (start, end) = (word.max(self.address), end.min(word.saturating_add(WORD)));
-            for thread in process.threads().filter(has_claims) {
+            let mut threads = process.threads().filter(has_claims).peekable();
+            if threads.peek().is_none() {
+                process.filter.clear(word);
+            }
+            for thread in threads {
                 for (claim, pending) in thread.claims.within(start, end) {
                     let is_own = process.own_thread().is_some_and(|own| ptr::eq(own, thread));
                     self.judge(claim, pending, is_own);

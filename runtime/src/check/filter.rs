@@ -1,4 +1,4 @@
-//! Tells at a glance that no update was ever pending in a word, so that most accesses cost one load.
+//! Tells at a glance that no update is pending in a word, so that most accesses cost one load.
 //!
 //! It has a byte for each word, and words that lie 1 GiB apart share one. The byte is 0, the one kind
 //! of update that has been pending there, or [`MIXED`].
@@ -62,6 +62,12 @@ impl Filter {
             byte.store(MIXED, Relaxed);
             fence(SeqCst);
         }
+    }
+
+    /// For when nothing is pending anywhere: results are often read many times over. An update that
+    /// races with this loses its mark, and so may go unreported.
+    pub fn clear(&self, address: usize) {
+        self.byte(address).store(0, Relaxed);
     }
 
     fn byte(&self, address: usize) -> &AtomicU8 {

@@ -41,6 +41,13 @@ static void retry(double *cell) {
   while (!__atomic_compare_exchange(cell, &old, &new, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
+static void retry_with_volatiles(long *cell) {
+  volatile long old, new;
+  do
+    old = *cell, new = old + 1;
+  while (!__sync_bool_compare_and_swap(cell, old, new));
+}
+
 static void broken(long *a, long *b) {
   {
 #pragma clang atomic combine(on) // promise write
@@ -166,6 +173,7 @@ static void kept(long *a, long *b) {
         ADD(a, 1);
         __atomic_fetch_sub(b, 2, __ATOMIC_SEQ_CST);
         bump(b);
+        retry_with_volatiles(b);
         sink += ADD(b, 1); // The safeguard applies what is pending.
         ADD(&real, 1);
         retry(&real);

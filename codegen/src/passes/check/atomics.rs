@@ -47,8 +47,17 @@ pub fn writes(access: Access) -> bool {
 pub fn guesses<'ctx>(code: &[InstructionValue<'ctx>]) -> HashSet<InstructionValue<'ctx>> {
     let accesses = code.iter().copied().filter_map(Access::of);
     let exchanges = accesses.filter(|access| access.kind() == AccessKind::CompareExchange);
-    let sources = exchanges.flat_map(|exchange| exchange::sources([exchange.value()]));
-    sources.filter_map(Access::load).map(Access::instruction).collect()
+    let (mut pending, mut loads): (Vec<_>, _) = (exchanges.map(Access::value).collect(), HashSet::new());
+    while let Some(value) = pending.pop() {
+        for load in exchange::sources([value]).into_iter().filter_map(Access::load) {
+            // Such loops often keep their values in volatile variables.
+            if loads.insert(load.instruction()) && load.pointer().is_alloca() {
+                let users = load.pointer().users().filter_map(Value::as_instruction);
+                pending.extend(users.filter_map(Access::store).map(Access::value));
+            }
+        }
+    }
+    loads
 }
 
 /// The promise under which an update can be pending.
