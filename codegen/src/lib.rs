@@ -29,8 +29,8 @@ pub use self::ir::operator_mark::OperatorMark;
 pub use self::ir::probe;
 pub use self::ir::processor::UnknownName;
 pub use self::ir::source::{
-    AtomicSyntax, DataPath, FrontEnd, FunctionKind, HintedData, NameHints, Receiver, SiteKind,
-    SourceSite, offloaded_from,
+    AtomicSyntax, DataPath, FrontEnd, FunctionKind, HintedData, NameHints, Promised, Receiver,
+    SiteKind, SourceSite, offloaded_from,
 };
 pub use self::llvm::PassBuilder;
 pub use self::passes::attach::{MARK_FUNCTION, SiteUsage, Unreached, marked_functions};

@@ -166,7 +166,7 @@ enum class Receiver : uint8_t { None, Object, Closure };
 struct Definition {
   Text File;
   Loc Begin, BodyEnd;
-  bool IsInlineOrTemplate, InSystemHeader, TakesLocalType;
+  bool IsInlineOrTemplate, InSystemHeader, TakesLocalType, IsNoInline;
   Receiver This;
 };
 

@@ -148,6 +148,7 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
             false,
             false,
             false,
+            false,
             Receiver::None};
     return true;
   }
@@ -163,6 +164,7 @@ bool atomcc_clang_definition(CodeGenerator *CodeGen, Text Symbol,
           F->isInlined() || F->isTemplateInstantiation(),
           Sources.isInSystemHeader(End),
           takesLocalType(F),
+          F->hasAttr<NoInlineAttr>(),
           receiverOf(F)};
   return true;
 }

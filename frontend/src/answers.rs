@@ -3,8 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
-use atomcc_codegen::record::Setting;
-use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, Receiver, SourceSite};
+use atomcc_codegen::record::{Origin, Setting};
+use atomcc_codegen::{Compilation, FrontEnd, FunctionKind, Promised, Receiver, SourceSite};
 use atomcc_pragma::flags::Flags;
 use atomcc_pragma::hint::HintFormat;
 use atomcc_pragma::{AtomicOptions, LowerMode};
@@ -65,6 +65,10 @@ impl FrontEnd for Answers<'_> {
         })
     }
 
+    fn is_no_inline(&self, name: &str) -> bool {
+        self.generator.definition(name).is_some_and(|function| function.is_no_inline)
+    }
+
     fn receiver(&self, name: &str) -> Receiver {
         self.generator.definition(name).map_or(Receiver::None, |function| function.this)
     }
@@ -114,9 +118,13 @@ impl FrontEnd for Answers<'_> {
         Some(number)
     }
 
-    fn promised_at(&self, origins: u32, option: &str) -> Option<(String, u32)> {
+    fn promised_at(&self, origins: u32, option: &str) -> Option<Promised> {
         let recorded = self.recorded.borrow();
         let setting = recorded.get(&origins)?.iter().find(|setting| setting.name == option)?;
-        setting.file.clone().zip(setting.line)
+        Some(match setting.file.clone().zip(setting.line) {
+            Some((file, line)) => Promised::At(file, line),
+            None if setting.origin == Origin::CommandLine => Promised::ByFlag,
+            None => Promised::OnTheWay,
+        })
     }
 }

@@ -73,7 +73,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "operators",    stage: Source,     alone: &[],               run: repair_operators },
     Pass { name: "assembly",     stage: Source,     alone: &[],               run: repair_assembly },
     Pass { name: "read-ptx",     stage: Source,     alone: &[],               run: convert_ptx },
-    Pass { name: "wrappers",     stage: Source,     alone: &[],               run: note_wrappers },
+    Pass { name: "functions",    stage: Source,     alone: &[],               run: note_functions },
     Pass { name: "attach",       stage: Source,     alone: &[],               run: attach_options },
     Pass { name: "raise",        stage: Source,     alone: &[RAISE],          run: raise_loops },
     Pass { name: "annotate",     stage: Source,     alone: &[],               run: annotate_rest },
@@ -123,7 +123,7 @@ pub struct Run<'a, 'ctx> {
     pub usage: SiteUsage,
     exchanges: Vec<MarkedExchange<'ctx>>,
     /// For `check`, from before any is copied or inlined.
-    wrappers: check::Wrappers,
+    functions: check::Functions,
     /// The inline PTX that is out of the module while options are attached.
     converted: Vec<Converted<'ctx>>,
     /// The atomics that have probes, from before they are lowered until after.
@@ -159,7 +159,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
             merges_functions: false,
             usage: SiteUsage::default(),
             exchanges: Vec::new(),
-            wrappers: check::Wrappers::default(),
+            functions: check::Functions::default(),
             converted: Vec::new(),
             probed: Vec::new(),
         }
@@ -303,16 +303,15 @@ fn annotate_rest<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> 
     true
 }
 
-fn note_wrappers(run: &mut Run, _: &dyn Listener) -> bool {
+fn note_functions(run: &mut Run, _: &dyn Listener) -> bool {
     if let Some(front_end) = run.front_end.filter(|_| run.settings.checks) {
-        run.wrappers = check::Wrappers::of(run.module, front_end);
+        run.functions = check::Functions::of(run.module, front_end);
     }
     false
 }
 
 fn add_checks<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bool {
-    let (wrappers, options) = (std::mem::take(&mut run.wrappers), run.settings.command_line);
-    run.settings.checks && check::run(run.module, run.front_end, wrappers, options, events)
+    run.settings.checks && check::run(run.module, run.front_end, &run.functions, events)
 }
 
 fn trim_checks(run: &mut Run, _: &dyn Listener) -> bool {

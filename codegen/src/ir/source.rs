@@ -26,6 +26,8 @@ pub trait FrontEnd {
     fn is_in_block_of(&self, name: &str, site: u32) -> bool;
     /// Whether the function is inline or a template, and is in another file than the site.
     fn is_from_other_header(&self, name: &str, site: u32) -> bool;
+    /// Whether the source says `noinline`, which the IR says of every function at -O0.
+    fn is_no_inline(&self, name: &str) -> bool;
     /// What the function's `this` is.
     fn receiver(&self, name: &str) -> Receiver;
     /// The site that stands for the function's unmarked code, if a block with a restriction lies in
@@ -51,8 +53,18 @@ pub trait FrontEnd {
     /// For a report: records where a site's options were set, and numbers that record. `call` is
     /// the user's call, and `options` those that the atomic ends up with.
     fn origins(&self, site: u32, call: Option<u32>, options: Option<AtomicOptions>) -> Option<u32>;
-    /// For `-fatomic-check`: the file and line of the pragma that such a record has for an option.
-    fn promised_at(&self, origins: u32, option: &str) -> Option<(String, u32)>;
+    /// For `-fatomic-check`: where such a record says that an option is set, if it has it.
+    fn promised_at(&self, origins: u32, option: &str) -> Option<Promised>;
+}
+
+/// Where an option is set.
+pub enum Promised {
+    /// In this file and line.
+    At(String, u32),
+    /// On the command line.
+    ByFlag,
+    /// In a function between the user's call and the atomic.
+    OnTheWay,
 }
 
 /// Who wrote a function, and so which of a caller's options go into it.

@@ -199,6 +199,7 @@ pub struct Definition<'a> {
     pub in_system_header: bool,
     /// It is an instance of a template for a lambda's type or a local class, or lies in one.
     pub takes_local_type: bool,
+    pub is_no_inline: bool,
     pub this: Receiver,
 }
 

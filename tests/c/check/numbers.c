@@ -7,6 +7,7 @@
 // RUN: %{build} -O2 -static -fuse-ld=lld --target=aarch64-linux-gnu -march=armv8.1-a && %expect %s -- qemu-aarch64 %t
 // RUN: %{build} -O2 -static -fuse-ld=lld --target=riscv64-linux-gnu && %expect %s -- qemu-riscv64 %t
 
+// RUN: %{build} -O2 -ffast-math -DFAST -w && %expect -- %t
 // RUN: %{build} -O2 -fatomic=ignore_nans:on && not %t 2>&1 | FileCheck %s
 
 #include <float.h>
@@ -24,6 +25,16 @@ static void raise_to(double *cell, double value) {
     ;
 }
 
+#ifdef FAST
+// Fast math lets atomcc raise this loop, but is not the promise.
+int main(int count, char **arguments) {
+#pragma clang atomic backoff(on)
+  __builtin_memset(&wide, -count, sizeof wide);
+  double old = wide, value = count;
+  while (old < value && !__atomic_compare_exchange(&wide, &old, &value, 1, 0, 0))
+    ;
+}
+#else
 int main(void) {
   {
 #pragma clang atomic ignore_nans(on) ignore_denormal_mode(on)
@@ -59,3 +70,4 @@ int main(void) {
   }
   // CHECK-NOT: promise
 }
+#endif

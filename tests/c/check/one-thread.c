@@ -33,6 +33,13 @@ static long count_locally(void) {
   return own;
 }
 
+static long arena[8];
+static long *arena_alloc(size_t bytes) { return memset(arena, 0, bytes); }
+
+__attribute__((noinline)) static long peek_apart(long *cell) { return *cell; } // breaks apart
+__attribute__((noinline)) static void reset_apart(long *cell) { sink += *cell, *cell = 0; }
+__attribute__((disable_sanitizer_instrumentation)) static long peek_unseen(long *cell) { return *cell; }
+
 static void retry(double *cell) {
   double old, new;
   __atomic_load(cell, &old, __ATOMIC_RELAXED);
@@ -61,6 +68,13 @@ static void broken(long *a, long *b) {
     EACH(i) {
       ADD(a, 1);
       sink += (long)sqrt(i) + peek(b);
+    }
+  }
+  {
+#pragma clang atomic combine(on) // promise apart
+    EACH(i) {
+      ADD(a, 1);
+      sink += peek_apart(b);
     }
   }
   {
@@ -152,6 +166,8 @@ static void kept(long *a, long *b) {
       getpid();
       sink += *b;
       ADD(a, 1);
+      reset_apart(b);
+      ADD(a, 1);
       atomic_thread_fence(memory_order_seq_cst);
       sink += *b;
       ADD(a, 1);
@@ -188,6 +204,10 @@ static void kept(long *a, long *b) {
     EACH(i) {
       long own = 0;
       bump_quietly(&own);
+      long *pooled = arena_alloc(16);
+      bump_quietly(&pooled[1]);
+      bump_quietly(a);
+      sink += pooled[1] + peek_unseen(b);
       char *text = strdup("letters");
       ADD(text, 1);
       sink += own + count_locally() + *text;

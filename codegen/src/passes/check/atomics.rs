@@ -47,7 +47,8 @@ pub fn writes(access: Access) -> bool {
 pub fn guesses<'ctx>(code: &[InstructionValue<'ctx>]) -> HashSet<InstructionValue<'ctx>> {
     let accesses = code.iter().copied().filter_map(Access::of);
     let exchanges = accesses.filter(|access| access.kind() == AccessKind::CompareExchange);
-    let (mut pending, mut loads): (Vec<_>, _) = (exchanges.map(Access::value).collect(), HashSet::new());
+    let (mut pending, mut loads): (Vec<_>, _) =
+        (exchanges.map(Access::value).collect(), HashSet::new());
     while let Some(value) = pending.pop() {
         for load in exchange::sources([value]).into_iter().filter_map(Access::load) {
             // Such loops often keep their values in volatile variables.

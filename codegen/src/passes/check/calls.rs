@@ -1,6 +1,7 @@
 //! What the functions of the C and C++ libraries do to memory.
 
-use inkwell::values::InstructionValue;
+use inkwell::module::Module;
+use inkwell::values::{FunctionValue, InstructionValue};
 
 use self::Deed::*;
 use super::interface::Touch;
@@ -54,6 +55,9 @@ const OTHERS: &[(&[&str], &[Deed])] = &[
 /// How the names of the other forms of `new` and `delete` end.
 const OPERATOR_TAGS: [&str; 2] = ["RKSt9nothrow_t", "St11align_val_t"];
 
+/// The most bytes that an allocator which is known only by its name is taken to give.
+const MAX_GUESSED_SIZE: u64 = 1 << 26;
+
 /// Whether the call only copies, fills or compares.
 pub fn is_plain(call: InstructionValue) -> bool {
     MemIntrinsic::of(call).is_some() || find(PLAIN, call).is_some()
@@ -81,6 +85,13 @@ pub fn instrument<'ctx>(
         Some(_) => Some(COPY),
         None => find(PLAIN, call).or_else(|| find(OTHERS, call)),
     };
+    if deeds.is_none() && seems_to_allocate(call) && runtime.move_after(call).is_some() {
+        let numbers = arguments.iter().filter(|&&it| is_size(it, builder.module()));
+        let largest = |a, b| builder.binary_intrinsic("llvm.umax", a, b);
+        let size = numbers.map(|&it| runtime.widen(it)).fold(runtime.number(1), largest);
+        let size = builder.binary_intrinsic("llvm.umin", size, runtime.number(MAX_GUESSED_SIZE));
+        runtime.call("declare", &[call.into(), size]);
+    }
     let size = |factors: &[usize]| {
         let factors = factors.iter().map(|&index| runtime.widen(arguments[index]));
         factors.reduce(|a, b| builder.binary(Opcode::LLVMMul, a, b)).unwrap_or(runtime.number(0))
@@ -113,6 +124,29 @@ pub fn instrument<'ctx>(
             }
         }
     }
+}
+
+/// A wrong guess costs at most a report that is missed, while an unknown allocator could cause a false one.
+fn seems_to_allocate(call: InstructionValue) -> bool {
+    let (result, callee) = (Value::from(call).ty(), llvm::called_function(call));
+    let is_named_so = |callee| {
+        let is_candidate = llvm::name_of(callee).to_lowercase().contains("alloc");
+        // `get_allocator` allocates nothing.
+        is_candidate && plain_name(callee).to_lowercase().replace("allocator", "").contains("alloc")
+    };
+    result.shape() == Shape::Pointer
+        && result.address_space() == Some(0)
+        && (llvm::call_has(call, "allocsize") || callee.is_some_and(is_named_so))
+}
+
+/// Without its scope and its parameters.
+fn plain_name(function: FunctionValue) -> String {
+    let name = llvm::demangle(&llvm::name_of(function));
+    name.split('(').next().and_then(|it| it.rsplit("::").next()).unwrap_or_default().into()
+}
+
+fn is_size(argument: Value, module: &Module) -> bool {
+    argument.ty().shape() == Shape::Integer && [32, 64].contains(&argument.ty().bits(module))
 }
 
 /// A program may have a function of its own by one of these names, except for an allocator's.

@@ -5,14 +5,17 @@ use std::collections::{HashMap, HashSet};
 use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::functions::{Functions, is_checked};
 use super::interface::{DUE_IN_LIBRARY, DUE_UNDER_ON};
 use super::promises::Promises;
 use super::runtime::{Runtime, is_shared};
 use super::{atomics, calls};
 use crate::ir::loop_mark::{self, Mark};
+use crate::ir::pointer::roots;
 use crate::ir::team;
 use crate::llvm::{
-    self, Access, AccessKind, Effects, InstructionExt, Opcode, Ordering, Shape, Value, Variable,
+    self, Access, AccessKind, Effects, InstructionExt, MemIntrinsic, Opcode, Ordering, Shape,
+    Value, Variable,
 };
 
 /// A variable for each thread: [`DUE_IN_LIBRARY`] while a library's code runs, and 0 in its lambda.
@@ -26,10 +29,16 @@ pub struct Due<'a, 'ctx> {
     under_on: HashSet<FunctionValue<'ctx>>,
     /// The same for updates over a library's loop.
     in_library: HashSet<FunctionValue<'ctx>>,
+    /// Those that write and are never inlined, so that `on` is sure to apply its updates before them.
+    opaque: HashSet<FunctionValue<'ctx>>,
 }
 
 impl<'a, 'ctx> Due<'a, 'ctx> {
-    pub fn of(runtime: &'a Runtime<'a, 'ctx>, promises: &'a Promises<'a>) -> Self {
+    pub fn of(
+        runtime: &'a Runtime<'a, 'ctx>,
+        promises: &'a Promises<'a>,
+        functions: &Functions,
+    ) -> Self {
         let module = runtime.builder.module();
         let marks: HashMap<_, _> = loop_mark::all(module).into_iter().collect();
         // Another translation unit's loop may run this copy of an inline function.
@@ -40,7 +49,10 @@ impl<'a, 'ctx> Due<'a, 'ctx> {
         let owners = marks.iter().filter(|(_, mark)| !matches!(mark, Mark::Loop(_)));
         let under_on = with_callees(loops.into_iter().chain(shared()));
         let in_library = with_callees(owners.map(|(call, _)| call.function()).chain(shared()));
-        Self { runtime, promises, marks, under_on, in_library }
+        let writers = module.get_functions().filter(|&it| llvm::instructions(it).any(has_effect));
+        let mut opaque = llvm::with_callers(writers, |_| true);
+        opaque.retain(|&function| functions.is_never_inlined(function));
+        Self { runtime, promises, marks, under_on, in_library, opaque }
     }
 
     /// A signal handler is no part of the loop that it interrupts.
@@ -89,7 +101,11 @@ impl<'a, 'ctx> Due<'a, 'ctx> {
         const ALL: u64 = DUE_UNDER_ON | DUE_IN_LIBRARY;
         let Some(access) = Access::of(instruction) else {
             let is_fence = Value::from(instruction).opcode() == Some(Opcode::LLVMFence);
-            return if is_fence || is_opaque_call(instruction) { ALL } else { 0 };
+            return match llvm::called_function(instruction) {
+                _ if is_fence || is_opaque_call(instruction) => ALL,
+                Some(callee) if self.opaque.contains(&callee) => DUE_UNDER_ON,
+                _ => 0,
+            };
         };
         let only_writes = matches!(access.kind(), AccessKind::Store | AccessKind::Update)
             && Value::from(instruction).is_unused();
@@ -114,7 +130,7 @@ impl<'a, 'ctx> Due<'a, 'ctx> {
 fn is_opaque_call(call: InstructionValue) -> bool {
     let is_followed = |callee: FunctionValue| {
         use Linkage::{AvailableExternally, LinkOnceAny, WeakAny};
-        callee.count_basic_blocks() > 0
+        is_checked(callee)
             && !matches!(callee.get_linkage(), AvailableExternally | LinkOnceAny | WeakAny)
     };
     if !llvm::is_call(call) || llvm::called_function(call).is_some_and(is_followed) {
@@ -125,6 +141,17 @@ fn is_opaque_call(call: InstructionValue) -> bool {
         || calls::is_plain(call)
         || llvm::calls_any(call, &["llvm.", "__kmpc_dispatch_next_"]);
     effects.volatile || !is_quiet
+}
+
+/// Whether it may synchronise, or write what is not its function's own variable.
+fn has_effect(instruction: InstructionValue) -> bool {
+    let written = match Access::of(instruction) {
+        Some(access) if !access.is_simple() => return true,
+        Some(access) => (access.kind() == AccessKind::Store).then(|| access.pointer()),
+        None => MemIntrinsic::of(instruction).map(|_| instruction.operand(0)),
+    };
+    is_opaque_call(instruction)
+        || written.is_some_and(|at| !roots(at, |_| false).into_iter().all(Value::is_alloca))
 }
 
 fn with_callees<'ctx>(

@@ -7,7 +7,7 @@ use std::ffi::CStr;
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
-use super::places::Wrappers;
+use super::functions::{Functions, is_checked};
 use crate::ir::loop_mark::{self, Mark};
 use crate::ir::metadata::{Tag, Tags};
 use crate::llvm::{self, Access, InstructionExt};
@@ -22,7 +22,7 @@ const MAX_DEPTH: usize = 8;
 /// None of these adds an access, or moves one.
 const TIDY: &CStr = c"sroa<preserve-cfg>,instsimplify,adce";
 
-pub fn run(module: &Module, wrappers: &Wrappers) {
+pub fn run(module: &Module, functions: &Functions) {
     let (tags, marks) = (Tags::of(module.get_context()), loop_mark::all(module));
     let marked = |is_wanted: fn(Mark) -> bool| -> HashSet<_> {
         marks.iter().filter(|(_, it)| is_wanted(*it)).map(|(call, _)| call.function()).collect()
@@ -32,13 +32,14 @@ pub fn run(module: &Module, wrappers: &Wrappers) {
     let is_wanted = |function: FunctionValue| {
         let is_promised = |at| tags.on(at).any(|(tag, _)| tag == Tag::Combine);
         let serves_callers =
-            || wrappers.has(function) || llvm::instructions(function).any(is_promised);
+            || functions.is_wrapper(function) || llvm::instructions(function).any(is_promised);
         let gives_value = function.get_type().get_return_type().is_some();
         !with_bound.contains(&function)
             && (gives_value || !with_mark.contains(&function) && serves_callers())
     };
 
-    let mut pending: Vec<_> = module.get_functions().filter(|&it| has_atomic(it)).collect();
+    let mut pending: Vec<_> =
+        module.get_functions().filter(|&it| is_checked(it) && has_atomic(it)).collect();
     let (mut budget, mut inlined) = (MAX_GROWTH, vec![]);
     for depth in 0..=MAX_DEPTH {
         pending.iter().for_each(|&function| llvm::run_function_passes(function, TIDY));
@@ -47,7 +48,7 @@ pub fn run(module: &Module, wrappers: &Wrappers) {
             let size = llvm::instructions(callee).count();
             for call in llvm::calls_of(callee).collect::<Vec<_>>() {
                 let caller = call.function();
-                let fits = caller != callee && size <= MAX_CALLEE.min(budget);
+                let fits = caller != callee && is_checked(caller) && size <= MAX_CALLEE.min(budget);
                 if fits && llvm::inline_call(call).is_some() {
                     budget -= size;
                     callers.insert(caller);

@@ -1,7 +1,7 @@
 //! Local variables. Most need no checks, since no atomic can reach them. The runtime is told when
 //! each of the others comes to life.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use inkwell::values::{FunctionValue, InstructionValue};
 
@@ -50,6 +50,7 @@ impl<'ctx> Locals<'ctx> {
         let builder = runtime.builder;
         let code: Vec<_> = llvm::instructions(self.function).collect();
         let fixed = code.iter().take_while(|&&it| Value::from(it).is_alloca()).count();
+        let order: HashMap<_, _> = code.iter().copied().zip(0..).collect();
         for (index, &slot) in code.iter().enumerate() {
             let variable = Value::from(slot);
             let size = variable.allocated_type().and_then(|ty| ty.stored_bytes(builder.module()));
@@ -59,14 +60,14 @@ impl<'ctx> Locals<'ctx> {
                 let size = builder.binary(Opcode::LLVMMul, count, runtime.number(size));
                 runtime.call("declare", &[variable, size]);
             };
-            let users: HashSet<_> = variable.users().filter_map(Value::as_instruction).collect();
-            let is_start = |at: &&_| users.contains(*at) && llvm::calls_any(**at, &[LIFE_STARTS]);
-            let mut starts: Vec<_> = code.iter().filter(is_start).collect();
+            let mut users: Vec<_> = variable.users().filter_map(Value::as_instruction).collect();
+            users.sort_by_key(|user| order.get(user).copied().unwrap_or(usize::MAX));
+            let mut starts: Vec<_> =
+                users.iter().filter(|&&at| llvm::calls_any(at, &[LIFE_STARTS])).collect();
             if starts.is_empty() && index >= fixed {
                 starts.push(&slot);
             } else if starts.is_empty() {
-                let first = code.iter().find(|at| users.contains(at));
-                match first.and_then(|&first| frames.header_around(first)) {
+                match users.first().and_then(|&first| frames.header_around(first)) {
                     Some(header) => runtime.move_to_body(llvm::first_non_phi(header)),
                     None => runtime.move_to_entry(self.function),
                 }

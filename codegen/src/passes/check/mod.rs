@@ -11,6 +11,7 @@ mod calls;
 mod due;
 mod expose;
 mod frames;
+mod functions;
 mod interface;
 mod locals;
 mod numbers;
@@ -21,16 +22,16 @@ mod trim;
 
 use std::collections::HashSet;
 
-use atomcc_pragma::AtomicOptions;
 use inkwell::module::Module;
-use inkwell::values::{FunctionValue, InstructionValue};
+use inkwell::values::InstructionValue;
 
 use self::due::Due;
 use self::frames::{Covers, Frames};
+pub use self::functions::Functions;
+use self::functions::is_checked;
 use self::interface::Touch;
 use self::locals::Locals;
 use self::places::Places;
-pub use self::places::Wrappers;
 use self::promises::Promises;
 use self::runtime::Runtime;
 pub use self::trim::trim;
@@ -38,14 +39,13 @@ use crate::ir::events::Listener;
 use crate::ir::loop_mark;
 use crate::ir::metadata::Tag;
 use crate::ir::source::FrontEnd;
-use crate::llvm::{self, Access, AccessKind, Builder};
+use crate::llvm::{self, Access, AccessKind, Builder, InstructionExt};
 
 /// Returns whether it changed the module, which it does unless an earlier compile has.
 pub fn run<'ctx>(
     module: &Module<'ctx>,
     front_end: Option<&dyn FrontEnd>,
-    wrappers: Wrappers,
-    command_line: Option<AtomicOptions>,
+    functions: &Functions,
     events: &dyn Listener<'ctx>,
 ) -> bool {
     if !runtime::start(module) {
@@ -53,15 +53,14 @@ pub fn run<'ctx>(
     }
     // Clang leaves it to this pass to say that `sqrt` and its like do not synchronise.
     llvm::run_module_passes(module, c"inferattrs");
-    expose::run(module, &wrappers);
+    expose::run(module, functions);
 
     let builder = Builder::new(module);
     let runtime = &Runtime::new(&builder);
-    let places = &Places::new(runtime, wrappers);
-    let promises = Promises::new(module, front_end, command_line);
-    let (covers, due) = (Covers::of(module, &promises), Due::of(runtime, &promises));
-    let functions: Vec<_> = module.get_functions().filter(|&it| is_checked(it)).collect();
-    for function in functions {
+    let places = &Places::new(runtime, functions);
+    let promises = Promises::new(module, front_end);
+    let (covers, due) = (Covers::of(module, &promises), Due::of(runtime, &promises, functions));
+    for function in module.get_functions().filter(|&it| is_checked(it)).collect::<Vec<_>>() {
         events.enter(function);
         covers.prepare(function);
         let code: Vec<_> = llvm::instructions(function).collect();
@@ -87,7 +86,9 @@ pub fn run<'ctx>(
     }
     // These come last, since they use the results.
     for update in llvm::module_instructions(module).filter_map(Access::update).collect::<Vec<_>>() {
-        numbers::instrument(update, &promises, places);
+        if is_checked(update.instruction().function()) {
+            numbers::instrument(update, &promises, places);
+        }
         Tag::Combine.set(update.instruction(), None);
     }
     places.answer_wrappers();
@@ -109,8 +110,4 @@ fn check_access<'ctx>(
     if let Some(size) = access.ty().stored_bytes(runtime.builder.module()) {
         runtime.access(access.pointer(), runtime.number(size), touch, places.of(instruction));
     }
-}
-
-fn is_checked(function: FunctionValue) -> bool {
-    function.count_basic_blocks() > 0 && !llvm::has_attribute(function, "naked")
 }

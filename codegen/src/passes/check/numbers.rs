@@ -24,9 +24,10 @@ pub fn instrument<'ctx>(update: Access<'ctx>, promises: &Promises, places: &Plac
             DENORMAL,
         ),
     ];
-    for (_, option, promise, class) in
-        tests.into_iter().filter(|it| op.is_float() && it.0 == Some(true))
-    {
+    for (setting, option, promise, class) in tests {
+        if !op.is_float() || setting != Some(true) || !promises.is_written(atomic, option) {
+            continue;
+        }
         builder.move_before(atomic.get_next_instruction().expect("it is no terminator"));
         builder.set_strict_fp(llvm::has_attribute(atomic.function(), "strictfp"));
         let (old, operand) = (Value::from(atomic), update.value());

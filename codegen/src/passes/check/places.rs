@@ -4,51 +4,28 @@
 //! own place in a thread-local variable, which the wrapper takes.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{self, Path};
 
-use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::functions::Functions;
 use super::runtime::{Runtime, is_only_called};
 use crate::ir::metadata;
-use crate::ir::source::{FrontEnd, FunctionKind};
-use crate::llvm::{
-    self, Access, Builder, InstructionExt, IntPredicate, Shape, SourceFunction, Value, Variable,
-};
-
-/// The source's wrappers, whose lines mean nothing to the user.
-#[derive(Default)]
-pub struct Wrappers(HashSet<SourceFunction>);
+use crate::llvm::{self, Access, Builder, InstructionExt, IntPredicate, Shape, Value, Variable};
 
 pub struct Places<'a, 'ctx> {
     pub runtime: &'a Runtime<'a, 'ctx>,
-    wrappers: Wrappers,
+    functions: &'a Functions,
     /// What each wrapper has taken from its caller.
     callers: RefCell<HashMap<FunctionValue<'ctx>, Value<'ctx>>>,
     /// Those of them whose callers leave nothing yet.
     unanswered: RefCell<Vec<FunctionValue<'ctx>>>,
 }
 
-impl Wrappers {
-    /// For a module in which nothing has been copied or inlined.
-    pub fn of(module: &Module, front_end: &dyn FrontEnd) -> Self {
-        let is_wrapper = |&it: &FunctionValue| {
-            front_end.function_kind(&llvm::name_of(it)) == FunctionKind::Wrapper
-        };
-        let defined = module.get_functions().filter(|it| it.count_basic_blocks() > 0);
-        Self(defined.filter(is_wrapper).filter_map(llvm::source_function).collect())
-    }
-
-    /// Only a wrapper has no debug locations where the rest of the source does.
-    pub fn has(&self, function: FunctionValue) -> bool {
-        llvm::source_function(function).is_none_or(|source| self.0.contains(&source))
-    }
-}
-
 impl<'a, 'ctx> Places<'a, 'ctx> {
-    pub fn new(runtime: &'a Runtime<'a, 'ctx>, wrappers: Wrappers) -> Self {
-        Self { runtime, wrappers, callers: RefCell::default(), unanswered: RefCell::default() }
+    pub fn new(runtime: &'a Runtime<'a, 'ctx>, functions: &'a Functions) -> Self {
+        Self { runtime, functions, callers: RefCell::default(), unanswered: RefCell::default() }
     }
 
     pub fn of(&self, instruction: InstructionValue<'ctx>) -> Value<'ctx> {
@@ -57,7 +34,10 @@ impl<'a, 'ctx> Places<'a, 'ctx> {
         // Containers and iterators are busy with pointers, which are hardly ever updated.
         let is_pointer =
             Access::of(instruction).is_some_and(|it| it.ty().shape() == Shape::Pointer);
-        if is_pointer || self.users_line(instruction).is_some() || !self.wrappers.has(function) {
+        if is_pointer
+            || self.users_line(instruction).is_some()
+            || !self.functions.is_wrapper(function)
+        {
             return own;
         }
         let Some(caller) = self.caller(function) else { return own };
@@ -79,7 +59,7 @@ impl<'a, 'ctx> Places<'a, 'ctx> {
     /// The value is null for a caller that has no checks.
     fn caller(&self, wrapper: FunctionValue<'ctx>) -> Option<Value<'ctx>> {
         let known = self.callers.borrow().get(&wrapper).copied();
-        if known.is_some() || self.wrappers.0.is_empty() || !is_only_called(wrapper) {
+        if known.is_some() || !is_only_called(wrapper) {
             return known;
         }
         let builder = Builder::new(self.runtime.builder.module());
@@ -105,7 +85,7 @@ impl<'a, 'ctx> Places<'a, 'ctx> {
 
     fn users_line(&self, instruction: InstructionValue<'ctx>) -> Option<(String, u32)> {
         let frames = llvm::frames(instruction.context(), llvm::position(instruction)?);
-        let mut users = frames.iter().filter(|frame| !self.wrappers.0.contains(&frame.function));
+        let mut users = frames.iter().filter(|frame| !self.functions.was_wrapper(&frame.function));
         let frame = users.find(|frame| frame.line != 0)?;
         // Clang may have made the name relative to a folder above the working one.
         let (name, ..) = frame.position.as_position()?;

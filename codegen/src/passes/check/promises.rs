@@ -5,24 +5,17 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use crate::ir::metadata::{self, Tags};
-use crate::ir::source::{FrontEnd, ORIGINS};
+use crate::ir::source::{FrontEnd, ORIGINS, Promised};
 use crate::llvm::{Access, InstructionExt};
 
 pub struct Promises<'a> {
     tags: Tags,
     front_end: Option<&'a dyn FrontEnd>,
-    command_line: AtomicOptions,
 }
 
 impl<'a> Promises<'a> {
-    pub fn new(
-        module: &Module,
-        front_end: Option<&'a dyn FrontEnd>,
-        command_line: Option<AtomicOptions>,
-    ) -> Self {
-        let (tags, command_line) =
-            (Tags::of(module.get_context()), command_line.unwrap_or_default());
-        Self { tags, front_end, command_line }
+    pub fn new(module: &Module, front_end: Option<&'a dyn FrontEnd>) -> Self {
+        Self { tags: Tags::of(module.get_context()), front_end }
     }
 
     pub fn options(&self, atomic: InstructionValue) -> AtomicOptions {
@@ -33,13 +26,25 @@ impl<'a> Promises<'a> {
         Access::update(instruction).and_then(|_| self.options(instruction).combine)
     }
 
+    /// Whether the user has set an option. `raise` also gives `ignore_nans` to fast-math code.
+    pub fn is_written(&self, atomic: InstructionValue, option: &str) -> bool {
+        let is_traced = self.front_end.is_some() && atomic.attached_integer(ORIGINS).is_some();
+        !is_traced || self.place(atomic, option).is_some()
+    }
+
     /// The `FILE:LINE` of the pragma that sets an option. If it is in a function that the call only
     /// passes through, that of the call. `None` if the option comes from a flag, or with IR input.
     pub fn pragma(&self, atomic: InstructionValue, option: &str) -> Option<String> {
-        let origins = atomic.attached_integer(ORIGINS)?;
-        let is_flag = self.command_line.settings().any(|setting| setting == (option, "on"));
-        let call = || metadata::location(atomic).filter(|_| !is_flag).map(|at| (at.file, at.line));
-        let (file, line) = self.front_end?.promised_at(origins as u32, option).or_else(call)?;
-        Some(format!("{file}:{line}"))
+        match self.place(atomic, option)? {
+            Promised::At(file, line) => Some(format!("{file}:{line}")),
+            Promised::OnTheWay => {
+                metadata::location(atomic).map(|at| format!("{}:{}", at.file, at.line))
+            }
+            Promised::ByFlag => None,
+        }
+    }
+
+    fn place(&self, atomic: InstructionValue, option: &str) -> Option<Promised> {
+        self.front_end?.promised_at(atomic.attached_integer(ORIGINS)? as u32, option)
     }
 }

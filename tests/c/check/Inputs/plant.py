@@ -52,7 +52,8 @@ class Loop:
 
     def helper(self, body: str, result: str = "void") -> str:
         name = f"{self.name}_{len(self.helpers)}"
-        kind = self.pick("static", "inline", "", "__attribute__((noinline))")
+        # combine(on) applies its updates before a call that stays one, and writes.
+        kind = self.pick("static", "inline", "", *["__attribute__((noinline))"] * self.is_reduction)
         self.helpers.append(f"{kind} {result} {name}({self.ty} *p, {self.ty} v) {{\n{body}\n}}")
         return f"{name}(p, v);"
 
