@@ -18,7 +18,7 @@ from harness import ATOMCC, ATOMCXX, PROGRAMS, Command, Table
 from loops import BASELINE, BY_HAND, LOOPS, OURS, QUEUE, REDUCTION, Loop
 
 THREADS = (1, 2)
-ROUNDS = int(os.environ.get("ROUNDS", "5"))
+ROUNDS = int(os.environ.get("ROUNDS", "4"))
 LONG, SHORT = 1 << 30, (8, 300, 3000)
 # A short loop's differences are small, so its two versions take turns in each round.
 SHORT_ELEMENTS, TURNS = 1 << 19, 8
@@ -104,21 +104,26 @@ def measure_long(loop: Loop, programs: Mapping[str, Path], threads: int) -> Resu
 
 def measure_short(loop: Loop, programs: Mapping[str, Path], threads: int, length: int) -> float:
     """The median speed-up over all turns. The rewrites are made for long loops, and do not run."""
-    ratios: list[float] = []
-    for number in range(ROUNDS):
+
+    def one_round(number: int) -> list[float]:
         versions = [OURS, BASELINE] if number % 2 else [BASELINE, OURS]
         arguments = (threads, length, SHORT_ELEMENTS, TURNS)
         commands = [command(loop, it, programs[it], *arguments) for it in versions]
         seconds = read_seconds(loop, harness.take_turns(commands, TURNS))
         stock, ours = (seconds[versions.index(it)] for it in (BASELINE, OURS))
-        ratios += (theirs / own for theirs, own in zip(stock, ours, strict=True))
-    return statistics.median(ratios)
+        return [theirs / own for theirs, own in zip(stock, ours, strict=True)]
+
+    rounds = [one_round(number) for number in range(ROUNDS)]
+    # Each process has its own luck with pages, which turns do not cancel.
+    if len({statistics.median(ratios) < NEVER_BELOW for ratios in rounds}) > 1:
+        rounds += [one_round(number) for number in range(ROUNDS, 3 * ROUNDS)]
+    return statistics.median(ratio for ratios in rounds for ratio in ratios)
 
 
 def short_table(built: Sequence[tuple[Loop, Mapping[str, Path]]]) -> Table:
     settings = [(threads, length) for length in SHORT for threads in THREADS]
     header = [f"{length:,} iterations, {threads_in_words(count)}" for count, length in settings]
-    header.insert(0, f"Loop (median of {ROUNDS * TURNS} turns)")
+    header.insert(0, f"Loop (median of {ROUNDS * TURNS} turns or more)")
     rows = [
         [loop.name, *(against_clang(measure_short(loop, programs, *it)) for it in settings)]
         for loop, programs in built
