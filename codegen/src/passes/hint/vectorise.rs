@@ -44,7 +44,8 @@ pub fn run(module: &Module, machine: &Machine) {
 }
 
 /// The vectoriser masks the gaps between the accesses that it joins, and a masked access takes no
-/// hint. The backend would load the gaps too: an aligned vector lies in one page.
+/// hint. The backend would load the gaps too: an aligned vector lies in one page. A store
+/// becomes one for each aligned run of lanes.
 fn unmask<'ctx>(
     builder: &Builder<'_, 'ctx>,
     call: InstructionValue<'ctx>,
@@ -62,12 +63,20 @@ fn unmask<'ctx>(
         call.replace_with(builder.select(access.mask, whole.into(), access.data));
         return Some(());
     }
-    for index in lanes {
-        let offset = index * lane_bytes;
+    let mut rest = &lanes[..];
+    while let Some(&first) = rest.first() {
+        let run = rest.iter().zip(first..).take_while(|&(&lane, next)| lane == next).count();
+        let offset = first * lane_bytes;
+        let alignment = common_alignment(alignment, offset);
+        let count = 1 << run.min((u64::from(alignment) / lane_bytes).max(1) as usize).ilog2();
+        let values: Vec<_> =
+            rest[..count].iter().map(|&index| builder.lane(access.data, index, lane)).collect();
         let pointer =
             builder.offset(access.pointer, builder.integer_type(64).constant(offset as i64));
-        let at = MemOperand::plain(pointer, common_alignment(alignment, offset));
-        carriers.copy(call, builder.store(at, builder.lane(access.data, index, lane)));
+        let store =
+            builder.store(MemOperand::plain(pointer, alignment), builder.join_lanes(&values));
+        carriers.copy(call, store);
+        rest = &rest[count..];
     }
     call.erase_from_basic_block();
     Some(())

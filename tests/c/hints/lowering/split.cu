@@ -6,6 +6,7 @@
 // RUN: grep -E '\b(ld|st)\.' %t.ptx | grep -v ld.param | not grep -v L1::evict_first
 // RUN: %ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // RUN: %{compile} %cuda --offload-arch=sm_100 -o %t.ptx
+// RUN: FileCheck %s --check-prefix=WIDE < %t.ptx
 // RUN: grep -E '\b(ld|st)\.' %t.ptx | grep -v ld.param | not grep -v L1::evict_first
 // RUN: %ptxas -arch=sm_100 %t.ptx -o %t.cubin
 // RUN: %atomcxx -O2 --cuda-device-only -nogpuinc -nogpulib -S -xhip %s --offload-arch=gfx942 -o %t.s
@@ -28,7 +29,7 @@
 struct alignas(16) Four { float x, y, z, w; };
 struct Particle { double position[3]; int id; char kind; float *owner; };
 struct Nested { Four low, high; };
-struct alignas(32) Eight { float lanes[8]; };
+struct alignas(32) Eight { float a, b, c, d, e, f, g, h; };
 typedef float Vector __attribute__((ext_vector_type(8)));
 
 DEVICE static Four doubled(Four value) { return value.y *= 2, value; }
@@ -47,7 +48,14 @@ KERNEL(swapped, Four, Four first = from[i], second = from[i + 64]; to[i] = secon
 KERNEL(mixed, Particle, Particle value = from[i]; value.id++; to[i] = value)
 KERNEL(member, Nested, Nested value = from[i]; value.high = from[i + 1].low; to[i] = value)
 KERNEL(with_gap, Four, to[i] = Four{from[i].x, 1, 2, from[i].w})
-KERNEL(seven_lanes, Eight, for (int n = 0; n < 7; n++) to[i].lanes[n] = 2 * from[i].lanes[n + 1])
+// WIDE-LABEL: .entry stored_gap(
+// WIDE:       add.s64 [[D:%rd[0-9]+]], %rd{{[0-9]+}}, 12;
+// WIDE-NOT:   .entry
+// WIDE:       st.global{{.*}}hint.b32 [[[D]]]
+// WIDE:       st.global{{.*}}.v4.b32
+// WIDE-NOT:   st.
+// WIDE:       ret;
+KERNEL(stored_gap, Eight, float x = from[i].a; Eight &o = to[i]; o.a = x, o.b = 1, o.d = 2, o.e = 3, o.f = 4, o.g = 5, o.h = 6)
 KERNEL(one_lane, Vector, Vector value = from[i]; value.s3 *= 2; to[i] = value)
 KERNEL(two_lanes, Vector, Vector value = from[i]; to[i].s0 = value.s1 + value.s6)
 KERNEL(shuffled, Vector, to[i] = from[i].s76543210)
