@@ -6,7 +6,7 @@ use atomcc_rules::rules::{Decision, Strategy};
 use super::arithmetic::{apply, bits_type, clearly_unchanged, to_bits};
 use super::backoff::wait;
 use super::emitter::{Emitter, Rmw};
-use crate::ir::early_exit::EarlyExit;
+use crate::ir::early_exit::{EarlyExit, tested_load};
 use crate::llvm::FloatPredicate::{LLVMRealOGE, LLVMRealOLE};
 use crate::llvm::Ordering::{self, *};
 use crate::llvm::{Access, Builder, IntPredicate, MemOperand, Opcode, Value};
@@ -30,6 +30,14 @@ impl<'ctx> Emitter<'_, 'ctx> {
             _ => return build(update),
         };
         let update = Rmw { operand: builder.freeze(update.operand), ..update };
+        let is_tested = matches!(early_exit, EarlyExit::Tested { .. });
+        let may_go_on =
+            is_tested && decision.kind() == Kind::Cas && !decision.uses(&[Strategy::Backoff]);
+        if let Some(guess) =
+            tested_load(update.original).filter(|_| may_go_on && is_extremum(update.op))
+        {
+            return self.swap_from_tested(self.with_known_scope(update), early_exit, guess);
+        }
         let seen = self.read(self.with_known_scope(update), ordering);
         if decision.kind() == Kind::Cas {
             let update = Rmw { waits: decision.uses(&[Strategy::Backoff]), ..update };
@@ -72,9 +80,9 @@ impl<'ctx> Emitter<'_, 'ctx> {
 
         builder.move_to_end(write);
         // InstCombine makes another operation of one whose operand is its type's least or greatest.
-        let new = match update.op {
-            Op::Min | Op::Max | Op::UMin | Op::UMax | Op::FMin | Op::FMax => update.operand,
-            op => apply(builder, op, old, update.operand),
+        let new = match is_extremum(update.op) {
+            true => update.operand,
+            false => apply(builder, update.op, old, update.operand),
         };
         let swap = builder.compare_exchange(update.at, expected, to_bits(builder, new));
         Access::of(swap).inspect(|swap| swap.make_weak(on_failure));
@@ -92,6 +100,38 @@ impl<'ctx> Emitter<'_, 'ctx> {
             builder.branch(swapped, done, head);
         }
         builder.add_incoming(expected, next, builder.block());
+        builder.move_to_start(done);
+        old
+    }
+
+    /// The same loop, going on from the value that the source has tested, with no second load.
+    fn swap_from_tested(
+        &self,
+        update: Rmw<'ctx>,
+        early_exit: EarlyExit,
+        guess: Value<'ctx>,
+    ) -> Value<'ctx> {
+        let (builder, ty) = (self.builder, update.operand.ty());
+        let is_beaten = |bits| {
+            let old = builder.cast(Opcode::LLVMBitCast, bits, ty);
+            (old, is_beaten(builder, update.op, early_exit, old, update.operand))
+        };
+        let (guess, before) = (to_bits(builder, guess), builder.block());
+        let done = builder.split(c"atomic.done");
+        let head = builder.new_block_before(done, c"atomic.loop");
+        builder.jump(head);
+
+        builder.move_to_end(head);
+        let expected = builder.phi(guess.ty(), &[(guess, before)]);
+        // The test that was found need not be the source's, so the result does not rest on it.
+        let new = builder.select(is_beaten(expected).1, expected, to_bits(builder, update.operand));
+        let swap = builder.compare_exchange(update.at, expected, new);
+        Access::of(swap).inspect(|swap| swap.make_weak(reading_part(update.at.ordering)));
+        let outcome = self.inherit(update, swap);
+        let (found, swapped) = (builder.field(outcome, 0), builder.field(outcome, 1));
+        let (old, gives_up) = is_beaten(found);
+        builder.branch(builder.binary(Opcode::LLVMOr, swapped, gives_up), done, head);
+        builder.add_incoming(expected, found, head);
         builder.move_to_start(done);
         old
     }
@@ -128,6 +168,10 @@ pub fn is_beaten<'ctx>(
             builder.compare(IntPredicate::LLVMIntEQ, new, to_bits(builder, old))
         }
     }
+}
+
+fn is_extremum(op: Op) -> bool {
+    matches!(op, Op::Min | Op::Max | Op::UMin | Op::UMax | Op::FMin | Op::FMax)
 }
 
 /// The ordering that an update has as a read.

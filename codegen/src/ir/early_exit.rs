@@ -7,7 +7,7 @@ use inkwell::values::InstructionValue;
 
 use super::metadata::Tag;
 use crate::llvm::Ordering::{self, *};
-use crate::llvm::{InstructionExt, Metadata};
+use crate::llvm::{self, Access, InstructionExt, Metadata, Opcode, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EarlyExit {
@@ -40,4 +40,28 @@ impl EarlyExit {
         let (_, text) = SPELLINGS.into_iter().find(|it| it.0 == self).expect("a load's ordering");
         Tag::EarlyExit.set(update, Some(&[Metadata::string(update.context(), text)]));
     }
+}
+
+/// The value of the cell whose comparison leads straight to an update, if there is one.
+pub fn tested_load(update: InstructionValue<'_>) -> Option<Value<'_>> {
+    let [earlier] = llvm::predecessors(update.get_parent()?).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let is_comparison =
+        |test: &Value| matches!(test.opcode(), Some(Opcode::LLVMICmp | Opcode::LLVMFCmp));
+    let test = llvm::tested_value(earlier.get_terminator()?).filter(is_comparison)?;
+    let update = Access::update(update)?;
+    test.operands().find(|&side| {
+        let load = Access::load(before_casts(side));
+        side.ty() == update.ty()
+            && load
+                .is_some_and(|load| before_casts(load.pointer()) == before_casts(update.pointer()))
+    })
+}
+
+fn before_casts(mut value: Value<'_>) -> Value<'_> {
+    while matches!(value.opcode(), Some(Opcode::LLVMBitCast | Opcode::LLVMAddrSpaceCast)) {
+        value = value.operands().next().expect("a cast has an operand");
+    }
+    value
 }
