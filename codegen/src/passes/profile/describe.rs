@@ -93,7 +93,7 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             }
             Form::Call(written) => {
                 site.op = written.operation.name().into();
-                site.bytes = written.ty.map_or(0, |ty| u64::from(ty.bits()) / 8);
+                site.bytes = written.ty.map_or(0, |ty| ty.bits() / 8);
                 site.uses_result = !Value::from(target.instruction).is_unused();
             }
             Form::Gathered(_, op) => (site.op, site.counts) = (op.name().into(), Counted::Gathered),
