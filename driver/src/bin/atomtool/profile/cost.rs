@@ -21,10 +21,11 @@ const IN_REGISTER: f64 = 0.3 * NANOSECOND;
 const IN_BLOCK: f64 = 3.0 * NANOSECOND;
 const IN_MEMORY: f64 = 20.0 * NANOSECOND;
 /// A plain access to a cell, by the bytes of the lines that a thread uses.
-const IN_CACHE: [(f64, f64); 4] = [
+const IN_CACHE: [(f64, f64); 5] = [
     (32.0 * KIB, 0.6 * NANOSECOND),
     (512.0 * KIB, 1.0 * NANOSECOND),
     (4.0 * MIB, 2.5 * NANOSECOND),
+    (16.0 * MIB, 4.5 * NANOSECOND),
     (32.0 * MIB, 8.0 * NANOSECOND),
 ];
 

@@ -160,9 +160,7 @@ fn contents(path: &Path) -> Result<Vec<u8>> {
     ensure!(!bytes.is_empty(), "it is empty");
     let is_named = memmem::find(&bytes, format!("\"{FORMAT}\"").as_bytes()).is_some();
     let is_cut_in_name = format!("{{\"format\":\"{FORMAT}").as_bytes().starts_with(&bytes);
-    if !is_cut_in_name && !(is_named && bytes.starts_with(b"{")) {
-        return Err(foreign());
-    }
+    ensure!(is_cut_in_name || is_named && bytes.starts_with(b"{"), foreign());
 
     // A pipe has no size until it is read.
     let (largest, stated) = (LARGEST_MEBIBYTES << 20, file.metadata()?.len());
