@@ -75,6 +75,7 @@ impl Process {
             handler: at_tick as usize,
             processors: allowed.iter().map(|word| word.count_ones()).sum(),
         };
+        self.lacked_memory.store(setup.key.is_none(), Relaxed);
         // SAFETY: nothing else reads it yet.
         unsafe { *self.setup.get() = setup };
         self.earlier_handler.store(Action::install(at_tick as usize).handler, Relaxed);
@@ -82,12 +83,11 @@ impl Process {
 
     /// The calling thread's.
     pub fn counters(&self, unit: &Unit) -> Option<&'static [Counter]> {
-        // To try again would cost every atomic a system call.
-        let counters =
-            self.setup().key.filter(|_| !self.lacked_memory.load(Relaxed)).and_then(|key| {
-                let thread = own_thread(key).or_else(|| self.begin_thread(key))?;
-                unit.describe_in(&self.units).and_then(|()| thread.counters_for(unit))
-            });
+        // An allocator's atomics may come while the runtime starts, before there is a key. And to ask
+        // again for memory would cost every atomic a system call.
+        let key = self.setup().key.filter(|_| !self.lacked_memory.load(Relaxed))?;
+        let thread = own_thread(key).or_else(|| self.begin_thread(key));
+        let counters = unit.describe_in(&self.units).and_then(|()| thread?.counters_for(unit));
         if counters.is_none() {
             self.lacked_memory.store(true, Relaxed);
         }
