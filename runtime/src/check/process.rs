@@ -121,7 +121,8 @@ impl Process {
     }
 
     fn add_thread(&self) -> Option<&'static Thread> {
-        let thread = &*system::map::<Thread>()?;
+        let has_room = !reports()?.lacks_room.load(Relaxed);
+        let thread = &*has_room.then(system::map::<Thread>)??;
         thread.is_taken.store(true, Relaxed);
         let _ = self.threads.fetch_update(Release, Relaxed, |first| {
             thread.next.store(first, Relaxed);

@@ -20,7 +20,7 @@ pub struct Reports {
     pub has_failed: AtomicBool,
     /// The process is past the point at which its status is set.
     pub is_exiting: AtomicBool,
-    lacks_room: AtomicBool,
+    pub lacks_room: AtomicBool,
 }
 
 /// How a promise was broken.

@@ -1,8 +1,8 @@
 //! A sparse array of words, which any thread may read and extend. It never shrinks.
 
 use core::ptr;
-use core::sync::atomic::Ordering::{AcqRel, Acquire};
-use core::sync::atomic::{AtomicPtr, AtomicU64};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 use crate::system::{self, Zeroed};
 
@@ -10,7 +10,11 @@ const CHUNK_BITS: u32 = 16;
 const DIRECTORY_BITS: u32 = 16;
 const MAX_PROBES: usize = 64;
 
-pub struct Table([AtomicPtr<Chunk>; 1 << DIRECTORY_BITS]);
+pub struct Table {
+    directory: [AtomicPtr<Chunk>; 1 << DIRECTORY_BITS],
+    /// The system has refused it memory. To ask again at each update would take very long.
+    is_full: AtomicBool,
+}
 
 #[repr(C)]
 struct Chunk {
@@ -46,7 +50,9 @@ impl Table {
 
     #[cold]
     fn extend(&self, index: u64) -> Option<&AtomicU64> {
-        let new = system::map::<Chunk>()?;
+        let new = (!self.is_full.load(Relaxed)).then(system::map::<Chunk>)?;
+        self.is_full.store(new.is_none(), Relaxed);
+        let new = new?;
         new.number = index >> CHUNK_BITS;
         // An entry is read before it is written. That costs its page two faults, of which the second
         // interrupts every thread. Next to another chunk, most pages are likely to be needed.
@@ -71,7 +77,8 @@ impl Table {
     fn slots(&self, index: u64) -> impl Iterator<Item = &AtomicPtr<Chunk>> {
         let hash =
             (index >> CHUNK_BITS).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - DIRECTORY_BITS);
-        (0..MAX_PROBES).map(move |probe| &self.0[(hash as usize + probe) % self.0.len()])
+        (0..MAX_PROBES)
+            .map(move |probe| &self.directory[(hash as usize + probe) % self.directory.len()])
     }
 }
 

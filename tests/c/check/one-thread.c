@@ -55,6 +55,13 @@ static void retry_with_volatiles(long *cell) {
   while (!__sync_bool_compare_and_swap(cell, old, new));
 }
 
+// Its first load stays when it is raised, since it writes on a tie.
+static void raise_to(long *cell, long value) {
+  long old = *cell;
+  while (old <= value && !__atomic_compare_exchange_n(cell, &old, value, 1, 0, 0))
+    ;
+}
+
 static void broken(long *a, long *b) {
   {
 #pragma clang atomic combine(on) // promise write
@@ -198,6 +205,10 @@ static void kept(long *a, long *b) {
       }
     }
     sink += *b + real;
+  }
+  {
+#pragma clang atomic combine(reduction) reach(calls)
+    EACH(i) raise_to(&a[50], i);
   }
   {
 #pragma clang atomic combine(reduction) reach(calls)

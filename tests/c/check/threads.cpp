@@ -74,6 +74,17 @@ void broken() {
     }
   }
   {
+#pragma clang atomic combine(reduction) // promise maximum
+#pragma omp parallel for num_threads(1)
+    for (int i = 0; i < 4; i++) {
+      long old = plain[5];
+      while (old < i && !__atomic_compare_exchange_n(&plain[5], &old, i, 1, 0, 0)) {
+      }
+      if (i == 3)
+        std::fill(plain, plain + 8, 0); // breaks maximum
+    }
+  }
+  {
 #pragma clang atomic combine(reduction) // promise lambda
     pool::for_each(100, [](int i) {
       sink = bins[0].load(); // breaks lambda

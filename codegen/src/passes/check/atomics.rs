@@ -12,6 +12,7 @@ use super::interface::{NO_KEY, Promise, Touch};
 use super::places::Places;
 use super::promises::Promises;
 use crate::ir::convert::op_of;
+use crate::ir::early_exit::EarlyExit;
 use crate::ir::exchange;
 use crate::ir::loop_mark::Mark;
 use crate::ir::pointer::roots;
@@ -43,12 +44,14 @@ pub fn writes(access: Access) -> bool {
     access.scope().is_some() && access.kind() != AccessKind::Load
 }
 
-/// The loads that a compare-and-exchange takes its expected value from.
+/// The loads that a compare-and-exchange takes its expected value from, and those that `raise` has
+/// left of such a loop, to test whether an update is needed.
 pub fn guesses<'ctx>(code: &[InstructionValue<'ctx>]) -> HashSet<InstructionValue<'ctx>> {
     let accesses = code.iter().copied().filter_map(Access::of);
     let exchanges = accesses.filter(|access| access.kind() == AccessKind::CompareExchange);
-    let (mut pending, mut loads): (Vec<_>, _) =
-        (exchanges.map(Access::value).collect(), HashSet::new());
+    let tests = code.iter().filter_map(|&instruction| first_test(instruction));
+    let mut pending: Vec<_> = exchanges.map(Access::value).chain(tests).collect();
+    let mut loads = HashSet::new();
     while let Some(value) = pending.pop() {
         for load in exchange::sources([value]).into_iter().filter_map(Access::load) {
             // Such loops often keep their values in volatile variables.
@@ -59,6 +62,13 @@ pub fn guesses<'ctx>(code: &[InstructionValue<'ctx>]) -> HashSet<InstructionValu
         }
     }
     loads
+}
+
+/// The condition on which a raised minimum or maximum is made at all.
+fn first_test(update: InstructionValue<'_>) -> Option<Value<'_>> {
+    let exit = Access::update(update).and_then(|_| EarlyExit::of(update));
+    let block = update.get_parent().filter(|_| matches!(exit, Some(EarlyExit::Tested { .. })))?;
+    llvm::predecessors(block).find_map(|before| llvm::tested_value(before.get_terminator()?))
 }
 
 /// The promise under which an update can be pending.

@@ -20,7 +20,8 @@ const MAX_GROWTH: usize = 400_000;
 const MAX_DEPTH: usize = 8;
 
 /// None of these adds an access, or moves one.
-const TIDY: &CStr = c"sroa<preserve-cfg>,instsimplify,adce";
+const TIDY: &CStr =
+    c"sroa<preserve-cfg>,instsimplify,simplifycfg<no-speculate-blocks>,instsimplify,adce";
 
 pub fn run(module: &Module, functions: &Functions) {
     let (tags, marks) = (Tags::of(module.get_context()), loop_mark::all(module));

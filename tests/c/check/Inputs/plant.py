@@ -132,14 +132,14 @@ class Loop:
         ]
         self.choose.shuffle(steps)
         body = "\n".join(steps)
-        head = "for (int i = 0; i < 12; i++)"
+        head, team = "for (int i = 0; i < 12; i++)", "#pragma omp parallel"
         loops = [
             f"{pragma} {head} {{ {body} }}",
             f"{head} {{ {pragma} {body} }}",
             f"{pragma} int i = 0; do {{ {body} }} while (++i < 12);",
             f"{pragma} for (int i = 0; i < 12;) for (int end = i + 3; i < end; i++) {{ {body} }}",
-            f"{pragma}#pragma omp parallel for num_threads(2) schedule(static, 10)\n{head} {{ {body} }}",
-            f"\n#pragma omp parallel num_threads(1)\n{{ {pragma}#pragma omp for\n{head} {{ {body} }} }}",
+            f"{pragma}{team} for num_threads(2) schedule(static, 10)\n{head} {{ {body} }}",
+            f"\n{team} num_threads(1)\n{{ {pragma}#pragma omp for\n{head} {{ {body} }} }}",
         ]
         if self.is_reduction:
             loops.append(f"{pragma} pool::for_each(12, [](int i) {{ {body} }});")
