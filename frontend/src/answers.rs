@@ -85,6 +85,10 @@ impl FrontEnd for Answers<'_> {
         })
     }
 
+    fn flag_options(&self) -> AtomicOptions {
+        self.flags.options
+    }
+
     fn lowers_all(&self) -> bool {
         self.flags.lower == Some(LowerMode::All)
     }

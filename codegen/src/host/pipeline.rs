@@ -288,9 +288,10 @@ fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bo
     {
         exchanges.retain(|marked| marked.site.options.is_some());
         let marked: HashSet<_> = exchanges.iter().map(|marked| marked.instruction).collect();
-        exchanges.extend(raise::mark_exchanges(run.module, options, |exchange| {
-            run.front_end.is_none()
-                || crate::ir::inline_ptx::number(exchange).is_some() && !marked.contains(&exchange)
+        exchanges.extend(raise::mark_exchanges(run.module, |exchange| {
+            let is_ptx = crate::ir::inline_ptx::number(exchange).is_some();
+            (run.front_end.is_none() || is_ptx && !marked.contains(&exchange))
+                .then(|| attach::flag_options(exchange, options, run.front_end))
         }));
     }
     raise::run(run.module, exchanges, events);

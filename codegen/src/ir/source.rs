@@ -35,6 +35,8 @@ pub trait FrontEnd {
     fn site_around(&self, name: &str) -> Option<u32>;
     /// Whether the source has a body with an atomic for a function that the IR only declares.
     fn hides_atomics(&self, name: &str) -> bool;
+    /// The options of `-fatomic=`, with the promises that a device library does not get.
+    fn flag_options(&self) -> AtomicOptions;
     /// Whether atomics that are not annotated will be lowered too.
     fn lowers_all(&self) -> bool;
     /// Whether to repair what Clang miscompiles.

@@ -13,6 +13,10 @@
 // RUN: atomtool lower --remarks --cpu gfx90a %t.ll -o %t.lowered.ll 2>&1 | FileCheck %s --check-prefix=REMARK
 // REMARK: atomic fadd f64 on global memory became a CAS loop
 
+// IR can hold no pragma.
+// RUN: atomtool explain %t.ll -- %gfx90a -w -O2 | FileCheck %s --check-prefix=HELP
+// HELP: help: `-fatomic=no_fine_grained_memory:on` makes it a native instruction
+
 module attributes {llvm.target_triple = "amdgcn-amd-amdhsa", llvm.data_layout = "e-p5:32:32-i64:64-A5-G1"} {
   llvm.func @deposit(%cell: !llvm.ptr<1>, %charge: f64) {
     omp.atomic.update %cell : !llvm.ptr<1> {

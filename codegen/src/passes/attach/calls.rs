@@ -205,7 +205,7 @@ impl<'a, 'ctx> CallGraph<'a, 'ctx> {
 }
 
 /// The name of a function or, if it is a copy, of its original.
-fn source_name(function: FunctionValue) -> String {
+pub fn source_name(function: FunctionValue) -> String {
     llvm::name_of(function).split(COPY_INFIX).next().unwrap_or_default().into()
 }
 

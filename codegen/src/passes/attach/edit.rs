@@ -9,6 +9,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 
 use super::calls::COPY_INFIX;
 use super::context::{Passed, PassedName, Route};
+use super::flag::flag_options;
 use super::hint;
 use super::lambdas::Covers;
 use super::plan::{Edit, FunctionPlan};
@@ -159,8 +160,11 @@ impl<'ctx> Editor<'_, 'ctx> {
         let is_unsigned = is_unsigned.or((!compares).then_some(false));
         let options = match written {
             Some((_, own, ..)) => passed.map_or(own, |by| own.under_caller(by.options)).options(),
-            None => Passed::from_site(site, passed)
-                .map(|by| self.command_line.unwrap_or_default().overridden_by(by.options)),
+            None => Passed::from_site(site, passed).map(|by| {
+                let flag =
+                    self.command_line.map(|it| flag_options(atomic, it, Some(self.front_end)));
+                flag.unwrap_or_default().overridden_by(by.options)
+            }),
         };
         let origins = self.front_end.origins(
             site.map_or(user, |site| site.0),

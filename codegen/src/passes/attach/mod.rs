@@ -9,6 +9,7 @@ mod atomics;
 mod calls;
 mod context;
 mod edit;
+mod flag;
 mod hint;
 mod lambdas;
 mod marks;
@@ -26,6 +27,7 @@ use inkwell::module::Module;
 
 use self::atomics::{is_affected, unchangeable};
 use self::calls::CallGraph;
+pub use self::flag::flag_options;
 pub use self::marks::{MARK_FUNCTION, functions_with_pragmas, mark_function, marked_functions};
 pub use self::usage::{SiteUsage, Unreached};
 use crate::ir::events::{Code, Listener};
@@ -66,6 +68,7 @@ pub fn annotate_rest<'ctx>(
     let tags = Tags::of(module.get_context());
     let mut unwarned = Vec::from_iter(options.restrictions().without_native().settings());
     for instruction in llvm::module_instructions(module) {
+        let options = flag_options(instruction, options, front_end);
         if options.wants_native()
             && may_not_be_native(instruction, module)
             && !tags.is_annotated(instruction)

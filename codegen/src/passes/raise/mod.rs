@@ -47,26 +47,25 @@ use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite, is_exchange};
 use crate::llvm::{self, InstructionExt, Metadata};
 
-/// Puts under these options the exchanges that `is_wanted` picks and that have none yet.
+/// Puts each exchange that has no options yet under those that `options_for` gives it, if any.
 pub fn mark_exchanges<'ctx>(
     module: &Module<'ctx>,
-    options: AtomicOptions,
-    is_wanted: impl Fn(InstructionValue<'ctx>) -> bool,
+    options_for: impl Fn(InstructionValue<'ctx>) -> Option<AtomicOptions>,
 ) -> Vec<MarkedExchange<'ctx>> {
     let tags = Tags::of(module.get_context());
     let is_lowered = |at| tags.on(at).any(|(tag, _)| tag == Tag::Lowered);
-    let is_new = |&at: &InstructionValue<'ctx>| {
-        is_exchange(at) && is_wanted(at) && !tags.is_annotated(at) && !is_lowered(at)
-    };
-    let syntax = AtomicSyntax::Builtin(None);
-    let site = MarkedSite { syntax, options: Some(options), location: None, origins: None };
+    let is_new =
+        |&at: &InstructionValue<'ctx>| is_exchange(at) && !tags.is_annotated(at) && !is_lowered(at);
     let mark = |instruction| {
+        let options = options_for(instruction)?;
         if options.wants_native() {
             metadata::set_native(instruction, true);
         }
-        MarkedExchange { instruction, site: site.clone() }
+        let syntax = AtomicSyntax::Builtin(None);
+        let site = MarkedSite { syntax, options: Some(options), location: None, origins: None };
+        Some(MarkedExchange { instruction, site })
     };
-    llvm::module_instructions(module).filter(is_new).map(mark).collect()
+    llvm::module_instructions(module).filter(is_new).filter_map(mark).collect()
 }
 
 /// Runs on IR that may or may not have been optimised, and that has no marks.

@@ -62,7 +62,17 @@ pub fn semantics(Atomic { ordering, scope, space, .. }: &Atomic) -> Option<Strin
 pub fn suggestion(atomic: &Atomic) -> Option<String> {
     let (options, gain) = (atomic.suggestion.as_ref()?, atomic.suggested.as_ref()?);
     let cost = cycles(gain.cost, atomic);
-    Some(format!("`#pragma clang atomic {options}` makes it {} of {cost}", noun(gain.lowering)))
+    let is_ir = [".ll", ".bc"].iter().any(|suffix| atomic.place.file.ends_with(suffix));
+    let request = is_ir.then(|| as_flag(options)).flatten();
+    let request = request.unwrap_or_else(|| format!("#pragma clang atomic {options}"));
+    Some(format!("`{request}` makes it {} of {cost}", noun(gain.lowering)))
+}
+
+/// A pragma's options as the flag that IR input takes, if that has them all.
+fn as_flag(options: &str) -> Option<String> {
+    let flag = format!("-fatomic={}", options.replace('(', ":").replace(')', "").replace(' ', ","));
+    let (_, faults) = atomcc_pragma::flags::parse([flag.strip_prefix("-f")?]);
+    faults.is_empty().then_some(flag)
 }
 
 /// A cost of this atomic, or of its suggestion.
