@@ -49,7 +49,12 @@ def build(loop: Loop, scratch: Path) -> dict[str, Path]:
         CHECKED: [ATOMCC if is_c else ATOMCXX, "-fatomic-check", f"-DOPTIONS={loop.options}"],
         SANITIZED: [clang, "-fsanitize=thread"],
     }
-    flags = ["-O2", "-fopenmp", *(f"-D{it}" for it in loop.defines), PROGRAMS / loop.program]
+    flags: Command = [
+        "-O2",
+        "-fopenmp",
+        *(f"-D{it}" for it in loop.defines),
+        PROGRAMS / loop.program,
+    ]
     programs = {name: scratch / f"{LOOPS.index(loop)} {name}" for name in compilers}
     for name, compiler in compilers.items():
         harness.output([*compiler, *flags, *loop.libraries, "-o", programs[name]])
@@ -64,7 +69,9 @@ def measure(loop: Loop, programs: Mapping[str, Path], length: int) -> list[str]:
         f"OMP_PROC_BIND={not loop.libraries}",
     ]
     arguments = [str(THREADS), str(length), str(1 << 21)]
-    commands = {name: [*environment, program, *arguments] for name, program in programs.items()}
+    commands: dict[str, Command] = {
+        name: [*environment, program, *arguments] for name, program in programs.items()
+    }
     runs = harness.interleave(commands, ROUNDS)
     results = {run.output.split()[-1] for own in runs.values() for run in own}
     harness.require(len(results) == 1, f"{loop.name}: the results differ: {sorted(results)}")

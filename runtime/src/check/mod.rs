@@ -12,6 +12,8 @@ mod conflict;
 mod filter;
 mod frames;
 mod gather;
+// Only compiled programs make some of its values.
+#[allow(dead_code)]
 mod interface;
 mod process;
 mod report;

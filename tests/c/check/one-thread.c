@@ -55,13 +55,6 @@ static void retry_with_volatiles(long *cell) {
   while (!__sync_bool_compare_and_swap(cell, old, new));
 }
 
-// Its first load stays when it is raised, since it writes on a tie.
-static void raise_to(long *cell, long value) {
-  long old = *cell;
-  while (old <= value && !__atomic_compare_exchange_n(cell, &old, value, 1, 0, 0))
-    ;
-}
-
 static void broken(long *a, long *b) {
   {
 #pragma clang atomic combine(on) // promise write
@@ -207,8 +200,13 @@ static void kept(long *a, long *b) {
     sink += *b + real;
   }
   {
-#pragma clang atomic combine(reduction) reach(calls)
-    EACH(i) raise_to(&a[50], i);
+#pragma clang atomic combine(reduction)
+    for (long i = 0; i < 8; i++) {
+      // This load stays when the loop is raised, since that writes on a tie.
+      long old = cells[50];
+      while (old <= i && !__atomic_compare_exchange_n(&cells[50], &old, i, 1, 0, 0))
+        ;
+    }
   }
   {
 #pragma clang atomic combine(reduction) reach(calls)

@@ -144,7 +144,9 @@ class Loop:
         if self.is_reduction:
             loops.append(f"{pragma} pool::for_each(12, [](int i) {{ {body} }});")
             loops.append(f"{pragma} std::for_each(trips, trips + 12, [](int i) {{ {body} }});")
-        return f"{{ {self.pick(*loops)} }}\n{breach if is_after else ''}"
+        # A CAS loop that finds nothing to change makes no update.
+        reset = f"std::fill_n(cells<{self.ty}>(), 24, {100 if self.op == 'min' else 0});"
+        return f"{reset} {{ {self.pick(*loops)} }}\n{breach if is_after else ''}"
 
     def numbers(self) -> str:
         self.ty, self.op = self.pick(*FLOATS), self.pick("add", "sub", "min", "max")
@@ -173,7 +175,7 @@ def main(seed: str, count: str) -> None:
     names = [f"loop{number}" for number in range(int(count))]
     print(PRELUDE, f"const int trips[] = {{{', '.join(map(str, range(12)))}}};")
     print(*(Loop(choose, name).text() for name in names), sep="\n")
-    calls = " ".join(f"std::memset(memory, 0, sizeof memory), {name}();" for name in names)
+    calls = " ".join(f"{name}();" for name in names)
     print(f"int main() {{ for (int round = 0; round < 2; round++) {{ {calls} }} }}")
 
 
