@@ -23,14 +23,16 @@ def run(scratch: Path) -> None:
         programs = build(scratch, [*flags, "-pthread", PROGRAMS / "only-atomics.c"])
         rows.append(compare(f"{name}, 1 thread", programs, ["1", "50000000"], goal=1.5))
         rows.append(compare(f"{name}, 2 threads", programs, ["2", "5000000"], goal=1.5))
-    lua = min(harness.crate_source("lua-src").glob("lua-5.4.*"))
-    programs = build(
-        scratch,
-        ["-DLUA_USE_POSIX", f"-I{lua}", PROGRAMS / "lua.c", *sorted(lua.glob("*.c")), "-lm"],
-    )
-    rows.append(compare("Lua", programs, [], goal=1.1))
+    rows.append(compare("Lua", build(scratch, lua()), [], goal=1.1))
     header = [f"Program (median of {ROUNDS})", "clang-22", "With -fatomic-profile"]
     harness.publish(Table("The cost of a profile", header, rows))
+
+
+def lua() -> Command:
+    """The arguments that build an interpreter with a script to run."""
+    folder = min(harness.crate_source("lua-src").glob("lua-5.4.*"))
+    sources = [PROGRAMS / "lua.c", *sorted(folder.glob("*.c"))]
+    return ["-DLUA_USE_POSIX", f"-I{folder}", *sources, "-lm"]
 
 
 def build(scratch: Path, arguments: Command) -> dict[str, Path]:

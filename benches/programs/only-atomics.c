@@ -1,4 +1,5 @@
-// A loop of nothing but atomics, which -DUPDATE=... chooses.
+// A loop of nothing but atomics, which -DUPDATE=... chooses. -DPROMISE gives
+// -fatomic-check something to test.
 //
 // Usage: PROGRAM THREADS UPDATES, for one or two threads.
 
@@ -18,6 +19,9 @@ _Alignas(64) double sum;
 __attribute__((noinline)) void add_one(void) { ONE_CELL; }
 
 static void *work(void *updates) {
+#ifdef PROMISE
+#pragma clang atomic combine(reduction) reach(calls)
+#endif
   for (unsigned long i = 0; i < (unsigned long)updates; i++)
     UPDATE;
   return NULL;

@@ -19,7 +19,7 @@ pub fn gather(thread: &Thread, address: usize, site: &'static Site) {
     }
 }
 
-#[inline(never)]
+#[inline]
 fn claim_beside(thread: &Thread, address: usize, site: &'static Site, cell: &AtomicU64) {
     let is_free = !thread.claims.is_open(cell.load(Relaxed)) && address & (site.size - 1) == 0;
     match thread.recent_ticket(site) {
