@@ -37,3 +37,21 @@ static __device__ void recursive(int *p, const int *limit, const int *step, int 
   if (depth) { TWICE(TWICE(TWICE(recursive(p, limit, step, depth - 1);))) }
 }
 extern "C" __device__ void calls_recursive(int *p, int depth) { recursive(p, p + 1, p + 2, depth); }
+
+// The exchange is in a closure that returns nothing, and answers through a reference.
+template <class Step> __device__ int retry(int *p, Step step) {
+  int guess, found = *p;
+  do
+    step(found, guess = found);
+  while (found != guess);
+  return found;
+}
+
+// CHECK-LABEL: @through_reference(
+// CHECK:       atomicrmw max
+// CHECK-NOT:   cmpxchg
+// CHECK:       {{^}}}
+extern "C" __device__ int through_reference(int *p, int v) {
+#pragma clang atomic reach(calls)
+  return retry(p, [&](int &found, int guess) { if (guess < v) found = atomicCAS(p, guess, v); });
+}

@@ -9,6 +9,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
+use super::nan_test::NanTest;
 use super::slots::{drop_volatile, localise, slot_of};
 use super::values::called_operation;
 use super::variables::{compared_operands, copied_operands, lead_in_calls};
@@ -26,7 +27,7 @@ pub struct Exposer<'a, 'ctx> {
     module: &'a Module<'ctx>,
     /// Whether each function met so far is a helper: small, with a body and with no loop.
     helpers: HashMap<FunctionValue<'ctx>, bool>,
-    /// The helpers that make an exchange and return something.
+    /// The helpers that make an exchange, and can tell their callers how it went.
     exchanging: HashSet<FunctionValue<'ctx>>,
     with_loops: HashSet<FunctionValue<'ctx>>,
     /// The functions that hold or lead to a loop which only a caller can make sense of.
@@ -61,7 +62,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             if nests.entry(function).or_insert_with(|| LoopInfo::of(function)).around(at).is_some()
             {
                 this.with_loops.insert(function);
-            } else if function.get_type().get_return_type().is_some()
+            } else if can_answer(function)
                 && this.is_helper(function)
                 && this.exchanging.insert(function)
             {
@@ -193,6 +194,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
             } else if let Some(callee) = llvm::called_function(call)
                 && self.is_helper(callee)
                 && called_operation(call).is_none()
+                && NanTest::of(call).is_none()
                 && has_features_for(call.function(), callee)
                 && let Some(inner) = llvm::inline_call(call)
             {
@@ -239,6 +241,12 @@ pub fn may_inline(function: FunctionValue) -> bool {
     (!has("noinline") || has("optnone"))
         && function.get_first_basic_block().is_some()
         && llvm::instructions(function).nth(MAX_HELPER_SIZE).is_none()
+}
+
+/// Whether the function returns something, or has a pointer through which it can.
+fn can_answer(function: FunctionValue) -> bool {
+    function.get_type().get_return_type().is_some()
+        || llvm::parameters(function).iter().any(|it| it.ty().address_space().is_some())
 }
 
 /// A test for a GPU thread's own memory, in a loop with one of these headers.

@@ -13,6 +13,7 @@ mod exit_edge;
 mod expose;
 mod extremum;
 mod local;
+mod nan_test;
 mod operation;
 mod padding;
 mod plan;

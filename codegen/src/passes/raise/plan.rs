@@ -13,12 +13,13 @@ use inkwell::values::InstructionValue;
 use super::attempt::{Attempt, Exchange};
 use super::exit_edge::ExitEdge;
 use super::extremum::Extremum;
+use super::nan_test::NanTest;
 use super::operation::{LoopOperation, check_type};
 use super::slots::Escapes;
 use super::speculation::Speculation;
 use super::term::Terms;
 use super::values::{copied, initial, is_carried, is_ordered, read_in_disguise, source};
-use super::walk;
+use super::walk::{self, Nans};
 use crate::ir::convert::ty_of;
 use crate::ir::cycle::Cycle;
 use crate::ir::early_exit::EarlyExit;
@@ -47,6 +48,27 @@ pub fn plan<'ctx>(
     options: AtomicOptions,
     escapes: &mut Escapes<'ctx>,
 ) -> Result<RaisableLoop<'ctx>, NotRaised> {
+    let as_written = plan_with(module, body, exchanges, options, escapes, Nans::Possible);
+    if as_written.is_ok() || !body.instructions().any(|inst| NanTest::of(inst).is_some()) {
+        return as_written;
+    }
+    // A loop that asks for NaNs expects some, whatever the flags say. It takes the promise itself.
+    let options = AtomicOptions { ignore_nans: options.ignore_nans.or(Some(false)), ..options };
+    match plan_with(module, body, exchanges, options, escapes, Nans::Excluded) {
+        without @ (Ok(_)
+        | Err(NotRaised::ExitsByComparing(..) | NotRaised::ChoosesByComparing(..))) => without,
+        Err(_) => as_written,
+    }
+}
+
+fn plan_with<'ctx>(
+    module: &Module<'ctx>,
+    body: &Loop<'ctx>,
+    exchanges: &[InstructionValue<'ctx>],
+    options: AtomicOptions,
+    escapes: &mut Escapes<'ctx>,
+    nans: Nans,
+) -> Result<RaisableLoop<'ctx>, NotRaised> {
     let accesses: Option<Vec<_>> = exchanges.iter().copied().map(Access::of).collect();
     let accesses = accesses.ok_or(NotRaised::LibraryCall)?;
     if body.instructions().nth(MAX_LOOP_SIZE).is_some() {
@@ -72,7 +94,7 @@ pub fn plan<'ctx>(
         return Err(NotRaised::Tangled);
     }
     let exchange = Exchange { guess, desired, ty: first.ty() };
-    let (mut attempts, operand) = walk::attempts(&mut terms, exchanges, &exchange)?;
+    let (mut attempts, operand) = walk::attempts(&mut terms, exchanges, &exchange, nans)?;
     let guess = terms.opaque(guess);
     let compares = attempts.iter().any(|one| one.exits_early() || one.relation(guess).is_some());
     let extremum = (operand.filter(|_| compares))

@@ -7,6 +7,7 @@ use inkwell::values::InstructionValue;
 
 use super::attempt::{Attempt, Exchange};
 use super::extremum::Extremum;
+use super::nan_test::NanTest;
 use super::relation::Relation;
 use super::slots::slot_of;
 use super::term::{Bindings, Term, Terms};
@@ -167,7 +168,9 @@ impl<'ctx> Speculation<'ctx> {
                     continue;
                 }
                 let operands: Vec<_> = value.operands().map(|it| terms.of(it, bindings)).collect();
-                if operands.iter().any(|&operand| terms.varies(operand)) {
+                let is_excluded_nan =
+                    NanTest::of(instruction).is_some() && terms.as_constant(term).is_some();
+                if is_excluded_nan || operands.iter().any(|&operand| terms.varies(operand)) {
                     let same = (0..).zip(operands).find(|&(_, operand)| operand == term);
                     // A floating-point constant's term has only its bits.
                     let constant = terms.as_constant(term).filter(|it| it.ty() == value.ty());

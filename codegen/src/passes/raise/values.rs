@@ -4,6 +4,7 @@ use atomcc_rules::model::{Op, Operation, Order, Spelling};
 use atomcc_rules::rules::assembly;
 use inkwell::values::InstructionValue;
 
+use super::nan_test::NanTest;
 use crate::ir::clobber;
 use crate::ir::processor::target_of;
 use crate::ir::written::AtomicCall;
@@ -72,7 +73,9 @@ pub fn read_in_disguise(instruction: InstructionValue<'_>) -> Option<Value<'_>> 
 
 /// Whether an instruction only computes a value from its operands.
 pub fn is_computation(instruction: InstructionValue) -> bool {
-    llvm::is_pure(instruction) || called_operation(instruction).is_some()
+    llvm::is_pure(instruction)
+        || called_operation(instruction).is_some()
+        || NanTest::of(instruction).is_some()
 }
 
 pub fn is_marker(instruction: InstructionValue) -> bool {

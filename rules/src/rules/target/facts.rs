@@ -191,6 +191,11 @@ pub trait Target: MemorySpaces {
         None
     }
 
+    /// Whether a function of the device library is `isnan`.
+    fn is_library_isnan(&self, _function: &str) -> bool {
+        false
+    }
+
     /// Whether the lanes of a warp can find out which of them share an address.
     fn can_match_lanes(&self, _features: &Features) -> bool {
         false

@@ -201,6 +201,10 @@ impl Target for Nvptx {
         }
     }
 
+    fn is_library_isnan(&self, function: &str) -> bool {
+        matches!(function, "__nv_isnanf" | "__nv_isnand")
+    }
+
     fn space_tested_by(&self, function: &str) -> Option<Space> {
         match function.strip_prefix("llvm.nvvm.isspacep.")? {
             "global" => Some(Space::Global),

@@ -24,6 +24,8 @@ LOOP(least_ties) while (v <= old) if (SWAP(v)) return 1; return 0; }
 LOOP(least_of_constant) while (old > T(1.5) && !SWAP(1.5)) {} return digest(old); }
 LOOP(constant_by_call) while (old < 1 && !SWAP(__builtin_elementwise_maxnum(old, T(1)))) {} return digest(old); }
 LOOP(least_if_changed) for (T it; (it = old < v ? old : v) != old && !SWAP(it);) {} return digest(old); }
+LOOP(choose_nan_first) while (!SWAP(__builtin_isnan(v) ? v : __builtin_isnan(old) ? old : v < old ? old : v)) {} return digest(old); }
+LOOP(least_or_over_nan) while ((old != old || v < old) && !SWAP(v)) {} return digest(old); }
 
 // Each of these is a step away from a loop above, and is no atomicrmw.
 
@@ -43,7 +45,9 @@ template <class T> const Loop<T> loops[] = {
     NAMED(KEEPS_GREATEST, greatest_tested_first), NAMED(KEEPS_GREATEST, greatest_by_call),
     NAMED(WRITES, least_ties),            NAMED(WRITES, least_of_constant),
     NAMED(KEEPS_GREATEST, constant_by_call), NAMED(KEEPS_LEAST, least_if_changed),
-#ifdef NEAR_MISSES
+#ifndef NEAR_MISSES
+    NAMED(WRITES_GREATEST, choose_nan_first), NAMED(KEEPS_LEAST, least_or_over_nan),
+#else
     NAMED(NEAR_MISS, not_magnitude),      NAMED(NEAR_MISS, not_other_value),
     NAMED(NEAR_MISS, not_if_unequal),     NAMED(NEAR_MISS, not_two_tests),
     NAMED(NEAR_MISS, not_tested_once),    NAMED(NEAR_MISS, not_opposed),

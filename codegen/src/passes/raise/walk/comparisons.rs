@@ -6,9 +6,10 @@ use atomcc_rules::model::NotRaised;
 use inkwell::values::InstructionValue;
 use inkwell::{FloatPredicate, IntPredicate};
 
-use super::Walk;
+use super::{Nans, Walk};
 use crate::llvm::{self, Access, InstructionExt, Opcode, Value};
 use crate::passes::raise::attempt::Attempt;
+use crate::passes::raise::nan_test::NanTest;
 use crate::passes::raise::relation::{Comparison, Relation};
 use crate::passes::raise::values::operand_of;
 
@@ -31,6 +32,14 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             subjects.extend(reads.map(|read| self.terms.opaque(read.into())));
         }
         let is_subject = |term| subjects.contains(&term);
+        if let Some(test) = NanTest::of(instruction).filter(|_| self.nans == Nans::Excluded) {
+            let tested = self.terms.of(test.tested, &mut attempt.bindings);
+            if is_subject(tested) || !self.terms.varies(tested) {
+                self.numbers.push(((!is_subject(tested)).then_some(tested), test.tested.ty()));
+                attempt.bindings.insert(value, self.terms.opaque(test.for_numbers));
+                return vec![attempt];
+            }
+        }
         // By itself `fmin` or `fmax` is an operation, which is exact for NaNs too.
         if value.ty().is_float() && self.operand.is_none() {
             return vec![attempt];
@@ -67,6 +76,15 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
         };
         let open = Relation::ALL.into_iter().filter(|&it| attempt.allows(comparison.subject, it));
         open.map(settle).collect()
+    }
+
+    /// `ignore_nans` says nothing of other numbers, or of the same bits read as another type.
+    pub(super) fn has_excluded_only_own_nans(&self) -> bool {
+        self.numbers.iter().all(|&(term, ty)| {
+            self.operand.is_some_and(|operand| {
+                operand.float == Some(ty) && term.is_none_or(|term| term == operand.term)
+            })
+        })
     }
 
     /// Settles a comparison of the guess with what the exchange found.

@@ -18,11 +18,20 @@ use crate::llvm::{self, Access, Opcode, Type, Value};
 
 const MAX_STEPS: usize = 50_000;
 
+/// What a walk makes of a test for a NaN.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nans {
+    Possible,
+    /// Neither the cell nor the operand is one, in a loop that compares the two as floats.
+    Excluded,
+}
+
 /// Every way through the loop, and the operand that it compares the cell with, if it does.
 pub fn attempts<'ctx>(
     terms: &mut Terms<'_, 'ctx>,
     instructions: &[InstructionValue<'ctx>],
     exchange: &Exchange<'ctx>,
+    nans: Nans,
 ) -> Result<(Vec<Attempt<'ctx>>, Option<Operand<'ctx>>), NotRaised> {
     let (body, guess) = (terms.body, terms.opaque(exchange.guess));
     // A flag such as `done` is taken to keep its first value, until a failed attempt changes it.
@@ -42,6 +51,8 @@ pub fn attempts<'ctx>(
             guess,
             ty: exchange.ty,
             operand: None,
+            nans,
+            numbers: vec![],
             pending: vec![(first, body.header().get_first_instruction())],
             finished: vec![],
             refusal: None,
@@ -55,6 +66,9 @@ pub fn attempts<'ctx>(
             });
         }
         if flags.len() == count {
+            if !walk.has_excluded_only_own_nans() {
+                return Err(NotRaised::OtherOperation);
+            }
             return walk.refusal.map_or(Ok((walk.finished, walk.operand)), Err);
         }
     }
@@ -67,6 +81,9 @@ struct Walk<'w, 'a, 'ctx> {
     ty: Type<'ctx>,
     /// The first value that the cell was compared with.
     operand: Option<Operand<'ctx>>,
+    nans: Nans,
+    /// What was taken to be no NaN, and as which type. The term is `None` for a value of the cell.
+    numbers: Vec<(Option<Term>, Type<'ctx>)>,
     /// Each with its next instruction.
     pending: Vec<(Attempt<'ctx>, Option<InstructionValue<'ctx>>)>,
     finished: Vec<Attempt<'ctx>>,
