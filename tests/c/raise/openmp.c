@@ -6,7 +6,7 @@
 // DEFINE: %{check} = | %python %S/Inputs/updates.py | FileCheck %s
 // RUN: %{device} -O0 -g %{check}
 // RUN: %{device} -O2 %{check}
-// REDEFINE: %{arch} = sm_80
+// REDEFINE: %{arch} = sm_80 %cuda
 // RUN: %{device} -O2 %{check}
 
 void watch(double *);
