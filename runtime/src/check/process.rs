@@ -156,6 +156,6 @@ extern "C" fn at_exit(_: usize) {
     let Some(reports) = reports() else { return };
     reports.is_exiting.store(true, Relaxed);
     if reports.has_failed.load(Relaxed) {
-        report::fail();
+        report::fail(0);
     }
 }

@@ -1,6 +1,6 @@
 //! Tells the user of each broken promise, once.
 
-use core::fmt;
+use core::fmt::{self, Write};
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -42,17 +42,18 @@ impl Reports {
 
     #[cold]
     pub fn broken(&self, promise: Promise, pragma: Place, at: Place, breach: Breach) {
-        if !self.has_failed.load(Relaxed) {
-            self.has_failed.store(true, Relaxed);
-        }
+        let is_first_failure =
+            !self.has_failed.load(Relaxed) && !self.has_failed.swap(true, Relaxed);
         let (pragma, at) = (pragma.text(), at.text().unwrap_or_default());
         // A flag makes one promise for each atomic.
         if self.is_first(promise, pragma.unwrap_or(at)) {
             let report = Report { promise, pragma, at, breach };
             system::keeping_errno(|| system::say(format_args!("{report}")));
         }
-        if self.is_exiting.load(Relaxed) {
-            fail();
+        // A handler that is added during `exit` runs next, unless it is too late for any.
+        if is_first_failure && self.is_exiting.load(Relaxed) && libc::__cxa_atexit(fail, 0, 0) != 0
+        {
+            libc::_exit(STATUS);
         }
     }
 
@@ -61,6 +62,7 @@ impl Reports {
     pub fn lost(&self, pending: &Site, landing: Place) {
         let [at, update] = [landing, pending.place].map(|place| place.text().unwrap_or_default());
         if self.is_first(Promise::Nothing, update) {
+            let (at, update) = (Shown(at), Shown(update));
             system::keeping_errno(|| {
                 system::say(format_args!(
                     "{at}: warning: a longjmp to here would lose what 'combine(reduction)' has \
@@ -96,14 +98,21 @@ impl Reports {
     }
 }
 
-/// Ends the process with [`STATUS`].
-pub fn fail() -> ! {
-    unsafe extern "C" {
-        fn fflush(stream: usize) -> i32;
+/// Sets the status of a process that is exiting. The C library goes on with the remaining handlers and
+/// destructors, and flushes its streams without waiting for their locks.
+pub extern "C" fn fail(_: usize) {
+    libc::exit(STATUS)
+}
+
+/// A place with no control characters, since a file's name goes to a terminal.
+struct Shown(&'static str);
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let shown =
+            |letter: char| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter };
+        self.0.chars().map(shown).try_for_each(|letter| f.write_char(letter))
     }
-    // SAFETY: null stands for every stream.
-    unsafe { fflush(0) };
-    libc::_exit(STATUS)
 }
 
 struct Report {
@@ -121,7 +130,7 @@ impl fmt::Display for Report {
             Promise::IgnoreNans => "ignore_nans(on)",
             Promise::IgnoreDenormalMode => "ignore_denormal_mode(on)",
         };
-        write!(f, "{}: broken promise '{option}': ", self.at)?;
+        write!(f, "{}: broken promise '{option}': ", Shown(self.at))?;
         let pending = match self.breach {
             Breach::Touch { touch, pending, is_own } => {
                 let deed = match touch {
@@ -141,10 +150,10 @@ impl fmt::Display for Report {
                 None
             }
         };
-        match self.pragma {
+        match self.pragma.map(Shown) {
             Some(pragma) => write!(f, "\n  {pragma}: promised here")?,
             None => f.write_str("\n  promised on the command line, or in the IR")?,
         }
-        pending.map_or(Ok(()), |update| write!(f, "\n  {update}: updated here"))
+        pending.map(Shown).map_or(Ok(()), |update| write!(f, "\n  {update}: updated here"))
     }
 }

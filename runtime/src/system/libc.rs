@@ -43,6 +43,7 @@ pub type Visitor = unsafe extern "C" fn(&LoadedObject, usize, *mut c_void) -> i3
 
 unsafe extern "C" {
     pub safe fn abort() -> !;
+    pub safe fn exit(status: Int) -> !;
     pub safe fn _exit(status: Int) -> !;
     pub safe fn __cxa_atexit(run: extern "C" fn(usize), argument: usize, library: usize) -> i32;
     pub safe fn __errno_location() -> *mut i32;

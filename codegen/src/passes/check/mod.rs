@@ -59,6 +59,7 @@ pub fn run<'ctx>(
     let runtime = &Runtime::new(&builder);
     let places = &Places::new(runtime, functions);
     let promises = Promises::new(module, front_end);
+    let loop_hints = module.get_context().get_kind_id("llvm.loop");
     let (covers, due) = (Covers::of(module, &promises), Due::of(runtime, &promises, functions));
     for function in module.get_functions().filter(|&it| is_checked(it)).collect::<Vec<_>>() {
         events.enter(function);
@@ -72,6 +73,8 @@ pub fn run<'ctx>(
         frames.instrument(runtime);
         due.instrument_entry(function);
         for instruction in code {
+            // A loop with checks may not be vectorised as its pragma asks, and LLVM would warn of that.
+            instruction.attach(loop_hints, None);
             builder.move_before(instruction);
             due.instrument(instruction);
             match Access::of(instruction) {
