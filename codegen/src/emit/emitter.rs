@@ -9,7 +9,7 @@ use crate::ir::metadata::Tag;
 use crate::ir::reader::Environment;
 use crate::ir::source::is_exchange;
 use crate::llvm::Ordering::*;
-use crate::llvm::{self, Builder, InstructionExt, MemOperand, Metadata, Value};
+use crate::llvm::{self, Builder, InstructionExt, MemOperand, Metadata, Ordering, Value};
 
 /// Rewrites the atomics of one function. Each method builds before the builder's place, returns
 /// the old value, and leaves the builder before the same instruction.
@@ -42,6 +42,32 @@ pub struct Rmw<'ctx> {
     pub waits: bool,
 }
 
+/// As much of an ordering as an instruction can carry, and the fences that make up the rest.
+pub struct Fences {
+    pub before: Option<Ordering>,
+    pub ordering: Ordering,
+    pub after: Option<Ordering>,
+}
+
+impl Fences {
+    pub fn of(asked: Ordering, carries: Carries) -> Self {
+        let (acquire, release) = (LLVMAtomicOrderingAcquire, LLVMAtomicOrderingRelease);
+        let (relaxed, total) =
+            (LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingSequentiallyConsistent);
+        let (before, ordering, after) = match carries {
+            Carries::AcquireAndRelease if asked == total => (Some(total), acquire, None),
+            Carries::Nothing if asked == total => (Some(total), relaxed, Some(acquire)),
+            Carries::Nothing if asked != relaxed => (
+                (asked != acquire).then_some(release),
+                relaxed,
+                (asked != release).then_some(acquire),
+            ),
+            _ => (None, asked, None),
+        };
+        Self { before, ordering, after }
+    }
+}
+
 impl<'a, 'ctx> Emitter<'a, 'ctx> {
     pub fn new(
         builder: &'a Builder<'a, 'ctx>,
@@ -62,24 +88,11 @@ impl<'a, 'ctx> Emitter<'a, 'ctx> {
         }
     }
 
-    /// Runs `build` with as much of the ordering as an instruction can carry, between the fences
-    /// that make up the rest.
+    /// Runs `build` between the [`Fences`] of its ordering.
     pub fn fenced<T>(&self, update: Rmw<'ctx>, build: impl FnOnce(Rmw<'ctx>) -> T) -> T {
         let update = self.with_known_scope(update);
-        let (acquire, release) = (LLVMAtomicOrderingAcquire, LLVMAtomicOrderingRelease);
-        let (relaxed, total) =
-            (LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingSequentiallyConsistent);
-        let asked = update.at.ordering;
-        let (before, ordering, after) = match self.target.carries(self.features) {
-            Carries::AcquireAndRelease if asked == total => (Some(total), acquire, None),
-            Carries::Nothing if asked == total => (Some(total), relaxed, Some(acquire)),
-            Carries::Nothing if asked != relaxed => (
-                (asked != acquire).then_some(release),
-                relaxed,
-                (asked != release).then_some(acquire),
-            ),
-            _ => (None, asked, None),
-        };
+        let Fences { before, ordering, after } =
+            Fences::of(update.at.ordering, self.target.carries(self.features));
         let fence = |kind: Option<_>| kind.map(|kind| self.builder.fence(kind, update.at.scope));
         fence(before);
         let result = build(Rmw { at: MemOperand { ordering, ..update.at }, ..update });

@@ -294,7 +294,8 @@ fn raise_loops<'ctx>(run: &mut Run<'_, 'ctx>, events: &dyn Listener<'ctx>) -> bo
                 .then(|| attach::flag_options(exchange, options, run.front_end))
         }));
     }
-    raise::run(run.module, exchanges, events);
+    let remaining = raise::run(run.module, exchanges, events);
+    repair::exchange::fence(run.module, &run.machine, &remaining);
     true
 }
 

@@ -69,15 +69,16 @@ pub fn mark_exchanges<'ctx>(
     llvm::module_instructions(module).filter(is_new).filter_map(mark).collect()
 }
 
-/// Runs on IR that may or may not have been optimised, and that has no marks.
+/// Runs on IR that may or may not have been optimised, and that has no marks. Returns the
+/// annotated exchanges that remain.
 pub fn run<'ctx>(
     module: &Module<'ctx>,
     mut exchanges: Vec<MarkedExchange<'ctx>>,
     events: &dyn Listener<'ctx>,
-) {
+) -> Vec<MarkedExchange<'ctx>> {
     exchanges.retain(|exchange| exchange.site.options.is_some());
     if exchanges.is_empty() {
-        return;
+        return exchanges;
     }
     for exchange in
         exchanges.iter().filter(|exchange| exchange.site.syntax == AtomicSyntax::Operator)
@@ -120,6 +121,7 @@ pub fn run<'ctx>(
     search.exposer.erase_unused_helpers();
 
     // Of several loops around one exchange, an update is the one that `lowering(native)` minds.
+    let mut remaining = vec![];
     for (number, exchange) in search.finish() {
         let site = &sites[number];
         let options = site.options.unwrap_or_default();
@@ -132,7 +134,9 @@ pub fn run<'ctx>(
             Tag::Annotated.switch(exchange, true);
         }
         reasons[number].last().into_iter().for_each(|&reason| record(exchange, site, reason));
+        remaining.push(MarkedExchange { instruction: exchange, site: site.clone() });
     }
+    remaining
 }
 
 /// Gives a raised update the permissions that the user wrote, and no default of the target's: the

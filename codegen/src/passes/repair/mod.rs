@@ -1,5 +1,6 @@
 //! Repairs the atomics that Clang 22 miscompiles, or tells of them in a file that asks for nothing.
-//! Both parts run on IR as Clang wrote it, marks and all.
+//! [`assembly`] and [`operator`] run on IR as Clang wrote it, marks and all.
 
 pub mod assembly;
+pub mod exchange;
 pub mod operator;

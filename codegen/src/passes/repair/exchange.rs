@@ -1,0 +1,44 @@
+//! Before sm_70 an `atom` carries no ordering, and LLVM leaves out a `cmpxchg`'s fences.
+
+use atomcc_rules::rules::Carries;
+use inkwell::module::Module;
+
+use crate::emit::emitter::Fences;
+use crate::ir::reader::{Machine, Reader};
+use crate::ir::source::{AtomicSyntax, MarkedExchange};
+use crate::llvm::{Access, Builder, InstructionExt, Ordering};
+
+pub fn fence<'ctx>(module: &Module<'ctx>, machine: &Machine, exchanges: &[MarkedExchange<'ctx>]) {
+    let (mut reader, builder) = (Reader::new(module, machine), Builder::new(module));
+    // CUDA's `atomicCAS` means no ordering, whatever Clang writes for it.
+    let ordered = exchanges.iter().filter(|marked| marked.site.syntax != AtomicSyntax::NvvmBuiltin);
+    for exchange in ordered.filter_map(|marked| Access::of(marked.instruction)) {
+        let instruction = exchange.instruction();
+        let Some(environment) = reader.environment(instruction.function()) else { continue };
+        let processor = &environment.processor;
+        if processor.arch.target().carries(&processor.features) != Carries::Nothing {
+            continue;
+        }
+        let fences = Fences::of(strongest(exchange), Carries::Nothing);
+        for (fence, before) in
+            [(fences.before, Some(instruction)), (fences.after, instruction.get_next_instruction())]
+        {
+            if let Some((fence, before)) = fence.zip(before) {
+                builder.move_before(before);
+                builder.fence(fence, exchange.mem_operand().scope);
+            }
+        }
+        exchange.relax();
+    }
+}
+
+/// One ordering that covers both success and failure.
+fn strongest(exchange: Access) -> Ordering {
+    use Ordering::*;
+    match (exchange.ordering(), exchange.ordering_on_failure()) {
+        (LLVMAtomicOrderingRelease, LLVMAtomicOrderingAcquire) => LLVMAtomicOrderingAcquireRelease,
+        (LLVMAtomicOrderingMonotonic, failure)
+        | (_, failure @ LLVMAtomicOrderingSequentiallyConsistent) => failure,
+        (success, _) => success,
+    }
+}
