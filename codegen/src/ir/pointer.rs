@@ -1,5 +1,7 @@
 //! The memory that a pointer really points to.
 
+use std::iter;
+
 use atomcc_rules::model::Space;
 use atomcc_rules::rules::Target;
 use inkwell::values::FunctionValue;
@@ -8,6 +10,9 @@ use crate::llvm::{self, Access, Opcode, PointerOrigin, Value};
 
 /// How many values one search looks at, which keeps a pass over a function linear.
 const BUDGET: usize = 64;
+
+/// The most loads and offsets to compare two addresses through.
+const MAX_DEPTH: usize = 6;
 
 /// The space that the pointer's type names.
 pub fn declared_space(pointer: Value, target: &dyn Target) -> Space {
@@ -88,4 +93,18 @@ pub fn roots<'ctx>(pointer: Value<'ctx>, stop: impl Fn(Value) -> bool) -> Vec<Va
         }
     }
     roots
+}
+
+/// Whether the same loads and offsets lead to both. LLVM repeats them after each atomic.
+pub fn are_found_alike<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
+    is_found_alike(one, other, MAX_DEPTH)
+}
+
+fn is_found_alike<'ctx>(one: Value<'ctx>, other: Value<'ctx>, depth: usize) -> bool {
+    let is_step = matches!(one.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMGetElementPtr));
+    let both = one.as_instruction().zip(other.as_instruction()).filter(|_| is_step && depth > 0);
+    one == other
+        || both.is_some_and(|(first, second)| llvm::same_operation(first, second))
+            && iter::zip(one.operands(), other.operands())
+                .all(|(one, other)| is_found_alike(one, other, depth - 1))
 }

@@ -51,6 +51,24 @@ pub struct Site {
     pub may_wait: bool,
     /// The loops that `combine` would gather it over, innermost first.
     pub coverings: Vec<Covering>,
+    /// What keeps a loop around it out of those.
+    pub hindrance: Option<Hindrance>,
+}
+
+/// Why `combine` is not for an update whose result is unused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hindrance {
+    /// The loop does something else to the same variable or array.
+    OtherAccess,
+    /// The loop has a barrier or the like.
+    Rounds,
+    /// No loop would gather an update such as this.
+    Unsuited,
+    /// It is a CAS loop for a minimum or a maximum.
+    Conditional,
+    /// `combine` was asked, and would decline.
+    Declined,
 }
 
 /// What a site's counter counts.

@@ -1,5 +1,7 @@
 //! What the report knows of an instruction's past, for a pass that must write that into the program.
 
+use std::ops::RangeInclusive;
+
 use atomcc_rules::model::{CombineDecision, SourceLoop};
 
 use crate::llvm::Frame;
@@ -24,4 +26,6 @@ pub struct TracedFrame<'ctx> {
     pub is_wrapper: bool,
     /// The line is written in a loop.
     pub is_in_loop: bool,
+    /// The lines of each `for`, `while` and `do` around it, innermost first.
+    pub loops: Vec<RangeInclusive<u32>>,
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
 use std::iter;
+use std::ops::RangeInclusive;
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
@@ -95,12 +96,25 @@ impl<'ctx> Loop<'ctx> {
 
     /// File, line and column of the loop's statement or, failing that, of the branch that repeats it.
     pub fn position(&self) -> Option<(String, u32, u32)> {
+        let others = self.latches().chain(self.instructions()).filter_map(position);
+        self.properties().chain(others).find_map(Metadata::as_position)
+    }
+
+    /// The first and the last line of the loop's statement, unless the optimiser has lost them.
+    pub fn lines(&self) -> Option<RangeInclusive<u32>> {
+        let mut lines = self.properties().filter_map(Metadata::as_position).map(|at| at.1);
+        let first = lines.next()?;
+        Some(first..=lines.next().unwrap_or(first))
+    }
+
+    fn latches(&self) -> impl Iterator<Item = InstructionValue<'ctx>> {
+        let blocks = predecessors(self.header()).filter(|&block| self.has_block(block));
+        blocks.filter_map(BasicBlock::get_terminator)
+    }
+
+    fn properties(&self) -> impl Iterator<Item = Metadata<'ctx>> {
         let kind = self.header().get_context().get_kind_id("llvm.loop");
-        let latches = predecessors(self.header()).filter(|&block| self.has_block(block));
-        let branches: Vec<_> = latches.filter_map(BasicBlock::get_terminator).collect();
-        let properties = branches.iter().filter_map(|branch| branch.attachment(kind)?.operands());
-        let others = branches.iter().copied().chain(self.instructions()).filter_map(position);
-        properties.flatten().chain(others).find_map(Metadata::as_position)
+        self.latches().filter_map(move |branch| branch.attachment(kind)?.operands()).flatten()
     }
 
     pub fn blocks(&self) -> &[BasicBlock<'ctx>] {

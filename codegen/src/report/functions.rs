@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::iter;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use inkwell::module::{Linkage, Module};
@@ -12,7 +13,7 @@ use crate::ir::outlined::with_parents;
 use crate::ir::pointer::roots;
 use crate::ir::source::{FunctionKind, offloaded_from};
 use crate::llvm::{
-    self, Frame, InstructionExt, LoopInfo, PointerOrigin, SourceFunction, Subprogram,
+    self, Frame, InstructionExt, Loop, LoopInfo, PointerOrigin, SourceFunction, Subprogram,
 };
 
 /// A function of the main file that is longer than this does work of its own.
@@ -33,6 +34,8 @@ struct Facts {
     symbol: String,
     /// How many loops are around each line and column that has any.
     loop_depths: HashMap<(u32, u32), usize>,
+    /// The lines of those that are a `for`, a `while` or a `do`, innermost first.
+    loop_statements: HashMap<(u32, u32), Vec<RangeInclusive<u32>>>,
     /// The lines and columns that use a global variable, which no caller chose.
     uses_global: HashSet<(u32, u32)>,
 }
@@ -122,6 +125,13 @@ impl SourceFunctions {
         facts.is_some_and(|facts| facts.loop_depths.contains_key(&(frame.line, frame.column)))
     }
 
+    /// The lines of the loop statements around a frame, innermost first.
+    pub fn loop_statements(&self, frame: &Frame) -> Vec<RangeInclusive<u32>> {
+        let facts = self.facts.get(&frame.function);
+        let around = facts.and_then(|facts| facts.loop_statements.get(&(frame.line, frame.column)));
+        around.cloned().unwrap_or_default()
+    }
+
     /// Whether a helper works for its caller, rather than being the work that a library was given.
     fn serves(&self, helper: &Frame, caller: &Frame) -> bool {
         let is_in_main_file = |frame: &Frame| file_name(&frame.file) == self.main_file;
@@ -158,8 +168,9 @@ impl Facts {
             let nest = iter::successors(loops.around(instruction), |inner| {
                 loops.loops().get(inner.parent?)
             });
-            if let depth @ 1.. = nest.count() {
+            if let depth @ 1.. = nest.clone().count() {
                 self.loop_depths.insert(at, depth);
+                self.loop_statements.insert(at, nest.filter_map(Loop::lines).collect());
             }
             let pointers = llvm::address_operands(instruction).into_iter();
             let mut origins =

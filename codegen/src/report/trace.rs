@@ -45,6 +45,7 @@ impl Tracer {
                 display_name: symbol.map_or(at.function.name.clone(), display_name),
                 is_wrapper: functions.is_some_and(|known| known.is_wrapper(&at.function)),
                 is_in_loop: functions.is_none_or(|known| known.is_in_loop(&at)),
+                loops: functions.map(|known| known.loop_statements(&at)).unwrap_or_default(),
                 at,
             }
         };

@@ -2,14 +2,11 @@
 
 use std::iter;
 
-use crate::ir::pointer::roots;
-use crate::llvm::{self, Opcode, PointerOrigin, Value};
+use crate::ir::pointer::{are_found_alike, roots};
+use crate::llvm::{Opcode, PointerOrigin, Value};
 
 /// The most offsets to look through.
 const MAX_STEPS: usize = 16;
-
-/// The most loads and offsets to compare two addresses through.
-const MAX_DEPTH: usize = 6;
 
 /// The pointer that this one is an offset from.
 pub fn base(pointer: Value<'_>) -> Value<'_> {
@@ -30,7 +27,7 @@ pub fn objects(value: Value<'_>) -> Vec<Value<'_>> {
 pub fn is_same_object<'ctx>(one: Value<'ctx>, other: Value<'ctx>) -> bool {
     let others = objects(other);
     let is_shared = |object: Value<'ctx>| {
-        !object.is_nothing() && others.iter().any(|&other| is_found_alike(object, other, MAX_DEPTH))
+        !object.is_nothing() && others.iter().any(|&other| are_found_alike(object, other))
     };
     base(one) == base(other) || objects(one).into_iter().any(is_shared)
 }
@@ -41,14 +38,4 @@ pub fn runs_to<'ctx>(iterator: Value<'ctx>, other: Value<'ctx>) -> bool {
     let tests = [iterator, base(iterator)].into_iter().filter(|it| it.as_instruction().is_some());
     let tests = tests.flat_map(Value::users).filter(|user| user.opcode() == Some(Opcode::LLVMICmp));
     tests.flat_map(Value::operands).any(|end| is_same_object(end, other))
-}
-
-/// Whether the same loads and offsets lead to both. LLVM repeats them after each atomic.
-fn is_found_alike<'ctx>(one: Value<'ctx>, other: Value<'ctx>, depth: usize) -> bool {
-    let is_step = matches!(one.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMGetElementPtr));
-    let both = one.as_instruction().zip(other.as_instruction()).filter(|_| is_step && depth > 0);
-    one == other
-        || both.is_some_and(|(first, second)| llvm::same_operation(first, second))
-            && iter::zip(one.operands(), other.operands())
-                .all(|(one, other)| is_found_alike(one, other, depth - 1))
 }

@@ -1,5 +1,6 @@
 //! Where a pragma would have to stand for `combine` to gather an update over a loop.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::ir::probe::Covering;
@@ -21,17 +22,10 @@ pub fn runs_in_rounds(body: &Loop) -> bool {
     body.instructions().any(|code| llvm::calls_any(code, ENDS_OF_A_ROUND))
 }
 
-/// For the loop at this file and line, around the first of `frames`. `None` if the loop is a
-/// library's, and runs no lambda. The caller fills in what depends on the update.
-pub fn of(frames: &[TracedFrame], file: &str, line: u32) -> Option<Covering> {
-    let holds_loop = |(index, frame): (usize, &TracedFrame)| {
-        // An OpenMP region's function starts after the pragma that its loop is placed at.
-        let starts_earlier = frame.at.function.line <= line || index + 1 == frames.len();
-        // The loop's file is named as it was given, and a frame's has its folder too.
-        let is_in_file = Path::new(&frame.at.file).ends_with(file.trim_start_matches("./"));
-        frame.is_in_loop && is_in_file && starts_earlier && line <= frame.at.line
-    };
-    let index = frames.iter().enumerate().position(holds_loop)?;
+/// For a loop around the first of `frames`. `None` if no pragma covers it: it is made of `goto`, or
+/// is a library's and runs no lambda. The caller fills in what depends on the update.
+pub fn of(frames: &[TracedFrame], body: &Loop) -> Option<Covering> {
+    let (index, line) = statement(frames, body)?;
     let (beneath, owner) = (&frames[..index], &frames[index]);
     let file = owner.at.file.as_str();
     let has_helper = |frames: &[TracedFrame]| frames.iter().any(|frame| !frame.is_wrapper);
@@ -48,14 +42,47 @@ pub fn of(frames: &[TracedFrame], file: &str, line: u32) -> Option<Covering> {
             ..Covering::default()
         });
     };
-    let TracedFrame { at, display_name, .. } = &beneath[body];
-    let is_lambda = ["lambda", "$_"].iter().any(|sign| display_name.contains(sign));
+    let (callee, call) = (&beneath[body], call_with_lambda(&frames[body..]));
+    // A block around the call does not hold a lambda that was given a name before.
+    let place = |frame: &TracedFrame| (frame.at.line, frame.at.column);
+    let is_in_call = call.is_some_and(|call| place(call) <= place(callee));
+    let (file, line) = match call {
+        Some(call) if !is_in_call => (&call.at.file, call.at.line),
+        _ => (&callee.at.function.file, callee.at.function.line),
+    };
     Some(Covering {
-        file: at.function.file.clone(),
-        line: at.function.line,
+        file: file.clone(),
+        line,
         is_around_lambda: true,
         needs_reduction: true,
-        needs_reach: !is_lambda || has_helper(&beneath[..body]),
+        needs_reach: !is_in_call || has_helper(&beneath[..body]),
         ..Covering::default()
     })
+}
+
+/// The index of the frame that the loop is written in, and the line where it starts.
+fn statement(frames: &[TracedFrame], body: &Loop) -> Option<(usize, u32)> {
+    let ((file, line, _), has_lines) = (body.position()?, body.lines().is_some());
+    frames.iter().enumerate().find_map(|(index, frame)| {
+        // The loop's file is named as it was given, and a frame's has its folder too.
+        if !Path::new(&frame.at.file).ends_with(file.trim_start_matches("./")) {
+            return None;
+        }
+        if !has_lines {
+            // The line is that of some instruction. An OpenMP loop's lines are only its pragma's.
+            let holds = |lines: &&RangeInclusive<u32>| {
+                (*lines.start()..=frame.at.line.max(*lines.end())).contains(&line)
+            };
+            return Some((index, *frame.loops.iter().find(holds)?.start()));
+        }
+        // An OpenMP region's function starts after the pragma that its loop is placed at.
+        let starts_earlier = frame.at.function.line <= line || index + 1 == frames.len();
+        (frame.is_in_loop && starts_earlier && line <= frame.at.line).then_some((index, line))
+    })
+}
+
+/// The frame of the function that the first frame's lambda or class is written in, if it is in sight.
+fn call_with_lambda<'a, 'ctx>(frames: &'a [TracedFrame<'ctx>]) -> Option<&'a TracedFrame<'ctx>> {
+    let (lambda, callers) = frames.split_first()?;
+    callers.iter().find(|frame| lambda.display_name.contains(&format!("{}::", frame.display_name)))
 }

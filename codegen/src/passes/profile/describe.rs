@@ -2,24 +2,22 @@
 
 use std::collections::HashMap;
 
-use atomcc_rules::model::{
-    AccumulatorKind, AtomicSite, Combined, Heat, Location, NotRaised, Op, Order,
-};
+use atomcc_rules::model::{AtomicSite, NotRaised, Op, Order};
 use atomcc_rules::rules::{Strategy, decide};
 use inkwell::basic_block::BasicBlock;
-use inkwell::values::{FunctionValue, InstructionValue};
+use inkwell::values::InstructionValue;
 
-use super::covering;
 use super::nests::Nests;
 use super::target::{Form, Target};
-use crate::ir::convert::{function_heat, op_of, order_of};
+use super::touches::Touches;
+use crate::ir::convert::{op_of, order_of};
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::events::Listener;
 use crate::ir::exchange;
 use crate::ir::gathered::History;
 use crate::ir::metadata::{self, Tag};
 use crate::ir::pointer::roots;
-use crate::ir::probe::{Counted, Covering, Probe, Site};
+use crate::ir::probe::{Counted, Hindrance, Probe, Site};
 use crate::ir::reader::Reader;
 use crate::ir::trace::{Trace, TracedFrame};
 use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Value};
@@ -52,15 +50,17 @@ pub struct Plan<'ctx> {
 }
 
 pub struct Describer<'a, 'ctx> {
-    reader: Reader<'a, 'ctx>,
-    events: &'a dyn Listener<'ctx>,
+    pub reader: Reader<'a, 'ctx>,
+    pub events: &'a dyn Listener<'ctx>,
     pub table: Table<'ctx>,
-    nests: Nests<'ctx>,
+    pub nests: Nests<'ctx>,
+    pub touches: Touches<'ctx>,
 }
 
 impl<'a, 'ctx> Describer<'a, 'ctx> {
     pub fn new(reader: Reader<'a, 'ctx>, events: &'a dyn Listener<'ctx>) -> Self {
-        Self { reader, events, table: Table::default(), nests: Nests::default() }
+        let (table, nests, touches) = Default::default();
+        Self { reader, events, table, nests, touches }
     }
 
     /// For one function's targets, in their order.
@@ -148,11 +148,15 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             Some(History::Applies) => {
                 (site.counts, site.may_skip, site.may_wait) = (Counted::Applied, false, false);
             }
-            _ if !trace.combinable.is_empty() => site.coverings = self.coverings(update, trace),
-            None if !site.uses_result && can_gather(update, op, site) => {
-                site.coverings = self.coverings(update, trace);
+            _ if site.uses_result => {}
+            _ if !can_gather(update, op, site) => site.hindrance = Some(Hindrance::Unsuited),
+            Some(_) if trace.combinable.is_empty() => {
+                let (nest, around) = self.nests.around(atomic, None);
+                let body = around.first().map(|&index| &nest.loops()[index]);
+                site.hindrance = body
+                    .map(|body| self.hindrance(body, update, op).unwrap_or(Hindrance::Declined));
             }
-            _ => {}
+            _ => self.cover(update, op, trace, site),
         }
     }
 
@@ -176,8 +180,11 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         site.may_skip = !is_sum && can_gather(attempt, op, site);
         // A minimum's early exit may tell whether it won, which is a use that does not show.
         let is_unconditional = is_sum || matches!(op, Op::And | Op::Or);
-        if is_unconditional && !site.uses_result && can_gather(attempt, op, site) {
-            site.coverings = self.coverings(attempt, trace);
+        match () {
+            _ if site.uses_result => {}
+            _ if !can_gather(attempt, op, site) => site.hindrance = Some(Hindrance::Unsuited),
+            _ if !is_unconditional => site.hindrance = Some(Hindrance::Conditional),
+            _ => self.cover(attempt, op, trace, site),
         }
     }
 
@@ -187,58 +194,6 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         let order = order_of(access.ordering());
         site.is_ordered = order != Order::Relaxed;
         site.has_chosen_order = site.is_ordered && order != Order::SeqCst;
-    }
-
-    /// `combine`'s own planner has judged an update that was in a loop. It never sees one that
-    /// the pragma itself would first raise or inline, and `reduction` gathers those.
-    fn coverings(&mut self, update: Access<'ctx>, trace: &Trace<'ctx>) -> Vec<Covering> {
-        let atomic = update.instruction();
-        let mut plans = trace.combinable.iter();
-        let widest = plans.clone().find_map(|plan| plan.outcome.as_ref().ok());
-        let weakest =
-            plans.rfind(|plan| !plan.is_reduction).and_then(|it| it.outcome.as_ref().ok());
-        let weakest = weakest.filter(|combined| combined.interrupted_by.is_none());
-
-        let (mut at, mut frames) = (atomic, trace.frames.clone());
-        if self.nests.around(at, Some(atomic)).1.is_empty()
-            && let Some(call) = only_call(atomic.function())
-        {
-            at = call;
-            frames.extend(self.events.trace(call).frames);
-        }
-        let (nest, around) = self.nests.around(at, Some(atomic));
-        let is_cold = function_heat(at.function()) == Some(Heat::Cold);
-        let mut coverings: Vec<Covering> = vec![];
-        let (mut has_met_widest, mut has_met_weakest) = (false, false);
-        for body in around.into_iter().map(|index| &nest.loops()[index]) {
-            let Some((file, line, column)) = body.position() else { continue };
-            let here = Some(Location { file: file.clone(), line, column });
-            let is_over = |plan: Option<&Combined>| plan.is_some_and(|plan| plan.over == here);
-            // One statement may be several loops, as under a dynamic schedule.
-            if has_met_widest && !is_over(widest) || covering::runs_in_rounds(body) {
-                break;
-            }
-            let needs_reduction = weakest.is_none() || has_met_weakest && !is_over(weakest);
-            has_met_widest |= is_over(widest);
-            has_met_weakest |= is_over(weakest);
-            let is_register = match at == atomic {
-                true => !body.defines(update.pointer()),
-                false => {
-                    update.pointer().as_instruction().is_none()
-                        && variable(update.pointer()).is_some()
-                }
-            } || (is_over(widest)
-                && widest.is_some_and(|one| one.accumulator == AccumulatorKind::Register));
-            if let Some(place) =
-                covering::of(&frames, &file, line).filter(|_| is_register || !is_cold)
-            {
-                coverings.pop_if(|inner| (&inner.file, inner.line) == (&place.file, place.line));
-                let needs_reduction = needs_reduction || place.needs_reduction;
-                let entries = self.table.add_loop(body);
-                coverings.push(Covering { entries, needs_reduction, is_register, ..place });
-            }
-        }
-        coverings
     }
 }
 
@@ -250,7 +205,7 @@ impl<'ctx> Table<'ctx> {
         })
     }
 
-    fn add_loop(&mut self, body: &Loop<'ctx>) -> usize {
+    pub fn add_loop(&mut self, body: &Loop<'ctx>) -> usize {
         *self.of_headers.entry(body.header()).or_insert_with(|| {
             let outside = llvm::predecessors(body.header()).filter(|&from| !body.has_block(from));
             let branches = outside.filter_map(BasicBlock::get_terminator);
@@ -275,17 +230,7 @@ fn can_gather(access: Access, op: Op, site: &Site) -> bool {
     commutes && is_number && !access.is_volatile() && !site.is_unoptimized
 }
 
-/// The function's call, if it has one place in the source and is not recursive.
-fn only_call(function: FunctionValue<'_>) -> Option<InstructionValue<'_>> {
-    let calls: Vec<_> = llvm::calls_of(function).collect();
-    let is_alike = |&call: &InstructionValue| {
-        llvm::position(call) == llvm::position(calls[0]) && call.function() != function
-    };
-    let is_only_called = calls.len() == Value::from(function).users().count();
-    calls.first().copied().filter(|_| is_only_called && calls.iter().all(is_alike))
-}
-
-fn variable(pointer: Value) -> Option<String> {
+pub fn variable(pointer: Value) -> Option<String> {
     let [root] = roots(pointer, |_| false)[..] else { return None };
     Some(llvm::demangle(&root.global_name()?))
 }

@@ -10,9 +10,11 @@ mod covering;
 mod describe;
 mod expose;
 mod failures;
+mod gathering;
 mod nests;
 mod signals;
 mod target;
+mod touches;
 mod unit;
 
 use inkwell::module::Module;

@@ -194,7 +194,8 @@ impl<'a> Adviser<'a> {
         } else if own.parts().any(|part| part.probe.uses_result) {
             Reason::UsesResult
         } else {
-            Reason::NoLoop
+            let hindrance = own.parts().find_map(|part| part.probe.hindrance);
+            hindrance.map_or(Reason::NoLoop, Reason::Hindered)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use atomcc_codegen::probe::Covering;
+use atomcc_codegen::probe::{Covering, Hindrance};
 
 use super::gain::Gain;
 
@@ -49,6 +49,7 @@ pub enum Reason {
     UsesResult,
     /// It is a CAS loop that tests the old value, or hands it on.
     ActsOnOldValue,
+    Hindered(Hindrance),
     NoLoop,
 }
 

@@ -7,6 +7,9 @@ use atomcc_codegen::probe::Counted;
 use super::cost;
 use super::site::{Part, Profile, Run};
 
+/// Sampling cannot tell a smaller remainder from none.
+const MOST_GAIN: f64 = 100.0;
+
 /// What a cure would do to one probe in one run.
 #[derive(Clone, Copy)]
 pub struct Effect<'a> {
@@ -67,7 +70,7 @@ impl<'a> Baseline<'a> {
         };
         let before: f64 = self.walls.iter().sum();
         let after = before - of_runs.into_iter().map(saved_in).sum::<f64>();
-        if after > 0.0 { before / after } else { 1.0 }
+        if before > 0.0 { before / after.max(before / MOST_GAIN) } else { 1.0 }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The words for cures, promises and figures.
 
+use atomcc_codegen::probe::Hindrance;
+
 use super::cure::{Cure, Reason};
 
 /// As the pragma spells them.
@@ -54,6 +56,23 @@ pub fn reason(reason: Reason) -> String {
             "its CAS loop acts on the old value, so it cannot be gathered".into()
         }
         Reason::UsesResult => "its result is used, so each update must reach the cell".into(),
+        Reason::Hindered(Hindrance::OtherAccess) => {
+            "its loop also reads or changes that data in another way, which `combine` forbids"
+                .into()
+        }
+        Reason::Hindered(Hindrance::Rounds) => {
+            "its loop meets other threads in each trip, and they may look at its cells".into()
+        }
+        Reason::Hindered(Hindrance::Unsuited) => {
+            "`combine` does not gather an update of this kind".into()
+        }
+        Reason::Hindered(Hindrance::Conditional) => {
+            "its CAS loop compares with the old value, and other code may rely on the outcome"
+                .into()
+        }
+        Reason::Hindered(Hindrance::Declined) => {
+            "`combine` would decline it; under the pragma, `-Rpass=atomcc` says why".into()
+        }
         Reason::NoLoop => "no loop was found that `combine` would gather it over".into(),
     }
 }
