@@ -2,17 +2,19 @@
 // reason is the real one. Loops that only look like those still get a line, and it takes effect.
 
 // RUN: rm -rf %t && mkdir %t && cd %t && cp %s k.cpp
-// DEFINE: %{build} = %atomcxx -std=c++17 -O2 -pthread -Wall -Werror k.cpp -o k
+// DEFINE: %{build} = %atomcxx -std=c++17 -O2 -pthread -Wall -Werror -I%S/Inputs k.cpp -o k
 // RUN: %{build} -fatomic-profile && env ATOMCC_PROFILE=real ./k
 // RUN: %retime real 30 0 > slow && atomtool profile slow --format json > report.json
 // RUN: %fields suggestion where reason < report.json | FileCheck %s
 
 // RUN: %follow < report.json && %{build} -Rpass=atomcc 2> remarks
-// RUN: grep -c 'is combined' remarks | grep -x 6 && not grep 'not combined' remarks
+// RUN: grep -c 'is combined' remarks | grep -x 8 && not grep 'not combined' remarks
 
 #include <algorithm>
 #include <atomic>
 #include <pthread.h>
+
+#include "later.h"
 
 #define APART __attribute__((noinline)) static
 using Cell = std::atomic<long>;
@@ -21,6 +23,7 @@ constexpr auto relaxed = std::memory_order_relaxed;
 static volatile long sink, eight = 8;
 static long keys[N];
 static Cell loaded, flipped, peeked, helped, met, jumped, endless, balance, named;
+static Cell by_functor, unseen;
 
 struct Table {
   Cell *bins;
@@ -120,6 +123,20 @@ APART void named_first() {
   // CHECK-NEXT: k.cpp:[[#@LINE-2]] combine(reduction) reach(calls) call:k.cpp:[[#@LINE-1]] -
 }
 
+struct Functor {
+  void operator()(long key) const { by_functor += key; }
+  // CHECK-NEXT: k.cpp:[[#@LINE-1]] combine(reduction) reach(calls) call:k.cpp:[[#@LINE+4]] -
+};
+
+APART void with_functor() {
+  std::for_each(keys, keys + N, Functor{});
+}
+
+APART void out_of_sight() {
+  later(N, [](long i) { unseen += i; });
+  // CHECK-NEXT: k.cpp:[[#@LINE-1]] combine(reduction) lambda:k.cpp:[[#@LINE-1]] -
+}
+
 int main() {
   static Cell bins[8], one[8], other[8], many[N];
   static Table table{bins, {}, {}};
@@ -130,5 +147,7 @@ int main() {
   without_condition(eight * N / 8);
   in_turn(one, other, eight / 4);
   named_first();
+  with_functor();
+  out_of_sight();
   otherwise_hindered(many);
 }

@@ -92,12 +92,14 @@ pub enum Counted {
 pub struct Covering {
     /// The index of the probe that counts the loop's entries.
     pub entries: usize,
-    /// The source file of the loop, or of the lambda.
+    /// The source file of the loop, of the lambda, or of the call that is given one from elsewhere.
     pub file: String,
     /// Its line.
     pub line: u32,
     /// The loop is a library's, and the pragma goes around the call that is given the lambda.
     pub is_around_lambda: bool,
+    /// The lambda may have been written before that call, and the block must hold both.
+    pub is_call_unseen: bool,
     /// `combine(on)` would not do as well.
     pub needs_reduction: bool,
     /// It takes `reach(calls)`.

@@ -28,36 +28,46 @@ pub fn of(frames: &[TracedFrame], body: &Loop) -> Option<Covering> {
     let (index, line) = statement(frames, body)?;
     let (beneath, owner) = (&frames[..index], &frames[index]);
     let file = owner.at.file.as_str();
-    let has_helper = |frames: &[TracedFrame]| frames.iter().any(|frame| !frame.is_wrapper);
 
     let is_body =
         |frame: &TracedFrame| !frame.is_wrapper && frame.at.function.name.starts_with("operator()");
     let is_from_outside = |&body: &usize| owner.is_wrapper || beneath[body].at.file != file;
-    let Some(body) = beneath.iter().rposition(is_body).filter(is_from_outside) else {
+    let body = beneath.iter().rposition(is_body).filter(is_from_outside);
+    body.and_then(|body| around_call(frames, body, index)).or_else(|| {
         let (file, needs_reach) = (file.into(), has_helper(beneath));
-        return (!owner.is_wrapper).then(|| Covering {
-            file,
-            line,
-            needs_reach,
-            ..Covering::default()
-        });
+        (!owner.is_wrapper).then(|| Covering { file, line, needs_reach, ..Covering::default() })
+    })
+}
+
+/// For the library's loop in frame `owner`, which runs the lambda or functor in frame `body`.
+fn around_call(frames: &[TracedFrame], body: usize, owner: usize) -> Option<Covering> {
+    let callee = &frames[body];
+    let is_lambda = ["lambda", "$_"].iter().any(|sign| callee.display_name.contains(sign));
+    let is_parent =
+        |frame: &&TracedFrame| callee.display_name.contains(&format!("{}::", frame.display_name));
+    let call = match is_lambda {
+        true => frames[body + 1..].iter().find(is_parent),
+        // `reach(calls)` may not get through a library that is not inlined, as a thread pool is not.
+        false => Some(frames[owner + 1..].iter().find(|frame| !frame.is_wrapper)?),
     };
-    let (callee, call) = (&beneath[body], call_with_lambda(&frames[body..]));
     // A block around the call does not hold a lambda that was given a name before.
     let place = |frame: &TracedFrame| (frame.at.line, frame.at.column);
-    let is_in_call = call.is_some_and(|call| place(call) <= place(callee));
-    let (file, line) = match call {
-        Some(call) if !is_in_call => (&call.at.file, call.at.line),
-        _ => (&callee.at.function.file, callee.at.function.line),
-    };
+    let apart = call.filter(|call| !is_lambda || place(callee) < place(call));
+    let own = (&callee.at.function.file, callee.at.function.line);
+    let (file, line) = apart.map_or(own, |call| (&call.at.file, call.at.line));
     Some(Covering {
         file: file.clone(),
         line,
         is_around_lambda: true,
+        is_call_unseen: call.is_none(),
         needs_reduction: true,
-        needs_reach: !is_in_call || has_helper(&beneath[..body]),
+        needs_reach: apart.is_some() || has_helper(&frames[..body]),
         ..Covering::default()
     })
+}
+
+fn has_helper(frames: &[TracedFrame]) -> bool {
+    frames.iter().any(|frame| !frame.is_wrapper)
 }
 
 /// The index of the frame that the loop is written in, and the line where it starts.
@@ -79,10 +89,4 @@ fn statement(frames: &[TracedFrame], body: &Loop) -> Option<(usize, u32)> {
         let starts_earlier = frame.at.function.line <= line || index + 1 == frames.len();
         (frame.is_in_loop && starts_earlier && line <= frame.at.line).then_some((index, line))
     })
-}
-
-/// The frame of the function that the first frame's lambda or class is written in, if it is in sight.
-fn call_with_lambda<'a, 'ctx>(frames: &'a [TracedFrame<'ctx>]) -> Option<&'a TracedFrame<'ctx>> {
-    let (lambda, callers) = frames.split_first()?;
-    callers.iter().find(|frame| lambda.display_name.contains(&format!("{}::", frame.display_name)))
 }

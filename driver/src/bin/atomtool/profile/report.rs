@@ -76,8 +76,10 @@ pub struct Block {
 #[serde(rename_all = "lowercase")]
 pub enum Statement {
     Loop,
-    /// One that is given a lambda or a functor, which starts at the line.
+    /// One that is given a lambda or a functor.
     Call,
+    /// The one that starts at the line, together with the call that is given it.
+    Lambda,
     /// With its CAS loop, if it has one.
     Update,
 }
@@ -147,6 +149,7 @@ fn row(profile: &Profile, index: usize, advice: &Advice) -> Row {
 fn block(cure: &Cure, Site { place, .. }: &Site) -> Option<Block> {
     let (file, line, around) = match cure {
         Cure::Pad => return None,
+        Cure::Combine(at) if at.is_call_unseen => (&at.file, at.line, Statement::Lambda),
         Cure::Combine(at) if at.is_around_lambda => (&at.file, at.line, Statement::Call),
         Cure::Combine(at) => (&at.file, at.line, Statement::Loop),
         Cure::Skip { .. } | Cure::Backoff { .. } => (&place.file, place.line, Statement::Update),

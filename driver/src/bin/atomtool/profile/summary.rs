@@ -81,6 +81,7 @@ pub fn notes(row: &Row, report: &Report) -> Vec<Note> {
         let statement = match around {
             Statement::Loop => "the loop",
             Statement::Call => "the call that is given the lambda or functor",
+            Statement::Lambda => "both the lambda and the call that is given it; the lambda is",
             Statement::Update => "the update, with any CAS loop that it is in,",
         };
         let at = position(file, *line);
