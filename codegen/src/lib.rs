@@ -21,7 +21,7 @@ mod host;
 pub use self::host::clang::Compilation;
 pub use self::host::nesting::refusal as nesting_refusal;
 pub use self::host::panic::contain_panic;
-pub use self::host::pipeline::Settings;
+pub use self::host::run::Settings;
 pub use self::host::standalone::{
     InputError, Retarget, Unit, find_processor as processor, known_cpus, known_features,
 };

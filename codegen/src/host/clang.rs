@@ -8,7 +8,7 @@ use inkwell::module::Module;
 
 use super::link_notice;
 use super::pass_manager::{add_stages, claim};
-use super::pipeline::{Part, Run, Settings, Stage};
+use super::run::{Part, Run, Settings, Stage};
 use crate::ir::source::FrontEnd;
 use crate::llvm::{ExtensionPoint, PassBuilder};
 use crate::passes::attach::{self, SiteUsage};

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::CStr;
 
 use super::panic::contain_panic;
-use super::pipeline::Stage;
+use super::run::Stage;
 use crate::llvm::{self, ExtensionPoint, Invocation, PassBuilder};
 use crate::report::listener::REMARK_PASS;
 

@@ -6,7 +6,7 @@ use inkwell::module::Module;
 
 use super::panic::contain_panic;
 use super::pass_manager::{add_pass, add_stages, is_claimed};
-use super::pipeline::{COMBINE, LOWER, Part, RAISE, Run, Settings, VERIFY};
+use super::run::{COMBINE, LOWER, Part, RAISE, Run, Settings, VERIFY};
 use crate::llvm::{self, ExtensionPoint, Invocation, PassBuilder, PluginInfo};
 use crate::report::listener::Report;
 

@@ -15,7 +15,7 @@ use inkwell::values::FunctionValue;
 
 use super::nesting;
 use super::panic::contain_panic;
-use super::pipeline::{COMBINE, LOWER, Part, RAISE, Run, Settings, VERIFY};
+use super::run::{COMBINE, LOWER, Part, RAISE, Run, Settings, VERIFY};
 use crate::ir::hint_node;
 use crate::ir::metadata::Tag;
 use crate::ir::processor::{self, UnknownName};
