@@ -3,9 +3,10 @@
 use atomcc_rules::model::{NotRaised, Op};
 
 use super::attempt::{Attempt, Exchange};
+use super::copies::source;
 use super::relation::{Comparison, Operand, Relation};
 use super::term::{Bindings, Term, Terms};
-use super::values::{initial, source};
+use super::values::initial;
 use crate::llvm::{self, Type, Value, version};
 
 #[derive(Clone, Copy)]

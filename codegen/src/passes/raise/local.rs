@@ -9,7 +9,7 @@ use atomcc_rules::rules::assembly;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::values::source;
+use super::copies::source;
 use crate::ir::space_test;
 use crate::llvm::{self, Builder, Call, Clones, Effects, InstructionExt, Value};
 

@@ -8,6 +8,7 @@
 //! wrote it. Under `backoff`, [`waiting`] later adds a wait to the loops that stay.
 
 mod attempt;
+mod copies;
 mod effect;
 mod exit_edge;
 mod expose;

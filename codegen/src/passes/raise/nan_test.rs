@@ -3,7 +3,7 @@
 use inkwell::FloatPredicate::{OEQ, ORD, UNE, UNO};
 use inkwell::values::InstructionValue;
 
-use super::values::source;
+use super::copies::source;
 use crate::ir::processor::target_of;
 use crate::llvm::{InstructionExt, Shape, Value};
 

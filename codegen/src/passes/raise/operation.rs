@@ -4,7 +4,8 @@ use atomcc_rules::model::{NotRaised, Op, Ty};
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use super::values::{called_operation, operand_of, source};
+use super::copies::source;
+use super::values::{called_operation, operand_of};
 use crate::ir::convert::ty_of;
 use crate::ir::processor::target_of;
 use crate::llvm::{InstructionExt, Opcode, Type, Value, function_attribute};

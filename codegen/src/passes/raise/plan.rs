@@ -11,6 +11,7 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use super::attempt::{Attempt, Exchange};
+use super::copies::{copied, source};
 use super::exit_edge::ExitEdge;
 use super::extremum::Extremum;
 use super::nan_test::NanTest;
@@ -18,7 +19,7 @@ use super::operation::{LoopOperation, check_type};
 use super::slots::Escapes;
 use super::speculation::Speculation;
 use super::term::Terms;
-use super::values::{copied, initial, is_carried, is_ordered, read_in_disguise, source};
+use super::values::{initial, is_carried, is_ordered, read_in_disguise};
 use super::walk::{self, Nans};
 use crate::ir::convert::ty_of;
 use crate::ir::cycle::Cycle;

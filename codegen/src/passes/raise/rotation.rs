@@ -7,7 +7,8 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use super::values::{called_operation, is_carried, source};
+use super::copies::source;
+use super::values::{called_operation, is_carried};
 use crate::llvm::{self, Access, Builder, InstructionExt, Loop, Opcode, Type, Value, version};
 
 const MAX_DEPTH: u32 = 4;

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use inkwell::values::InstructionValue;
 
+use super::copies::copied;
 use super::slots::Escapes;
-use super::values::{copied, is_computation, is_marker, is_ordered, read_in_disguise};
+use super::values::{is_computation, is_marker, is_ordered, read_in_disguise};
 use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Shape, Type, Value, version};
 
 pub const MAX_LEAD_IN: usize = 200;

@@ -14,25 +14,6 @@ use crate::llvm::{self, Access, InstructionExt, Loop, Opcode, Value};
 const MARKERS: [&str; 4] =
     ["llvm.lifetime.", "llvm.instrprof.", "llvm.assume", "llvm.experimental.noalias."];
 
-/// The value that first had these bits.
-pub fn source(mut value: Value<'_>) -> Value<'_> {
-    while let Some(earlier) = copied(value) {
-        value = earlier;
-    }
-    value
-}
-
-/// The operand whose bits an instruction passes on.
-pub fn copied(value: Value<'_>) -> Option<Value<'_>> {
-    let first = value.operands().next()?;
-    let is_copy = match value.opcode()? {
-        Opcode::LLVMBitCast => true,
-        Opcode::LLVMPHI => first != value && value.operands().all(|input| input == first),
-        _ => value.as_instruction()?.callee()?.starts_with("llvm.expect."),
-    };
-    is_copy.then_some(first)
-}
-
 /// Whether the value is a phi of the loop's header.
 pub fn is_carried<'ctx>(body: &Loop<'ctx>, value: Value<'ctx>) -> bool {
     let block = value.as_instruction().and_then(InstructionValue::get_parent);
