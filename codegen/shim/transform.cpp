@@ -9,11 +9,13 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -134,6 +136,20 @@ bool atomcc_inline_call(LLVMValueRef At, void *State, VisitValueFn Visit) {
   for (CallBase *Inner : Info.InlinedCallSites)
     Visit(State, wrap(Inner));
   return true;
+}
+
+bool atomcc_target_may_inline(const TargetMachine *Machine, LLVMValueRef At) {
+  auto &Call = *unwrap<CallBase>(At);
+  const Function *Callee = Call.getCalledFunction();
+  return Machine->getTargetTransformInfo(*Callee).areInlineCompatible(
+      Call.getCaller(), Callee);
+}
+
+// The largest number if the size is no constant.
+uint64_t atomcc_alloca_bytes(LLVMValueRef Alloca) {
+  const auto *A = unwrap<AllocaInst>(Alloca);
+  std::optional<TypeSize> Size = A->getAllocationSize(A->getDataLayout());
+  return Size ? Size->getKnownMinValue() : UINT64_MAX;
 }
 
 void atomcc_unroll(LLVMBasicBlockRef Header, unsigned Count) {

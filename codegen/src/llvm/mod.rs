@@ -18,6 +18,7 @@ mod debug_info;
 mod diagnostic;
 mod ffi;
 mod function;
+mod inline;
 mod instruction;
 mod layout;
 mod link;
@@ -69,6 +70,7 @@ pub use self::function::{
     is_discardable, is_kernel, is_sanitized, is_unchanging_parameter, name_of, parameters,
     private_copy, remove_attribute, signature, with_scratch_copy,
 };
+pub use self::inline::{erase_uncalled, inline_call};
 pub use self::instruction::{
     InstructionExt, block_instructions, instructions, module_instructions,
 };
@@ -85,8 +87,8 @@ pub use self::pass_builder::{
 pub use self::stack::exit_on_stack_overflow;
 pub use self::target::{Subtarget, TargetMachine, initialize_targets};
 pub use self::transform::{
-    Clones, copy_all_metadata, erase_uncalled, fold_integers, inline_call, is_pure, may_speculate,
-    move_instruction, run_function_passes, run_passes_for, same_operation, unroll,
+    Clones, copy_all_metadata, fold_integers, is_pure, may_speculate, move_instruction,
+    run_function_passes, run_passes_for, same_operation, unroll,
 };
 pub use self::trial::{copy_module, run_module_passes};
 pub use self::types::{Shape, Type};

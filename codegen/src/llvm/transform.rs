@@ -1,6 +1,6 @@
-//! Cloning, inlining, simplifying and moving code.
+//! Cloning, simplifying and moving code.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
@@ -11,10 +11,8 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use llvm_sys::transforms::pass_builder::*;
 
-use super::call::{called_function, calls_any};
 use super::ffi::{VisitValue, collect_values};
-use super::function::{enum_attribute, erase_unused, is_discardable};
-use super::instruction::instructions;
+use super::function::enum_attribute;
 use super::target::TargetMachine;
 use super::value::Value;
 
@@ -26,7 +24,6 @@ unsafe extern "C" {
         state: *mut c_void,
         visit: VisitValue,
     );
-    fn atomcc_inline_call(call: LLVMValueRef, state: *mut c_void, visit: VisitValue) -> bool;
     fn atomcc_unroll(header: LLVMBasicBlockRef, count: u32);
     fn atomcc_is_pure(instruction: LLVMValueRef) -> bool;
     fn atomcc_may_speculate(instruction: LLVMValueRef) -> bool;
@@ -66,29 +63,6 @@ impl<'ctx> Clones<'ctx> {
     pub fn block(&self, original: BasicBlock<'ctx>) -> BasicBlock<'ctx> {
         // SAFETY: a block and its clone are both blocks.
         unsafe { BasicBlock::new(LLVMValueAsBasicBlock(self.value(original).0)) }.expect("a block")
-    }
-}
-
-/// Inlines a call if that is legal, and gives the calls that came with the callee's body.
-pub fn inline_call(call: InstructionValue<'_>) -> Option<Vec<InstructionValue<'_>>> {
-    called_function(call)?;
-    let mut done = false;
-    // SAFETY: it is a call, and the visitor comes with its state.
-    let inner = collect_values(|state, visit| unsafe {
-        done = atomcc_inline_call(call.as_value_ref(), state, visit);
-    });
-    done.then(|| inner.into_iter().filter_map(|raw| Value::new(raw).as_instruction()).collect())
-}
-
-/// Erases those of some inlined functions that are left with no caller, which `-O0` would emit.
-pub fn erase_uncalled(mut functions: Vec<FunctionValue>) {
-    // A function's profile counters are set up from its own body.
-    let has_counters =
-        |function| instructions(function).any(|call| calls_any(call, &["llvm.instrprof."]));
-    let mut met = HashSet::new();
-    functions.retain(|&one| met.insert(one) && is_discardable(one) && !has_counters(one));
-    while let Some(at) = functions.iter().position(|&one| Value::from(one).is_unused()) {
-        erase_unused(functions.swap_remove(at));
     }
 }
 

@@ -187,7 +187,7 @@ impl Obstacle {
             (Self::NoCallingLoop, _) => "give the lambda a range to loop over",
             (Self::NotInlined, false) => "'combine(reduction)' inlines it",
             (Self::NotInlined, true) => {
-                "it is recursive, too large, or compiled with other attributes"
+                "it is recursive, too large, needs its own frame, or has other attributes"
             }
             (Self::Endless, _) => "put the updates in an inner loop",
             (Self::UntiedTask, _) => "remove 'untied', or put the updates in an inner loop",

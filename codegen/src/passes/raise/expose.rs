@@ -160,7 +160,7 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
     fn inline_open(&mut self, function: FunctionValue<'ctx>) -> bool {
         let is_open = |call| {
             let callee = llvm::called_function(call).filter(|callee| self.open.contains(callee));
-            callee.filter(|&callee| callee != function && has_features_for(function, callee))
+            callee.filter(|&callee| callee != function)
         };
         let calls = llvm::instructions(function).filter(|&call| is_open(call).is_some());
         let mut inlined = vec![];
@@ -195,7 +195,6 @@ impl<'a, 'ctx> Exposer<'a, 'ctx> {
                 && self.is_helper(callee)
                 && called_operation(call).is_none()
                 && NanTest::of(call).is_none()
-                && has_features_for(call.function(), callee)
                 && let Some(inner) = llvm::inline_call(call)
             {
                 budget -= 1;
@@ -257,10 +256,4 @@ fn local_test<'ctx>(
     let mut tests = llvm::instructions(function).filter(|&inst| local::is_test(inst)).peekable();
     let nest = tests.peek().map(|_| LoopInfo::of(function))?;
     tests.find(|&test| nest.around(test).is_some_and(|body| headers.contains(&body.header())))
-}
-
-fn has_features_for(caller: FunctionValue, callee: FunctionValue) -> bool {
-    let features = |f| llvm::function_attribute(f, "target-features").unwrap_or_default();
-    let (present, needed) = (features(caller), features(callee));
-    needed.split_terminator(',').all(|feature| present.split(',').any(|own| own == feature))
 }
