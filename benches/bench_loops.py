@@ -18,7 +18,7 @@ from harness import ATOMCC, ATOMCXX, PROGRAMS, Command, Table
 from loops import BASELINE, BY_HAND, LOOPS, OURS, QUEUE, REDUCTION, Loop
 
 THREADS = (1, 2)
-ROUNDS = int(os.environ.get("ROUNDS", "4"))
+ROUNDS = int(os.environ.get("ROUNDS", "11"))
 LONG, SHORT = 1 << 30, (8, 300, 3000)
 # A short loop's differences are small, so its two versions take turns in each round.
 SHORT_ELEMENTS, TURNS = 1 << 19, 8
@@ -30,13 +30,15 @@ STACK_MEGABYTES = 512
 
 @dataclass(frozen=True)
 class Result:
-    """The best time and the median memory of each version of one long loop."""
+    """Each round's time, and the median memory, of each version of one long loop."""
 
-    seconds: Mapping[str, float]
+    seconds: Mapping[str, Sequence[float]]
     megabytes: Mapping[str, float]
 
-    def speed_up(self, version: str) -> float:
-        return self.seconds[BASELINE] / self.seconds[version]
+    def speed_up(self, version: str, over: str = BASELINE) -> float:
+        """The machine's speed changes between rounds, so it compares within each."""
+        pairs = zip(self.seconds[over], self.seconds[version], strict=True)
+        return statistics.median(theirs / own for theirs, own in pairs)
 
     def best_rewrite(self) -> str | None:
         rewrites = [version for version in (BY_HAND, QUEUE) if version in self.seconds]
@@ -97,7 +99,7 @@ def measure_long(loop: Loop, programs: Mapping[str, Path], threads: int) -> Resu
     rounds = zip(*runs.values(), strict=True)
     seconds = [read_seconds(loop, [run.output for run in one_round]) for one_round in rounds]
     return Result(
-        {name: min(one_round[at][0] for one_round in seconds) for at, name in enumerate(runs)},
+        {name: [one_round[at][0] for one_round in seconds] for at, name in enumerate(runs)},
         {name: harness.peak_megabytes(own) for name, own in runs.items()},
     )
 
@@ -133,23 +135,23 @@ def short_table(built: Sequence[tuple[Loop, Mapping[str, Path]]]) -> Table:
 
 def long_table(results: Sequence[tuple[Loop, Result]], threads: int) -> Table:
     def row(loop: Loop, result: Result) -> list[str]:
-        best, ours = result.best_rewrite(), result.speed_up(OURS)
+        best = result.best_rewrite()
         versions = [OURS, best, REDUCTION]
         cells = [
             times(result.speed_up(it)) if it and it in result.seconds else "" for it in versions
         ]
         if best is None:
-            cells[0] = against_clang(ours)
-        share = ours / result.speed_up(best) if best else None
+            cells[0] = against_clang(result.speed_up(OURS))
+        share = result.speed_up(OURS, over=best) if best else None
         return [
             loop.name,
-            f"{result.seconds[BASELINE] * 1000:.0f} ms",
+            f"{statistics.median(result.seconds[BASELINE]) * 1000:.0f} ms",
             *cells,
             "" if share is None else f"{share:.0%}" + missing(share < loop.goal),
             ", ".join(f"{result.megabytes[it]:.0f}" for it in (BASELINE, OURS, best) if it),
         ]
 
-    header = [f"Loop (best of {ROUNDS})", BASELINE, OURS, BY_HAND, REDUCTION]
+    header = [f"Loop (median of {ROUNDS})", BASELINE, OURS, BY_HAND, REDUCTION]
     header += ["atomcc / by hand", "Peak MiB"]
     title = f"Long loops on {threads_in_words(threads)}"
     return Table(title, header, [row(*pair) for pair in results])
