@@ -9,12 +9,12 @@ use atomcc_rules::rules::Ruling;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
 
-use super::describe;
 use super::functions::SourceFunctions;
 use super::locate::{Locator, UserLine};
 use super::loops::LoopMeanings;
 use super::record::Place;
 use super::recorder::Recorder;
+use super::remark;
 use super::trace::Tracer;
 use crate::ir::convert::ty_of;
 use crate::ir::events::{Code, Listener};
@@ -135,9 +135,8 @@ impl<'ctx> Listener<'ctx> for PassListener<'_, 'ctx> {
             Event::Combine(_) => _ = self.locator.replace(self.report.locator()),
             _ => {}
         }
-        let remark = (self.emits_remarks || self.report.lists_remarks)
-            .then(|| describe::remark(&event))
-            .flatten();
+        let remark =
+            (self.emits_remarks || self.report.lists_remarks).then(|| remark::of(&event)).flatten();
         if self.report.lists_remarks {
             return remark
                 .into_iter()

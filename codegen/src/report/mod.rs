@@ -8,5 +8,6 @@ mod locate;
 mod loops;
 pub mod record;
 pub mod recorder;
+mod remark;
 mod settle;
 mod trace;
