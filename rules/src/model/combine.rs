@@ -179,7 +179,7 @@ impl Obstacle {
                 "put the pragma around the loop, with 'reach(calls)' if this is a helper, or with 'combine(reduction)' if a library's loop calls this lambda"
             }
             (Self::Uncovered, true) => {
-                "put the pragma around the loop or the library's call, with 'reach(calls)' if this is a helper"
+                "move the pragma out to the loop or the library's call, with 'reach(calls)' if this is a helper"
             }
             (Self::NoLoopLeft, _) => {
                 "it is on a way out, or the loop was unrolled whole, so put the pragma around an outer loop"

@@ -51,7 +51,7 @@ LOOP(cures) { ON
 }
 
 LOOP(no_loop) { REDUCTION
-  ADD(p, 1); // expected-remark {{put the pragma around the loop or the library's call, with 'reach(calls)'}}
+  ADD(p, 1); // expected-remark {{move the pragma out to the loop or the library's call, with 'reach(calls)'}}
 }
 
 __attribute__((noinline)) static void helper(int *p) {
