@@ -29,7 +29,7 @@
 #define ELEMENT long i = BLOCK * 256 + THREAD; if (i >= n) return;
 
 // CHECK: :[[@LINE+5]]:{{.*}} fadd f64 is combined: the lanes of a warp that share an address make one update
-// SM60: :[[@LINE+4]]:{{.*}} is not combined: it is in no loop {{.*}}, and this GPU cannot find the lanes that share an address; put the pragma
+// SM60: :[[@LINE+4]]:{{.*}} is not combined: it is in no loop {{.*}}, and this GPU cannot find the lanes that share an address; move the pragma
 // AMD: :[[@LINE+3]]:{{.*}} is not combined: it is in no loop {{.*}}, and the backend already makes one update for the wavefront
 // GCN-LABEL: {{^}}joined_sum:
 // GCN: v_mbcnt_lo
@@ -100,6 +100,20 @@ KERNEL(plain_first_thread, float) { REDUCTION if (THREAD == 0 && n) atomicAdd(to
 
 // CHECK: :[[@LINE+1]]:{{.*}} is not combined: {{.*}}, and only one threadIdx.x of a warp makes it
 KERNEL(plain_first_lane, float) { REDUCTION ELEMENT if (THREAD % 32 == 0) atomicAdd(to, x[i]); }
+
+#ifndef __HIP__
+// This is how cooperative groups number a block's threads.
+#define RANK ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
+
+// CHECK: :[[@LINE+1]]:{{.*}} is not combined: {{.*}}, and only one threadIdx.x of a warp makes it
+KERNEL(plain_first_rank, float) { REDUCTION if (RANK == 0) atomicAdd(to, x[BLOCK]); }
+
+// CHECK: :[[@LINE+1]]:{{.*}} is not combined: {{.*}}, and only one threadIdx.x of a warp makes it
+KERNEL(plain_first_of_tile, float) { REDUCTION if (RANK % 32 == 0) atomicAdd(to, x[THREAD]); }
+
+// CHECK: :[[@LINE+1]]:{{.*}} is not combined: {{.*}} each threadIdx.x has a cell of its own
+KERNEL(plain_cell_of_rank, float) { REDUCTION atomicAdd(&to[RANK % 32], x[THREAD]); }
+#endif
 
 // CHECK: :[[@LINE+1]]:{{.*}} fadd f32 is combined: the lanes
 KERNEL(joined_other_threads, float) { REDUCTION ELEMENT if (THREAD != 0) atomicAdd(&to[i / 4], x[i]); }

@@ -54,7 +54,10 @@ impl<'ctx> Lanes<'_, 'ctx> {
         let equality = if outcome { IntPredicate::EQ } else { IntPredicate::NE };
         match (test.opcode(), &test.operands().collect::<Vec<_>>()[..]) {
             (Some(LLVMICmp), sides) if instruction.get_icmp_predicate() == Some(equality) => {
+                // LLVM makes `a | b` of an `a + b` that is compared with 0.
+                let is_sum = sides[0].opcode() == Some(LLVMOr) && sides[1].is_zero();
                 self.one_differs(sides, MAX_DEPTH)
+                    || is_sum && sides[0].operands().any(|part| self.all_differ(part))
             }
             (Some(LLVMAnd), &[one, other]) if outcome => either([one, other]),
             (Some(LLVMOr), &[one, other]) if !outcome => either([one, other]),
@@ -88,7 +91,7 @@ impl<'ctx> Lanes<'_, 'ctx> {
             }
             LLVMAnd => {
                 constant(value).is_some_and(|mask| mask & LANE_BITS == LANE_BITS)
-                    && self.axis(operands[0]) == Some('x')
+                    && self.counts_lanes(operands[0], depth - 1)
             }
             // The counter of a grid-stride loop.
             LLVMPHI => {
@@ -102,6 +105,15 @@ impl<'ctx> Lanes<'_, 'ctx> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the value is `threadIdx.x` plus what all lanes share, as a thread's rank is.
+    fn counts_lanes(&self, value: Value<'ctx>, depth: usize) -> bool {
+        let is_x = |&part: &Value<'ctx>| self.axis(part) == Some('x');
+        let varying = value.operands().filter(|&part| !self.is_same(part, depth));
+        is_x(&value)
+            || value.opcode() == Some(LLVMAdd)
+                && matches!(&varying.collect::<Vec<_>>()[..], [only] if is_x(only))
     }
 
     /// Whether one of the values differs in all lanes, and the rest in none.
