@@ -58,7 +58,10 @@ defm AtomF64 : GlobalAtom<[FAdd], [F64], [SM<60>]>;
 class HalfAtom<Ty type, list<Predicate> has>
     : Looping<[FAdd], [type], [Generic, Global, Shared, ClusterShared], has,
               "no memory adds a single 16-bit float, so ptxas makes a loop of "
-              "the atom">;
+              "the atom"> {
+  // That loop masks the number into its word.
+  let Price = Cost<1500, 1500, 14>;
+}
 def AtomF16 : HalfAtom<F16, [SM<70>, PTX<63, 75>]>;
 def AtomBF16 : HalfAtom<BF16, [SM<90>]>;
 
@@ -106,7 +109,7 @@ def Qualified : Rewrite<[Xchg, Add, FAdd] # Bitwise # MinMax # Wrapping,
 // These are atomic for each element only, so LLVM makes a loop instead.
 class VectorAtom<list<Ty> types, list<Predicate> has>
     : Rewrite<[FAdd], types, Assembly, Cost<0, 0, 0>,
-              "packed lets one atom add all the elements"> {
+              "each element need only be atomic by itself, so one atom adds all"> {
   let Predicates = [Packed] # has;
   let AddedComplexity = 8;
 }

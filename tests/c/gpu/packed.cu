@@ -27,6 +27,14 @@ KERNEL one_half(_Float16 *p, _Float16 v) { PACKED
   __atomic_fetch_add(p + threadIdx.x, v, __ATOMIC_RELAXED);
 }
 
+// The loop that ptxas would make is longer too.
+// PTX-LABEL: rare_half(
+// PTX:       add.noftz.f16x2
+KERNEL rare_half(_Float16 *p, _Float16 v) { PACKED
+  if (__builtin_expect(v > 1, 0))
+    __atomic_fetch_add(p + threadIdx.x, v, __ATOMIC_RELAXED);
+}
+
 // PTX-LABEL: one_bfloat(
 // PTX:       atom.acq_rel.gpu.global.add.noftz.bf16x2
 KERNEL one_bfloat(__bf16 *p, __bf16 *v) { PACKED
