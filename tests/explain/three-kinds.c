@@ -30,7 +30,7 @@ float expanded(float *p) {
 void by_hand(int *p) {
   int old = *p;
   while (!__atomic_compare_exchange_n(p, &old, old * 3, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
-  // CHECK-NEXT: :[[#@LINE-1]] by_hand x86-64 cmpxchg i32 source-loop {{.*}} | its update is not one
+  // CHECK-NEXT: :[[#@LINE-1]] by_hand x86-64 cmpxchg i32 source-loop {{.*}} | its update is not a plain
   // DENY-NEXT: :[[#@LINE-2]]: atomic cmpxchg i32 is a CAS loop in the source
 }
 #endif

@@ -86,11 +86,10 @@ pub fn to_update<'ctx>(
         pointer,
         alignment: (operand.ty().bits(module) / 8) as u32,
         ordering: Ordering::LLVMAtomicOrderingMonotonic,
-        scope: llvm::sync_scope_id(module.get_context(), ""),
+        scope: thread_scope::if_lost(call, scope)?,
         volatile: false,
     };
     let update = builder.update(at, operation.name(), operand);
-    thread_scope::restore(update, scope);
     // The backend would drop that scope, so the update is ours to lower, whatever its options.
     Tag::Annotated.set(update, Some(&[]));
     call.replace_with(update.into());

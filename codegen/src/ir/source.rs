@@ -199,6 +199,9 @@ pub struct MarkedSite {
     pub location: Option<Location>,
     /// See [`FrontEnd::origins`].
     pub origins: Option<u32>,
+    /// It is an exchange in a wrapper's loop, which keeps its ordering and its scope until that
+    /// is known to be an update.
+    pub is_withheld: bool,
 }
 
 /// A compare-and-exchange of a marked site.
@@ -210,17 +213,11 @@ pub struct MarkedExchange<'ctx> {
 impl MarkedSite {
     /// Gives an `atomicrmw` what its site says.
     pub fn tag(&self, atomic: InstructionValue) {
-        match (self.syntax, Access::update(atomic)) {
-            (AtomicSyntax::Builtin(Some(scope)), _) => thread_scope::restore(atomic, scope),
-            // It means relaxed and device-scoped. Clang writes it as sequentially consistent and
-            // system-scoped, which would cost a fence.
-            (AtomicSyntax::NvvmBuiltin, Some(update))
-                if processor::arch(&atomic.triple()) == Some(Arch::Nvptx) =>
-            {
+        if let Some(update) = Access::update(atomic) {
+            if self.means_no_ordering(atomic) {
                 update.set_ordering(Ordering::LLVMAtomicOrderingMonotonic);
-                thread_scope::restore(atomic, Scope::Device);
             }
-            _ => {}
+            self.lost_scope(atomic).into_iter().for_each(|scope| atomic.set_sync_scope(scope));
         }
         if let Some(options) = &self.options {
             metadata::apply(atomic, options);
@@ -230,6 +227,29 @@ impl MarkedSite {
             metadata::set_location(atomic, location);
         }
         set_origins(atomic, self.origins);
+    }
+
+    /// Gives an exchange the ordering and the scope of its options.
+    pub fn weaken(&self, exchange: InstructionValue) {
+        let options = self.options.unwrap_or_default();
+        thread_scope::apply(exchange, options.scope);
+        metadata::apply_ordering(exchange, &options);
+    }
+
+    /// CUDA's atomics are relaxed and device-scoped. Clang writes them as sequentially consistent
+    /// and system-scoped, which would cost a fence.
+    pub fn means_no_ordering(&self, atomic: InstructionValue) -> bool {
+        self.syntax == AtomicSyntax::NvvmBuiltin
+            && processor::arch(&atomic.triple()) == Some(Arch::Nvptx)
+    }
+
+    /// The number of the scope that the source means, on a target where Clang drops it.
+    pub fn lost_scope(&self, atomic: InstructionValue) -> Option<u32> {
+        let scope = match self.syntax {
+            AtomicSyntax::Builtin(scope) => scope,
+            _ => self.means_no_ordering(atomic).then_some(Scope::Device),
+        };
+        thread_scope::if_lost(atomic, scope?)
     }
 }
 

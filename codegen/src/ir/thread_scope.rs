@@ -11,14 +11,10 @@ use super::processor::target_of;
 use super::written::AtomicCall;
 use crate::llvm::{self, Access, Builder, InstructionExt, Ordering, calls_any};
 
-/// Gives an `atomicrmw` the scope of its `__scoped_atomic_*` builtin, on a target where Clang
-/// drops it.
-pub fn restore(atomic: InstructionValue, scope: Scope) {
-    if let Some(target) = target_of(atomic).filter(|target| target.loses_scopes())
-        && Access::update(atomic).is_some()
-    {
-        set(atomic, scope, target);
-    }
+/// The number of a builtin's scope, on a target where Clang drops it.
+pub fn if_lost(atomic: InstructionValue, scope: Scope) -> Option<u32> {
+    let target = target_of(atomic).filter(|target| target.loses_scopes())?;
+    Some(llvm::sync_scope_id(atomic.context(), target.scope_name(scope)))
 }
 
 /// Gives an atomic instruction the option's scope, as far as the option allows.

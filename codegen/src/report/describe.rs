@@ -172,7 +172,12 @@ fn priced_loop(
     let call = reason::call_in_loop(site, processor);
     let retries_library_call = call.is_some();
     let cost_is_estimate = retries_library_call || decision.cost_is_estimate(processor);
-    let notes = [Some(found.reason()), ordering.note(processor), ordering.cure(processor), call];
+    let is_asked = atomic.options.iter().any(|it| it.spelling() == "ordering(relaxed)");
+    let cure = ordering.cure(processor).map(|cure| match is_asked {
+        true => "it keeps that, since a wrapper's loop may be a lock".into(),
+        false => cure,
+    });
+    let notes = [Some(found.reason()), ordering.note(processor), cure, call];
     Atomic {
         reason: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
         retries_library_call,

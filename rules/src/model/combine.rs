@@ -79,7 +79,7 @@ pub enum Obstacle {
     ResultUsed,
     #[error("the order of such operations matters")]
     Operation,
-    #[error("it is not on an aligned number of at most 64 bits")]
+    #[error("it is not on one aligned scalar of at most 64 bits")]
     Type,
     #[error("the function may read the floating-point environment")]
     StrictFloat,

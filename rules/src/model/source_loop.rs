@@ -33,6 +33,13 @@ pub enum NotRaised {
     ChoosesByComparing(Op, Ty),
 }
 
+impl NotRaised {
+    /// Whether the loop is a minimum or a maximum but for NaNs and the sign of zero.
+    pub fn lacks_only_ignore_nans(self) -> bool {
+        matches!(self, Self::ExitsByComparing(..) | Self::ChoosesByComparing(..))
+    }
+}
+
 impl fmt::Display for NotRaised {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
@@ -40,8 +47,8 @@ impl fmt::Display for NotRaised {
             Self::LibraryCall => "its compare-and-exchange is a library call",
             Self::Assembly => "its compare-and-exchange is inline assembly or a target's builtin",
             Self::Unconverted => {
-                "its compare-and-exchange is inline PTX or a builtin, which is looked into only in \
-                 an annotated block"
+                "its compare-and-exchange is inline PTX or a builtin, which is looked into only \
+                 where an option reaches it"
             }
             Self::Volatile => "it makes a volatile access, and their number must not change",
             Self::StrictFloat => "its arithmetic is in a strict floating-point environment",
@@ -63,7 +70,7 @@ impl fmt::Display for NotRaised {
                  ignore_nans(on)"
             }
             Self::OtherOperation => {
-                "its update is not one addition, subtraction, and, or, xor, minimum or maximum"
+                "its update is not a plain addition, subtraction, and, or, xor, minimum or maximum"
             }
             Self::OtherType => {
                 "its value is not an integer of up to 64 bits, a _Float16, a float or a double"
@@ -78,7 +85,7 @@ impl fmt::Display for NotRaised {
             Self::LeavesOtherValue => {
                 "later code uses a value of the loop that is neither the old one nor the new"
             }
-            Self::GoesOn => "it goes back to its start after it has succeeded",
+            Self::GoesOn => "it may go back to its start after it has succeeded",
             Self::ThreadSanitizer => "ThreadSanitizer would not see the update",
             Self::Tangled => "it is not a plain retry of one compare-and-exchange",
         })

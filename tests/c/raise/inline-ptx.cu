@@ -140,7 +140,7 @@ KERNEL raised(unsigned *p, unsigned v) {
 // CHECK-LABEL: .entry stays(
 // CHECK-NOT:   clobber
 // CHECK:       atom.cas.release.sys.b32
-// ENTRY:       :[[#@LINE+3]] {{.*}} source-loop {{.*}} its update is not one addition
+// ENTRY:       :[[#@LINE+3]] {{.*}} source-loop {{.*}} its update is not a plain addition
 KERNEL stays(unsigned *p, unsigned v) {
 #pragma clang atomic lowering(auto)
   LOOP(guess * v);

@@ -62,14 +62,14 @@ void chooses(Cell *p, float v) {
 void other_operations(Cell *p, _Atomic int *n, float *plain, float v) {
   ANNOTATED
   float old = *p;
-  *p *= v; // expected-remark {{is not one addition}}
-  *n *= 3; // expected-remark {{is not one addition}}
-  while (!SWAP(p, old, v - old)) {}     // expected-remark {{is not one addition}}
-  while (!SWAP(p, old, old + old)) {}   // expected-remark {{is not one addition}}
-  while (!SWAP(p, old, old + v + v)) {} // expected-remark {{is not one addition}}
-  while (!SWAP(p, old, old * 2 + v)) {} // expected-remark {{is not one addition}}
+  *p *= v; // expected-remark {{is not a plain addition}}
+  *n *= 3; // expected-remark {{is not a plain addition}}
+  while (!SWAP(p, old, v - old)) {}     // expected-remark {{is not a plain addition}}
+  while (!SWAP(p, old, old + old)) {}   // expected-remark {{is not a plain addition}}
+  while (!SWAP(p, old, old + v + v)) {} // expected-remark {{is not a plain addition}}
+  while (!SWAP(p, old, old * 2 + v)) {} // expected-remark {{is not a plain addition}}
 #pragma omp atomic
-  *plain = v - *plain; // expected-remark {{is not one addition}}
+  *plain = v - *plain; // expected-remark {{is not a plain addition}}
 }
 
 void rounds_twice(Cell *p, _Atomic double *q, double v) {

@@ -49,7 +49,7 @@ void set_bit(unsigned long *p, int bit) {
 int multiply(int *p, int v) {
 #pragma clang atomic backoff(on)
   int old = *p;
-  // expected-remark@+1 {{is not one addition}} expected-remark@+1 {{backoff makes this CAS loop wait}}
+  // expected-remark@+1 {{is not a plain addition}} expected-remark@+1 {{backoff makes this CAS loop wait}}
   while (!SWAP(p, old, old * v)) {}
   return old;
 }

@@ -16,7 +16,7 @@ void add(float *cell, float by) {
 
 void multiply(float *cell, float by) {
 #pragma clang atomic backoff(on)
-  LOOP(*); // expected-remark {{its update is not one addition}} expected-remark {{backoff makes}}
+  LOOP(*); // expected-remark {{its update is not a plain addition}} expected-remark {{backoff makes}}
 }
 
 void lone(int *cells, int count) {

@@ -197,13 +197,15 @@ impl<'ctx> Editor<'_, 'ctx> {
             metadata::set_native(atomic, is_native(options));
             location.iter().for_each(|location| metadata::set_location(atomic, location));
         }
-        let site = MarkedSite { syntax, options, location, origins };
+        // In a wrapper's loop, the rest waits until `raise` has shown the loop to be an update.
+        let is_withheld = passed.is_some_and(|by| by.through_retry)
+            && options.is_some_and(|it| AtomicOptions { combine: None, ..it }.weakens_ordering());
+        let site = MarkedSite { syntax, options, location, origins, is_withheld };
         match Access::of(atomic).map(Access::kind) {
             Some(AccessKind::Update) => site.tag(atomic),
             _ => {
                 let mut options = options.unwrap_or_default();
-                // In a wrapper's loop, the rest waits until `raise` has shown the loop to be an update.
-                if passed.is_some_and(|by| by.through_retry) {
+                if is_withheld {
                     options = options.with_written_ordering();
                 }
                 thread_scope::apply(atomic, options.scope);

@@ -3,8 +3,9 @@
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
+use super::copies::source;
 use super::relation::Relation;
-use super::term::{Bindings, Term};
+use super::term::{Bindings, Term, Terms};
 use crate::llvm::{self, Access, Type, Value};
 
 /// What a loop's `cmpxchg` instructions have in common. There is one for each ordering, if that is
@@ -15,6 +16,12 @@ pub struct Exchange<'ctx> {
     pub guess: Value<'ctx>,
     pub desired: Value<'ctx>,
     pub ty: Type<'ctx>,
+}
+
+impl<'ctx> Exchange<'ctx> {
+    pub fn of(cas: Access<'ctx>) -> Self {
+        Self { guess: source(cas.value()), desired: source(cas.desired()), ty: cas.ty() }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -48,6 +55,13 @@ impl<'ctx> Attempt<'ctx> {
     /// Whether it leaves the loop with no write.
     pub fn exits_early(&self) -> bool {
         self.exit.is_some() && !self.succeeds()
+    }
+
+    /// Whether the next guess is what the exchange found, or a new load of the cell.
+    pub fn starts_afresh(&self, terms: &mut Terms<'_, 'ctx>, next_guess: Value<'ctx>) -> bool {
+        let found = self.outcome.map(|(exchange, _)| terms.opaque(exchange.instruction().into()));
+        Some(terms.of(next_guess, &mut self.bindings.clone())) == found
+            || terms.reads_cell(source(next_guess))
     }
 
     pub fn relation(&self, subject: Term) -> Option<Relation> {

@@ -14,6 +14,7 @@ mod exit_edge;
 mod expose;
 mod extremum;
 mod local;
+mod meaning;
 mod nan_test;
 mod operation;
 mod padding;
@@ -26,6 +27,7 @@ mod slots;
 mod speculation;
 mod survey;
 mod term;
+mod update;
 mod values;
 mod variables;
 mod waiting;
@@ -64,7 +66,13 @@ pub fn mark_exchanges<'ctx>(
             metadata::set_native(instruction, true);
         }
         let syntax = AtomicSyntax::Builtin(None);
-        let site = MarkedSite { syntax, options: Some(options), location: None, origins: None };
+        let site = MarkedSite {
+            syntax,
+            options: Some(options),
+            location: None,
+            origins: None,
+            is_withheld: false,
+        };
         Some(MarkedExchange { instruction, site })
     };
     llvm::module_instructions(module).filter(is_new).filter_map(mark).collect()
@@ -88,14 +96,13 @@ pub fn run<'ctx>(
     }
     let (instructions, sites): (Vec<_>, Vec<_>) =
         exchanges.into_iter().map(|exchange| (exchange.instruction, exchange.site)).unzip();
-    let mut search = Search::new(module, &instructions);
-    search.options.extend(sites.iter().filter_map(|site| site.options));
+    let mut search = Search::new(module, &instructions, &sites);
 
     // Several loops may call one helper for their exchange.
     let mut reasons = vec![BTreeSet::new(); sites.len()];
     search.each_function(|search, function| {
         events.enter(function);
-        let mut can_raise = false;
+        let (mut can_raise, mut can_weaken, mut may_lock) = (false, false, false);
         let try_out = |found: RetryLoop<'ctx>| match found.plan {
             // Raising one loop may change the verdict on the next.
             Ok(plan) => {
@@ -103,19 +110,28 @@ pub fn run<'ctx>(
                 can_raise = true;
             }
             Err(reason) => {
+                can_weaken |= found.is_withheld_update;
+                may_lock |= !found.is_withheld_update;
                 found.numbers.iter().for_each(|&number| _ = reasons[number].insert(reason))
             }
         };
         let is_versioned =
             llvm::with_scratch_copy(function, |copy| search.each_loop(copy, try_out).is_versioned);
+        // Beside a lock, an update may be what releases it.
+        can_weaken &= !may_lock;
         let raise = |found: RetryLoop<'ctx>| {
             let updates = found.plan.iter().flat_map(|plan| rewrite::rewrite(module, plan));
             updates
                 .zip(&found.numbers)
                 .for_each(|(update, &number)| annotate(update, &sites[number]));
+            let numbered = found.exchanges.iter().zip(&found.numbers);
+            for (&exchange, &number) in numbered.filter(|_| can_weaken && found.is_withheld_update)
+            {
+                sites[number].weaken(exchange);
+            }
         };
         // A function is versioned by its parameter, which its callers no longer could.
-        if can_raise || is_versioned && search.is_open {
+        if can_raise || can_weaken || is_versioned && search.is_open {
             search.each_loop(function, raise).tidy();
         }
     });
@@ -143,7 +159,8 @@ pub fn run<'ctx>(
 /// Gives a raised update the permissions that the user wrote, and no default of the target's: the
 /// loop needed none.
 fn annotate(raised: InstructionValue, site: &MarkedSite) {
-    let mut site = site.clone();
+    // Its plan has given it the ordering and the scope that the syntax means.
+    let mut site = MarkedSite { syntax: AtomicSyntax::Builtin(None), ..site.clone() };
     let options = site.options.get_or_insert_default();
     options.ignore_denormal_mode.get_or_insert(false);
     // An early exit is that test already, and at any ordering.

@@ -14,25 +14,27 @@ use super::attempt::{Attempt, Exchange};
 use super::copies::{copied, source};
 use super::exit_edge::ExitEdge;
 use super::extremum::Extremum;
+use super::meaning::{Meaning, join};
 use super::nan_test::NanTest;
 use super::operation::{LoopOperation, check_type};
 use super::slots::Escapes;
 use super::speculation::Speculation;
 use super::term::Terms;
 use super::values::{initial, is_carried, is_ordered, read_in_disguise};
-use super::walk::{self, Nans};
+use super::walk::{self, Nans, Ways};
 use crate::ir::convert::ty_of;
 use crate::ir::cycle::Cycle;
 use crate::ir::early_exit::EarlyExit;
+use crate::ir::source::MarkedSite;
 use crate::ir::{processor, retry, written};
 use crate::llvm::{self, Access, InstructionExt, Loop, Ordering, Value};
 
-const MAX_LOOP_SIZE: usize = 2000;
+pub const MAX_LOOP_SIZE: usize = 2000;
 
 pub struct RaisableLoop<'ctx> {
     pub update: LoopOperation<'ctx>,
-    /// Each `cmpxchg`, with the ordering of the update that replaces it.
-    pub exchanges: Vec<(Access<'ctx>, Ordering)>,
+    /// Each `cmpxchg`, with the ordering and scope of the update that replaces it.
+    pub exchanges: Vec<(Access<'ctx>, Meaning)>,
     pub speculation: Speculation<'ctx>,
     /// It rests on there being no NaNs, and on either zero doing for the other.
     pub ignores_nans: bool,
@@ -42,23 +44,24 @@ pub struct RaisableLoop<'ctx> {
     pub early_exit: Option<(EarlyExit, ExitEdge<'ctx>)>,
 }
 
+/// `sites` has the site of each exchange, or is empty.
 pub fn plan<'ctx>(
     module: &Module<'ctx>,
     body: &Loop<'ctx>,
     exchanges: &[InstructionValue<'ctx>],
+    sites: &[&MarkedSite],
     options: AtomicOptions,
     escapes: &mut Escapes<'ctx>,
 ) -> Result<RaisableLoop<'ctx>, NotRaised> {
-    let as_written = plan_with(module, body, exchanges, options, escapes, Nans::Possible);
+    let as_written = plan_with(module, body, exchanges, sites, options, escapes, Nans::Possible);
     if as_written.is_ok() || !body.instructions().any(|inst| NanTest::of(inst).is_some()) {
         return as_written;
     }
     // A loop that asks for NaNs expects some, whatever the flags say. It takes the promise itself.
     let options = AtomicOptions { ignore_nans: options.ignore_nans.or(Some(false)), ..options };
-    match plan_with(module, body, exchanges, options, escapes, Nans::Excluded) {
-        without @ (Ok(_)
-        | Err(NotRaised::ExitsByComparing(..) | NotRaised::ChoosesByComparing(..))) => without,
-        Err(_) => as_written,
+    match plan_with(module, body, exchanges, sites, options, escapes, Nans::Excluded) {
+        Err(why) if !why.lacks_only_ignore_nans() => as_written,
+        without => without,
     }
 }
 
@@ -66,6 +69,7 @@ fn plan_with<'ctx>(
     module: &Module<'ctx>,
     body: &Loop<'ctx>,
     exchanges: &[InstructionValue<'ctx>],
+    sites: &[&MarkedSite],
     options: AtomicOptions,
     escapes: &mut Escapes<'ctx>,
     nans: Nans,
@@ -86,7 +90,7 @@ fn plan_with<'ctx>(
         return Err(NotRaised::Volatile);
     }
 
-    let (guess, desired) = (source(first.value()), source(first.desired()));
+    let exchange @ Exchange { guess, desired, .. } = Exchange::of(first);
     let mut agrees = |cas: &Access<'ctx>| {
         (source(cas.value()), source(cas.desired())) == (guess, desired)
             && terms.is_cell(cas.pointer())
@@ -94,8 +98,9 @@ fn plan_with<'ctx>(
     if !accesses.iter().all(&mut agrees) {
         return Err(NotRaised::Tangled);
     }
-    let exchange = Exchange { guess, desired, ty: first.ty() };
-    let (mut attempts, operand) = walk::attempts(&mut terms, exchanges, &exchange, nans)?;
+    let Ways { mut attempts, operand, refusal } =
+        walk::attempts(&mut terms, exchanges, &exchange, nans)?;
+    refusal.map_or(Ok(()), Err)?;
     let guess = terms.opaque(guess);
     let compares = attempts.iter().any(|one| one.exits_early() || one.relation(guess).is_some());
     let extremum = (operand.filter(|_| compares))
@@ -122,8 +127,11 @@ fn plan_with<'ctx>(
         return Err(NotRaised::NoRules);
     }
 
-    let exchanges: Result<Vec<_>, _> =
-        accesses.iter().map(|&cas| Ok((cas, legality.ordering(cas)?))).collect();
+    let with_meaning = |(index, &cas): (usize, &Access<'ctx>)| {
+        let mut loads = body.instructions().filter_map(|inst| Access::load(inst.into()));
+        Ok((cas, loads.try_fold(Meaning::of(cas, sites.get(index).copied()), Meaning::with)?))
+    };
+    let exchanges: Result<Vec<_>, _> = accesses.iter().enumerate().map(with_meaning).collect();
     // The walk has tried no comparison of floats that a NaN would have given.
     let ignores_nans = operand.is_some_and(|operand| operand.float.is_some());
     let plan = legality.finish(update, exchanges?, &attempts, ignores_nans)?;
@@ -158,7 +166,7 @@ impl<'ctx> Legality<'_, 'ctx> {
     /// The update of the first attempt.
     fn update(&mut self) -> Result<LoopOperation<'ctx>, NotRaised> {
         let (body, Exchange { guess, desired, .. }) = (self.terms.body, self.exchange);
-        if !is_carried(body, guess) && !self.reads_cell(guess) {
+        if !is_carried(body, guess) && !self.terms.reads_cell(guess) {
             return Err(NotRaised::Tangled);
         }
         if let Some(Extremum { op, ty, .. }) = self.extremum {
@@ -192,11 +200,10 @@ impl<'ctx> Legality<'_, 'ctx> {
         let Some(next_guess) = attempt.input_of(self.exchange.guess).filter(|_| repeats) else {
             return Ok(());
         };
-        let bindings = &mut attempt.bindings.clone();
-        let found = self.terms.opaque(exchange.instruction().into());
-        if self.terms.of(next_guess, bindings) != found && !self.reads_cell(source(next_guess)) {
+        if !attempt.starts_afresh(&mut self.terms, next_guess) {
             return Err(NotRaised::Tangled);
         }
+        let bindings = &mut attempt.bindings.clone();
         if is_carried(self.terms.body, self.exchange.desired)
             && let Some(next_desired) = attempt.input_of(self.exchange.desired)
         {
@@ -212,23 +219,11 @@ impl<'ctx> Legality<'_, 'ctx> {
         Ok(())
     }
 
-    /// The weakest ordering that covers the exchange and the loop's loads of the cell.
-    fn ordering(&self, exchange: Access<'ctx>) -> Result<Ordering, NotRaised> {
-        let mut ordering = join(exchange.ordering(), exchange.ordering_on_failure());
-        for load in self.terms.body.instructions().filter_map(|inst| Access::load(inst.into())) {
-            if is_ordered(load) && load.scope() != exchange.scope() {
-                return Err(NotRaised::OtherAtomic);
-            }
-            ordering = join(ordering, load.ordering());
-        }
-        Ok(ordering)
-    }
-
     /// Settles what becomes of the code around the exchange.
     fn finish(
         mut self,
         update: LoopOperation<'ctx>,
-        exchanges: Vec<(Access<'ctx>, Ordering)>,
+        exchanges: Vec<(Access<'ctx>, Meaning)>,
         attempts: &[Attempt<'ctx>],
         ignores_nans: bool,
     ) -> Result<RaisableLoop<'ctx>, NotRaised> {
@@ -255,7 +250,7 @@ impl<'ctx> Legality<'_, 'ctx> {
         let is_counted = |inst| llvm::calls_any(inst, &["llvm.instrprof."]);
         let must_stay = writes_on_tie || may_trap || self.terms.body.instructions().any(is_counted);
         let first_load = first_load.filter(|&load| {
-            let has_scope = load.scope().is_none() || load.scope() == exchanges[0].0.scope();
+            let has_scope = load.scope().is_none_or(|scope| scope == exchanges[0].1.scope);
             !must_stay && has_scope && self.is_only_guess(load)
         });
         let early_exit = match first_load {
@@ -275,7 +270,7 @@ impl<'ctx> Legality<'_, 'ctx> {
     }
 
     /// The load of the first guess, if every update orders all that it did.
-    fn needless_load(&mut self, exchanges: &[(Access<'ctx>, Ordering)]) -> Option<Access<'ctx>> {
+    fn needless_load(&mut self, exchanges: &[(Access<'ctx>, Meaning)]) -> Option<Access<'ctx>> {
         let guess = self.exchange.guess;
         let first_guess = initial(self.terms.body, guess).unwrap_or(guess);
         let load = Access::load(source(first_guess)).filter(|load| !load.is_volatile())?;
@@ -287,9 +282,7 @@ impl<'ctx> Legality<'_, 'ctx> {
         {
             return None;
         }
-        let covers = |&(exchange, ordering): &(Access, Ordering)| {
-            join(ordering, load.ordering()) == ordering && exchange.scope() == load.scope()
-        };
+        let covers = |(_, meaning): &(Access, Meaning)| meaning.covers(load);
         // An acquire also orders the loads between it and the update.
         let later = self.terms.lead_in.iter().copied().take_while(|&at| at != load.instruction());
         let mut between = later.chain(self.terms.body.instructions());
@@ -311,26 +304,5 @@ impl<'ctx> Legality<'_, 'ctx> {
         let first = initial(self.terms.body, self.exchange.guess);
         let mut copies = std::iter::successors(first, |&copy| copied(copy));
         load.value() == self.exchange.guess || copies.all(|copy| copy.users().count() == 1)
-    }
-
-    fn reads_cell(&mut self, value: Value<'ctx>) -> bool {
-        self.terms.body.defines(value)
-            && Access::load(value).is_some_and(|load| self.terms.is_cell(load.pointer()))
-    }
-}
-
-/// The weakest atomic ordering that is as strong as both.
-fn join(one: Ordering, other: Ordering) -> Ordering {
-    use Ordering::*;
-    let either = |wanted| one == wanted || other == wanted;
-    let both = either(LLVMAtomicOrderingAcquireRelease);
-    match (both || either(LLVMAtomicOrderingAcquire), both || either(LLVMAtomicOrderingRelease)) {
-        _ if either(LLVMAtomicOrderingSequentiallyConsistent) => {
-            LLVMAtomicOrderingSequentiallyConsistent
-        }
-        (true, true) => LLVMAtomicOrderingAcquireRelease,
-        (true, false) => LLVMAtomicOrderingAcquire,
-        (false, true) => LLVMAtomicOrderingRelease,
-        (false, false) => LLVMAtomicOrderingMonotonic,
     }
 }

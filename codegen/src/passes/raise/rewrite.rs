@@ -6,6 +6,7 @@ use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
 use super::exit_edge::{ExitEdge, ExitValue};
+use super::meaning::Meaning;
 use super::plan::RaisableLoop;
 use super::speculation::{LiveOut, LiveOutKind, Settled};
 use super::values::is_computation;
@@ -13,9 +14,7 @@ use crate::emit::arithmetic;
 use crate::emit::early_exit::is_beaten;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::metadata::Tag;
-use crate::llvm::{
-    self, Access, Builder, InstructionExt, MemOperand, Opcode, Ordering, Value, Variable,
-};
+use crate::llvm::{self, Access, Builder, InstructionExt, MemOperand, Opcode, Value, Variable};
 
 /// Returns the `atomicrmw` for each exchange. Leaves dead blocks, and stack slots to promote.
 pub fn rewrite<'ctx>(
@@ -27,7 +26,7 @@ pub fn rewrite<'ctx>(
     for &(branch, constant) in &plan.speculation.decided {
         Value::from(branch).set_operand(0, constant);
     }
-    let updates = plan.exchanges.iter().map(|&(cas, ordering)| rewriter.replace(cas, ordering));
+    let updates = plan.exchanges.iter().map(|&(cas, meaning)| rewriter.replace(cas, meaning));
     let updates = updates.collect();
     erase_speculative(plan);
     updates
@@ -67,7 +66,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         }
     }
 
-    fn replace(&self, exchange: Access<'ctx>, ordering: Ordering) -> InstructionValue<'ctx> {
+    fn replace(&self, exchange: Access<'ctx>, meaning: Meaning) -> InstructionValue<'ctx> {
         let (builder, op, instruction) =
             (&self.builder, self.plan.update.op, exchange.instruction());
         builder.move_before(instruction);
@@ -80,7 +79,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             Some(operand) => builder.cast(Opcode::LLVMTrunc, operand, self.plan.update.ty),
             None => builder.cast(Opcode::LLVMBitCast, exchange.desired(), self.plan.update.ty),
         };
-        let at = MemOperand { ordering, ..exchange.mem_operand() };
+        let Meaning { ordering, scope } = meaning;
+        let at = MemOperand { ordering, scope, ..exchange.mem_operand() };
         let update = builder.update(at, op.name(), operand);
         llvm::copy_all_metadata(instruction, update);
         Tag::SourceLoop.set(update, None);

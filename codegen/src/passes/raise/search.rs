@@ -12,10 +12,11 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use super::expose::{Exposed, Exposer, may_inline};
 use super::plan::{self, RaisableLoop};
 use super::slots::Escapes;
+use super::update::always_writes;
 use crate::ir::cycle::Cycle;
 use crate::ir::metadata::Tag;
 use crate::ir::retry;
-use crate::ir::source::is_exchange;
+use crate::ir::source::{MarkedSite, is_exchange};
 use crate::llvm::{self, InstructionExt, Loop, LoopInfo, Opcode, Shape, Value};
 
 /// How many calls out from its own function a loop is tried.
@@ -29,8 +30,8 @@ const MAX_JUDGED: usize = 64;
 pub struct Search<'a, 'ctx> {
     module: &'a Module<'ctx>,
     pub exposer: Exposer<'a, 'ctx>,
-    /// Those of each exchange, by its number. Empty if there are none.
-    pub options: Vec<AtomicOptions>,
+    /// That of each exchange, by its number. Empty if there are none.
+    sites: &'a [MarkedSite],
     /// The function that was judged last has a loop which its callers may make sense of.
     pub is_open: bool,
 }
@@ -40,14 +41,20 @@ pub struct RetryLoop<'ctx> {
     /// The place of each exchange, or of its original, among those that the search began with.
     pub numbers: Vec<usize>,
     pub plan: Result<RaisableLoop<'ctx>, NotRaised>,
+    /// It has no plan, but is an update all the same, which options were withheld from.
+    pub is_withheld_update: bool,
 }
 
 impl<'a, 'ctx> Search<'a, 'ctx> {
-    pub fn new(module: &'a Module<'ctx>, exchanges: &[InstructionValue<'ctx>]) -> Self {
+    pub fn new(
+        module: &'a Module<'ctx>,
+        exchanges: &[InstructionValue<'ctx>],
+        sites: &'a [MarkedSite],
+    ) -> Self {
         for (number, exchange) in (0..).zip(exchanges) {
             exchange.attach_integer(Tag::SourceLoop.name(), number);
         }
-        Self { module, exposer: Exposer::new(module, exchanges), options: vec![], is_open: false }
+        Self { module, exposer: Exposer::new(module, exchanges), sites, is_open: false }
     }
 
     /// Gives `judge` each function with a loop. A library's loop may be handed its test and its new
@@ -86,24 +93,20 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
             let (exchanges, numbers): (Vec<_>, Vec<_>) =
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
             if is_retry_loop(body, &exchanges) {
-                let options = self.common_options(&numbers);
-                let plan = plan::plan(self.module, body, &exchanges, options, &mut escapes);
+                let sites: Vec<_> = numbers.iter().filter_map(|&it| self.sites.get(it)).collect();
+                let options = common_options(&sites);
+                let plan = plan::plan(self.module, body, &exchanges, &sites, options, &mut escapes);
+                let is_withheld_update = sites.iter().any(|site| site.is_withheld)
+                    && plan.as_ref().is_err_and(|why| {
+                        why.lacks_only_ignore_nans()
+                            || always_writes(body, &exchanges, &mut escapes)
+                    });
                 self.is_open |=
                     plan.as_ref().is_err_and(|&why| may_rest_on_caller(function, body, why));
-                visit(RetryLoop { exchanges, numbers, plan });
+                visit(RetryLoop { exchanges, numbers, plan, is_withheld_update });
             }
         }
         exposed
-    }
-
-    /// The options of a loop's exchanges, with a promise about NaNs only if all of them have it.
-    fn common_options(&self, numbers: &[usize]) -> AtomicOptions {
-        let mut each = numbers.iter().filter_map(|&number| self.options.get(number).copied());
-        let first = each.next().unwrap_or_default();
-        match each.all(|other| other.ignore_nans == first.ignore_nans) {
-            true => first,
-            false => AtomicOptions { ignore_nans: Some(false), ..first },
-        }
     }
 
     /// Takes the numbers off, and gives the exchanges that still had one.
@@ -112,6 +115,16 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         let left: Vec<_> = llvm::module_instructions(self.module).filter_map(numbered).collect();
         left.iter().for_each(|&(_, exchange)| Tag::SourceLoop.set(exchange, None));
         left
+    }
+}
+
+/// The options of a loop's exchanges, with a promise about NaNs only if all of them have it.
+fn common_options(sites: &[&MarkedSite]) -> AtomicOptions {
+    let mut each = sites.iter().filter_map(|site| site.options);
+    let first = each.next().unwrap_or_default();
+    match each.all(|other| other.ignore_nans == first.ignore_nans) {
+        true => first,
+        false => AtomicOptions { ignore_nans: Some(false), ..first },
     }
 }
 

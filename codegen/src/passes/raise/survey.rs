@@ -26,7 +26,7 @@ pub fn read_meanings<'ctx>(
     let kind = module.get_context().get_kind_id(Tag::SourceLoop.name());
     let recorded: Vec<_> = exchanges.iter().map(|exchange| exchange.attachment(kind)).collect();
 
-    Search::new(module, &exchanges).each_function(|search, function| {
+    Search::new(module, &exchanges, &[]).each_function(|search, function| {
         events.enter(function);
         let tell = |RetryLoop { exchanges: copies, plan, .. }: RetryLoop<'ctx>| {
             let update = plan.map(|plan| (plan.update.op, ty_of(plan.update.ty, module)));

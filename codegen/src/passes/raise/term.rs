@@ -129,6 +129,12 @@ impl<'a, 'ctx> Terms<'a, 'ctx> {
         Some(self.of(pointer, &mut Bindings::new())) == self.cell
     }
 
+    /// Whether the value is one that the loop loads from the cell.
+    pub fn reads_cell(&mut self, value: Value<'ctx>) -> bool {
+        self.body.defines(value)
+            && Access::load(value).is_some_and(|load| self.is_cell(load.pointer()))
+    }
+
     fn compute(&mut self, value: Value<'ctx>, bindings: &mut Bindings<'ctx>) -> Option<Term> {
         if let Some(bits) = value.float_bits() {
             return Some(self.opaque(bits));

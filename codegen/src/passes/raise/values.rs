@@ -59,6 +59,11 @@ pub fn is_computation(instruction: InstructionValue) -> bool {
         || NanTest::of(instruction).is_some()
 }
 
+/// Assembly that says it only computes, as CUDA's `__hadd` does.
+pub fn is_arithmetic_assembly(instruction: InstructionValue) -> bool {
+    llvm::is_pure_assembly(instruction) && AtomicCall::of(instruction).is_none()
+}
+
 pub fn is_marker(instruction: InstructionValue) -> bool {
     llvm::calls_any(instruction, &MARKERS) || clobber::is_clobber(instruction)
 }

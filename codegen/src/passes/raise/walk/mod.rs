@@ -13,7 +13,7 @@ use super::attempt::{Attempt, Exchange};
 use super::effect::check_effect;
 use super::relation::Operand;
 use super::term::{Bindings, Term, Terms};
-use super::values::{initial, is_computation, is_marker};
+use super::values::{initial, is_arithmetic_assembly, is_computation, is_marker};
 use crate::llvm::{self, Access, Opcode, Type, Value};
 
 const MAX_STEPS: usize = 50_000;
@@ -26,13 +26,21 @@ pub enum Nans {
     Excluded,
 }
 
-/// Every way through the loop, and the operand that it compares the cell with, if it does.
+/// Every way through a loop.
+pub struct Ways<'ctx> {
+    pub attempts: Vec<Attempt<'ctx>>,
+    /// What the loop compares the cell with, if it does.
+    pub operand: Option<Operand<'ctx>>,
+    /// Why these ways, though harmless, are not those of one `atomicrmw`.
+    pub refusal: Option<NotRaised>,
+}
+
 pub fn attempts<'ctx>(
     terms: &mut Terms<'_, 'ctx>,
     instructions: &[InstructionValue<'ctx>],
     exchange: &Exchange<'ctx>,
     nans: Nans,
-) -> Result<(Vec<Attempt<'ctx>>, Option<Operand<'ctx>>), NotRaised> {
+) -> Result<Ways<'ctx>, NotRaised> {
     let (body, guess) = (terms.body, terms.opaque(exchange.guess));
     // A flag such as `done` is taken to keep its first value, until a failed attempt changes it.
     let mut flags = Bindings::new();
@@ -69,7 +77,8 @@ pub fn attempts<'ctx>(
             if !walk.has_excluded_only_own_nans() {
                 return Err(NotRaised::OtherOperation);
             }
-            return walk.refusal.map_or(Ok((walk.finished, walk.operand)), Err);
+            let Walk { finished: attempts, operand, refusal, .. } = walk;
+            return Ok(Ways { attempts, operand, refusal });
         }
     }
 }
@@ -130,6 +139,9 @@ impl<'ctx> Walk<'_, '_, 'ctx> {
             }
             _ if attempt.succeeds() && !instruction.is_terminator() => {
                 attempt.bindings.insert(value, self.terms.opaque(value));
+            }
+            _ if is_arithmetic_assembly(instruction) => {
+                self.refusal.get_or_insert(NotRaised::OtherOperation);
             }
             _ => check_effect(self.terms, &mut attempt.bindings, instruction)?,
         }
