@@ -1,7 +1,7 @@
 //! A minimum or maximum that makes no store when the cell beats its operand.
 
 use atomcc_rules::model::{Kind, Op};
-use atomcc_rules::rules::{Decision, Strategy};
+use atomcc_rules::rules::{Carries, Decision, Strategy};
 
 use super::arithmetic::{apply, bits_type, clearly_unchanged, to_bits};
 use super::backoff::wait;
@@ -14,6 +14,21 @@ use crate::llvm::{Access, Builder, IntPredicate, MemOperand, Opcode, Value};
 impl<'ctx> Emitter<'_, 'ctx> {
     /// `build` makes the update as it was decided, with no test.
     pub fn exit_early(
+        &self,
+        update: Rmw<'ctx>,
+        early_exit: EarlyExit,
+        decision: &Decision,
+        build: impl FnOnce(Rmw<'ctx>) -> Value<'ctx>,
+    ) -> Value<'ctx> {
+        let is_plain = decision.kind() == Kind::Plain;
+        match !is_plain && self.target.carries(self.features) == Carries::Nothing {
+            // Such a processor has no ordered load for the test.
+            true => self.fenced(update, |it| self.test_first(it, early_exit, decision, build)),
+            false => self.test_first(update, early_exit, decision, build),
+        }
+    }
+
+    fn test_first(
         &self,
         update: Rmw<'ctx>,
         early_exit: EarlyExit,
