@@ -45,11 +45,13 @@ pub fn reachable<'ctx>(
     starts: impl IntoIterator<Item = InstructionValue<'ctx>>,
     stops: impl Fn(InstructionValue<'ctx>) -> bool,
 ) -> HashSet<InstructionValue<'ctx>> {
-    let next = |at: InstructionValue<'ctx>| {
-        let firsts = successors(at).into_iter().filter_map(BasicBlock::get_first_instruction);
-        firsts.chain(at.get_next_instruction())
-    };
-    reachable_by(starts, next, |at| !stops(at))
+    reachable_by(starts, next_instructions, |at| !stops(at))
+}
+
+/// What may run straight after an instruction.
+pub fn next_instructions(at: InstructionValue<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
+    let firsts = successors(at).into_iter().filter_map(BasicBlock::get_first_instruction);
+    firsts.chain(at.get_next_instruction())
 }
 
 /// The `starts` and all that steps lead to from them, by way of nodes that it `admits`.

@@ -56,8 +56,8 @@ pub use self::call::{
     make_volatile, with_callers,
 };
 pub use self::cfg::{
-    first_non_phi, is_jump, phi_inputs, phis, predecessors, reachable, reachable_by, split_edges,
-    successor_for, successors, tested_value,
+    first_non_phi, is_jump, next_instructions, phi_inputs, phis, predecessors, reachable,
+    reachable_by, split_edges, successor_for, successors, tested_value,
 };
 pub use self::debug_info::{
     Frame, SourceFunction, Subprogram, frames, position, source_function, subprogram,

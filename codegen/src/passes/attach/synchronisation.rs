@@ -50,15 +50,17 @@ pub struct Purposes<'a, 'ctx> {
     calls: &'a CallGraph<'a, 'ctx>,
     /// The functions that lead to a compare-and-exchange.
     exchanging: OnceCell<HashSet<FunctionValue<'ctx>>>,
-    /// The wrappers that lead to a loop that waits.
+    /// The wrappers that lead to a CAS loop.
+    retrying: OnceCell<HashSet<FunctionValue<'ctx>>>,
+    /// The wrappers that lead to a loop that waits, or to what may be a lock.
     waiting: OnceCell<HashSet<FunctionValue<'ctx>>>,
     known: RefCell<HashMap<FunctionValue<'ctx>, Purpose>>,
 }
 
 impl<'a, 'ctx> Purposes<'a, 'ctx> {
     pub fn new(module: &'a Module<'ctx>, calls: &'a CallGraph<'a, 'ctx>) -> Self {
-        let (exchanging, waiting, known) = Default::default();
-        Self { module, calls, exchanging, waiting, known }
+        let (exchanging, retrying, waiting, known) = Default::default();
+        Self { module, calls, exchanging, retrying, waiting, known }
     }
 
     pub fn of(&self, wrapper: FunctionValue<'ctx>) -> Purpose {
@@ -76,40 +78,84 @@ impl<'a, 'ctx> Purposes<'a, 'ctx> {
 
     fn waiting(&self) -> &HashSet<FunctionValue<'ctx>> {
         self.waiting.get_or_init(|| {
-            let waits = |&function: &FunctionValue<'ctx>| {
-                self.calls.leads_to_atomic(function)
-                    && self.calls.is_in_wrapper(function)
-                    && self.of_loops(function) == Purpose::Synchronise
-            };
-            let wrappers = self.module.get_functions().filter(waits);
-            llvm::with_callers(wrappers, |call| self.calls.is_in_wrapper(call.function()))
+            self.wrappers_leading_to(|wrapper| {
+                self.of_loops(wrapper) == Purpose::Synchronise || self.goes_on_after_retry(wrapper)
+            })
         })
     }
 
     /// A loop that reads an atomic waits, unless it has a compare-and-exchange to retry.
     fn of_loops(&self, function: FunctionValue<'ctx>) -> Purpose {
+        let reads = |inst| {
+            let is_volatile = Access::of(inst).is_some_and(Access::is_volatile);
+            (self.has_atomic(inst) || is_volatile) && is_read(inst.into())
+        };
+        let loops = LoopInfo::of(function);
+        let purposes = loops.loops().iter().map(|body| match () {
+            _ if body.instructions().any(|inst| self.exchanges(inst)) => Purpose::Retry,
+            _ if body.instructions().any(reads) => Purpose::Synchronise,
+            _ => Purpose::Update,
+        });
+        purposes.max().unwrap_or(Purpose::Update)
+    }
+
+    /// Whether an atomic may follow a CAS loop, the function's own or a callee's. That loop may take
+    /// a lock which the atomic gives back, or be one attempt of a loop that waits.
+    fn goes_on_after_retry(&self, function: FunctionValue<'ctx>) -> bool {
+        let calls_loop =
+            |&inst: &_| llvm::called_function(inst).is_some_and(|f| self.retrying().contains(&f));
+        let calls = llvm::instructions(function).filter(calls_loop);
+        let ends = self.ends_of_retries(function).into_iter();
+        let starts: Vec<_> = ends.chain(calls.flat_map(llvm::next_instructions)).collect();
+        let later = llvm::reachable(starts, |_| false);
+        later.into_iter().any(|inst| self.has_atomic(inst))
+    }
+
+    fn retrying(&self) -> &HashSet<FunctionValue<'ctx>> {
+        self.retrying.get_or_init(|| {
+            self.wrappers_leading_to(|wrapper| !self.ends_of_retries(wrapper).is_empty())
+        })
+    }
+
+    /// The wrappers with atomics that pass a test, and the wrappers that call those.
+    fn wrappers_leading_to(
+        &self,
+        test: impl Fn(FunctionValue<'ctx>) -> bool,
+    ) -> HashSet<FunctionValue<'ctx>> {
+        let passes = |&one: &_| self.is_atomic_wrapper(one) && test(one);
+        let wrappers = self.module.get_functions().filter(passes);
+        llvm::with_callers(wrappers, |call| self.calls.is_in_wrapper(call.function()))
+    }
+
+    /// Where each of a function's own CAS loops leaves for.
+    fn ends_of_retries(&self, function: FunctionValue<'ctx>) -> Vec<InstructionValue<'ctx>> {
+        let (loops, mut ends) = (LoopInfo::of(function), vec![]);
+        for body in loops.loops() {
+            if loops.directly_in(body).into_iter().any(|inst| self.exchanges(inst)) {
+                let next = body.instructions().flat_map(llvm::next_instructions);
+                ends.extend(next.filter(|&inst| !body.defines(inst.into())));
+            }
+        }
+        ends
+    }
+
+    fn exchanges(&self, instruction: InstructionValue<'ctx>) -> bool {
         let swaps = |inst| is_exchange(inst) || nvvm::is_exchange(inst);
         let exchanging = self.exchanging.get_or_init(|| {
             let exchanges = llvm::module_instructions(self.module).filter(|&inst| swaps(inst));
             llvm::with_callers(exchanges.map(InstructionExt::function), |_| true)
         });
-        let exchanges = |inst| {
-            swaps(inst) || llvm::called_function(inst).is_some_and(|f| exchanging.contains(&f))
-        };
-        let reads = |inst| {
-            let calls_atomic = llvm::called_function(inst).is_some_and(|callee| {
-                self.calls.leads_to_atomic(callee) && self.calls.is_in_wrapper(callee)
-            });
-            let is_volatile = Access::of(inst).is_some_and(Access::is_volatile);
-            (is_atomic(inst) || is_volatile || calls_atomic) && is_read(inst.into())
-        };
-        let loops = LoopInfo::of(function);
-        let purposes = loops.loops().iter().map(|body| match () {
-            _ if body.instructions().any(exchanges) => Purpose::Retry,
-            _ if body.instructions().any(reads) => Purpose::Synchronise,
-            _ => Purpose::Update,
-        });
-        purposes.max().unwrap_or(Purpose::Update)
+        swaps(instruction)
+            || llvm::called_function(instruction).is_some_and(|f| exchanging.contains(&f))
+    }
+
+    fn has_atomic(&self, instruction: InstructionValue<'ctx>) -> bool {
+        is_atomic(instruction)
+            || llvm::called_function(instruction).is_some_and(|f| self.is_atomic_wrapper(f))
+    }
+
+    fn is_atomic_wrapper(&self, function: FunctionValue<'ctx>) -> bool {
+        self.calls.leads_to_atomic(function) && self.calls.is_in_wrapper(function)
     }
 }
 
