@@ -41,6 +41,24 @@ FUNCTION(each_load_is_wider) {
   while (!SWAP(old + v, RELAXED, WRKGRP));
 }
 
+// CHECK: option_narrows_both: syncscope("block") acquire
+FUNCTION(option_narrows_both) {
+#pragma clang atomic scope(block)
+  int old;
+  do
+    old = LOAD(ACQUIRE, SYSTEM);
+  while (atomicCAS(p, old, old + v) != old);
+}
+
+// CHECK: option_relaxes_only_the_exchange: load, acquire
+FUNCTION(option_relaxes_only_the_exchange) {
+#pragma clang atomic ordering(relaxed)
+  int old;
+  do
+    old = LOAD(ACQUIRE, SYSTEM);
+  while (!SWAP(old + v, SEQ_CST, SYSTEM));
+}
+
 // CHECK: early_exit_acquires: load, syncscope("device") monotonic
 FUNCTION(early_exit_acquires) {
   for (int old = LOAD(ACQUIRE, DEVICE); old < v;) {

@@ -11,6 +11,8 @@ use crate::llvm::{self, Access, InstructionExt};
 pub struct Meaning {
     pub ordering: Ordering,
     pub scope: u32,
+    /// The part of the ordering that loads ask for.
+    pub of_loads: Ordering,
 }
 
 impl Meaning {
@@ -21,16 +23,19 @@ impl Meaning {
             true => LLVMAtomicOrderingMonotonic,
             false => join(exchange.ordering(), exchange.ordering_on_failure()),
         };
-        let lost = site.and_then(|site| site.lost_scope(instruction));
-        Self { ordering, scope: lost.unwrap_or(exchange.mem_operand().scope) }
+        // Where Clang drops scopes, any but the system's is the `scope` option's.
+        let written = exchange.mem_operand().scope;
+        let lost = site.filter(|_| written == system(exchange));
+        let scope = lost.and_then(|site| site.lost_scope(instruction)).unwrap_or(written);
+        Self { ordering, scope, of_loads: LLVMAtomicOrderingMonotonic }
     }
 
     /// The weakest that also covers a load of the cell.
     pub fn with(self, load: Access) -> Result<Self, NotRaised> {
-        let system = llvm::sync_scope_id(load.instruction().context(), "");
         let scope = load.scope().filter(|_| is_ordered(load)).unwrap_or(self.scope);
-        match scope == self.scope || scope == system {
-            true => Ok(Self { ordering: join(self.ordering, load.ordering()), scope }),
+        let of_loads = join(self.of_loads, load.ordering());
+        match scope == self.scope || scope == system(load) {
+            true => Ok(Self { ordering: join(self.ordering, of_loads), scope, of_loads }),
             false => Err(NotRaised::OtherAtomic),
         }
     }
@@ -38,6 +43,10 @@ impl Meaning {
     pub fn covers(self, load: Access) -> bool {
         join(self.ordering, load.ordering()) == self.ordering && load.scope() == Some(self.scope)
     }
+}
+
+fn system(access: Access) -> u32 {
+    llvm::sync_scope_id(access.instruction().context(), "")
 }
 
 /// The weakest atomic ordering that is as strong as both.

@@ -40,6 +40,7 @@ use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
+use self::meaning::{Meaning, join};
 use self::search::{RetryLoop, Search};
 pub use self::survey::read_meanings;
 pub use self::waiting::back_off;
@@ -49,7 +50,7 @@ use crate::ir::events::Listener;
 use crate::ir::inline_ptx;
 use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite, is_exchange};
-use crate::llvm::{self, InstructionExt, Metadata};
+use crate::llvm::{self, Access, InstructionExt, Metadata};
 
 /// Puts each exchange that has no options yet under those that `options_for` gives it, if any.
 pub fn mark_exchanges<'ctx>(
@@ -102,36 +103,32 @@ pub fn run<'ctx>(
     let mut reasons = vec![BTreeSet::new(); sites.len()];
     search.each_function(|search, function| {
         events.enter(function);
-        let (mut can_raise, mut can_weaken, mut may_lock) = (false, false, false);
+        let mut can_change = false;
         let try_out = |found: RetryLoop<'ctx>| match found.plan {
             // Raising one loop may change the verdict on the next.
             Ok(plan) => {
                 rewrite::rewrite(module, &plan);
-                can_raise = true;
+                can_change = true;
             }
             Err(reason) => {
-                can_weaken |= found.is_withheld_update;
-                may_lock |= !found.is_withheld_update;
+                can_change |= found.is_withheld_update;
                 found.numbers.iter().for_each(|&number| _ = reasons[number].insert(reason))
             }
         };
         let is_versioned =
             llvm::with_scratch_copy(function, |copy| search.each_loop(copy, try_out).is_versioned);
-        // Beside a lock, an update may be what releases it.
-        can_weaken &= !may_lock;
         let raise = |found: RetryLoop<'ctx>| {
             let updates = found.plan.iter().flat_map(|plan| rewrite::rewrite(module, plan));
             updates
                 .zip(&found.numbers)
-                .for_each(|(update, &number)| annotate(update, &sites[number]));
+                .for_each(|((update, meaning), &number)| annotate(update, meaning, &sites[number]));
             let numbered = found.exchanges.iter().zip(&found.numbers);
-            for (&exchange, &number) in numbered.filter(|_| can_weaken && found.is_withheld_update)
-            {
+            for (&exchange, &number) in numbered.filter(|_| found.is_withheld_update) {
                 sites[number].weaken(exchange);
             }
         };
         // A function is versioned by its parameter, which its callers no longer could.
-        if can_raise || can_weaken || is_versioned && search.is_open {
+        if can_change || is_versioned && search.is_open {
             search.each_loop(function, raise).tidy();
         }
     });
@@ -158,7 +155,7 @@ pub fn run<'ctx>(
 
 /// Gives a raised update the permissions that the user wrote, and no default of the target's: the
 /// loop needed none.
-fn annotate(raised: InstructionValue, site: &MarkedSite) {
+fn annotate(raised: InstructionValue, meaning: Meaning, site: &MarkedSite) {
     // Its plan has given it the ordering and the scope that the syntax means.
     let mut site = MarkedSite { syntax: AtomicSyntax::Builtin(None), ..site.clone() };
     let options = site.options.get_or_insert_default();
@@ -168,6 +165,8 @@ fn annotate(raised: InstructionValue, site: &MarkedSite) {
         options.skip_unchanged = None;
     }
     site.tag(raised);
+    // `ordering(relaxed)` says nothing of the loop's loads, which the update stands for too.
+    Access::of(raised).inspect(|it| it.set_ordering(join(it.ordering(), meaning.of_loads)));
 }
 
 fn record(exchange: InstructionValue, site: &MarkedSite, reason: NotRaised) {

@@ -20,13 +20,13 @@ use crate::llvm::{self, Access, Builder, InstructionExt, MemOperand, Opcode, Val
 pub fn rewrite<'ctx>(
     module: &Module<'ctx>,
     plan: &RaisableLoop<'ctx>,
-) -> Vec<InstructionValue<'ctx>> {
+) -> Vec<(InstructionValue<'ctx>, Meaning)> {
     let mut rewriter = Rewriter { builder: Builder::new(module), plan, slots: vec![] };
     plan.speculation.results.iter().for_each(|result| rewriter.demote(result));
     for &(branch, constant) in &plan.speculation.decided {
         Value::from(branch).set_operand(0, constant);
     }
-    let updates = plan.exchanges.iter().map(|&(cas, meaning)| rewriter.replace(cas, meaning));
+    let updates = plan.exchanges.iter().map(|&(cas, it)| (rewriter.replace(cas, it), it));
     let updates = updates.collect();
     erase_speculative(plan);
     updates
@@ -79,7 +79,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             Some(operand) => builder.cast(Opcode::LLVMTrunc, operand, self.plan.update.ty),
             None => builder.cast(Opcode::LLVMBitCast, exchange.desired(), self.plan.update.ty),
         };
-        let Meaning { ordering, scope } = meaning;
+        let Meaning { ordering, scope, .. } = meaning;
         let at = MemOperand { ordering, scope, ..exchange.mem_operand() };
         let update = builder.update(at, op.name(), operand);
         llvm::copy_all_metadata(instruction, update);
