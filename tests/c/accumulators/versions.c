@@ -7,6 +7,8 @@
 
 // RUN: %atomcc -O2 -S -emit-llvm -fatomic-lower=annotated -fno-unroll-loops \
 // RUN:   %s -o - | FileCheck %s
+// RUN: %atomcc -O2 -S -emit-llvm -fatomic-lower=annotated %s -o - \
+// RUN:   | FileCheck %s --check-prefix=UNROLLED
 
 int printf(const char *, ...);
 
@@ -20,6 +22,7 @@ unsigned cells[CELLS], indices[LONGEST];
 // CHECK-COUNT-2: atomicrmw add ptr {{.*}}, i32 77
 // CHECK-NOT: atomicrmw add ptr {{.*}}, i32 77
 // CHECK-LABEL: @searching(
+// UNROLLED-COUNT-10: atomicrmw add ptr {{.*}}, i32 77
 __attribute__((noinline)) void plain(long n) {
 #pragma clang atomic combine(on)
   for (long i = 0; i < n; i++)

@@ -1,7 +1,8 @@
-//! Unrolls the array version of a loop.
+//! Unrolls the paused version and the array version of a loop.
 //!
-//! Each miss of the array is an exit. LLVM leaves a loop with several exits rolled or, if asked, keeps
-//! the test of the counter in each copy. Either way a tiny loop runs far behind one written by hand.
+//! The end of a pause is an exit, and so is each miss of the array. LLVM leaves a loop with several
+//! exits rolled or, if asked, keeps the test of the counter in each copy. Either way a tiny loop runs
+//! far behind Clang's, or one written by hand.
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -9,7 +10,7 @@ use inkwell::values::{FunctionValue, InstructionValue};
 use crate::ir::routine;
 use crate::llvm::{self, Clones, InstructionExt, Loop, LoopInfo, Metadata};
 
-/// The size that the array version is unrolled to, counted before it is simplified.
+/// The size that a version is unrolled to, counted before it is simplified.
 const UNROLLED_INSTRUCTIONS: usize = 1000;
 
 /// The loop property that holds the number of copies, from [`mark`] until [`run`].

@@ -158,16 +158,17 @@ fn add_versions<'ctx>(
     let paused_version = || {
         let clones = plain_version();
         fork(clones.instruction(jump), None, Odds::Even, [clones.block(trip), header]);
-        clones.block(header)
+        clones
     };
     match (common_start(body, gates), is_short) {
         (Some(start), Some(_)) => {
             fork(start, is_short, Odds::Even, [plain_version().block(header), header])
         }
-        (Some(start), None) => redirect(start, header, paused_version()),
+        (Some(start), None) => redirect(start, header, paused_version().block(header)),
         (None, _) => {}
     }
     let paused = paused_version();
+    unroll::mark(body, &paused);
     let array = array_version(&blocks, gates);
     array.as_ref().and_then(|clones| unroll::mark(body, clones));
     // Entering the unrolled version only to leave it at once would halve the queue's speed.
@@ -181,7 +182,7 @@ fn add_versions<'ctx>(
         builder.branch(has_array, clones.block(header), trip);
         choice
     });
-    fork(jump, None, Odds::Rarely, [paused, gathering]);
+    fork(jump, None, Odds::Rarely, [paused.block(header), gathering]);
 }
 
 /// Builds the test that each pause outlasts a trip. A flush on the way starts a longer one.
