@@ -47,6 +47,8 @@ enum Reach {
     Written,
     Called,
     Implicit,
+    /// Written, but run by an implicit constructor, whose call may be in any block of its function.
+    Initializer,
 }
 
 const OWN_WRAPPERS: &str = "
@@ -144,7 +146,7 @@ type Leaf = (Reach, &'static str, &'static str);
 
 const LEAVES: &[Leaf] = &[
     (Reach::Written, "OR;", ""),
-    (Reach::Written, "{ struct L$ { int *p = anywhere(); int old = OR; } local; }", ""),
+    (Reach::Initializer, "{ struct L$ { int *p = anywhere(); int old = OR; } local; }", ""),
     (Reach::Written, "{ struct L$ { int old; L$(int *p) : old(OR) {} } local(p); }", ""),
     (Reach::Written, "[old = OR] {}();", ""),
     (Reach::Called, "system_or(p, $);", ""),
@@ -330,9 +332,9 @@ impl Writer {
 
     fn expect(&mut self, operand: u32, reach: Reach, scope: Scope, form: &'static str) {
         let expected = match (scope.is_restricted, reach) {
-            (true, Reach::Written) => Expected::Honoured,
+            (true, Reach::Written | Reach::Initializer) => Expected::Honoured,
             (true, _) => Expected::HonouredOrNamed,
-            (false, Reach::Implicit) => Expected::Either,
+            (false, Reach::Implicit | Reach::Initializer) => Expected::Either,
             (false, _) => Expected::Native,
         };
         self.program.atomics.push(Atomic { operand, expected, form });
