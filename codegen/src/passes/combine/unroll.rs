@@ -13,6 +13,9 @@ use crate::llvm::{self, Clones, InstructionExt, Loop, LoopInfo, Metadata};
 /// The size that a version is unrolled to, counted before it is simplified.
 const UNROLLED_INSTRUCTIONS: usize = 1000;
 
+/// The most versions to unroll in a function. Each takes a pass over all of it.
+const MAX_UNROLLED: usize = 24;
+
 /// The loop property that holds the number of copies, from [`mark`] until [`run`].
 const COPIES: &str = "atomcc.unroll.count";
 
@@ -52,7 +55,7 @@ pub fn run(function: FunctionValue) {
             marked.extend(count.map(|count| (body.header(), count as u32)));
         }
     }
-    marked.into_iter().for_each(|(header, count)| llvm::unroll(header, count));
+    marked.into_iter().take(MAX_UNROLLED).for_each(|(header, count)| llvm::unroll(header, count));
 }
 
 /// The branch that has the loop's properties, and those. Where there are two, one is an inner loop's.
