@@ -110,7 +110,14 @@ static bool isLocalType(const TemplateArgument &Argument, unsigned Depth) {
     return false;
   const CXXRecordDecl *Class =
       Argument.getAsType().getNonReferenceType()->getAsCXXRecordDecl();
-  return Class && (Class->isLocalClass() || takesLocalType(Class, Depth + 1));
+  if (!Class)
+    return false;
+  // A library's lambda that captures nothing holds none of its caller's code.
+  const SourceManager &Sources = Class->getASTContext().getSourceManager();
+  bool IsLibrarysOwn = Class->isCapturelessLambda() &&
+                       Sources.isInSystemHeader(Class->getLocation());
+  return (Class->isLocalClass() && !IsLibrarysOwn) ||
+         takesLocalType(Class, Depth + 1);
 }
 
 static bool takesLocalType(const DeclContext *Context, unsigned Depth) {

@@ -198,6 +198,7 @@ pub struct Definition<'a> {
     pub is_inline_or_template: bool,
     pub in_system_header: bool,
     /// It is an instance of a template for a lambda's type or a local class, or lies in one.
+    /// A system header's lambda that captures nothing does not count.
     pub takes_local_type: bool,
     pub is_no_inline: bool,
     pub this: Receiver,
