@@ -17,7 +17,6 @@ LOOPS = [
 
 
 def run(scratch: Path) -> None:
-    os.environ["ATOMCC_PROFILE"] = str(scratch / "profile")
     rows = []
     for name, flags in LOOPS:
         programs = build(scratch, [*flags, "-pthread", PROGRAMS / "only-atomics.c"])
@@ -46,9 +45,10 @@ def build(scratch: Path, arguments: Command) -> dict[str, Path]:
 
 
 def compare(name: str, programs: dict[str, Path], arguments: Command, goal: float) -> list[str]:
-    profile = Path(os.environ["ATOMCC_PROFILE"])
+    profile = next(iter(programs.values())).parent / "profile"
     profile.unlink(missing_ok=True)
-    commands = {build: [program, *arguments] for build, program in programs.items()}
+    prefix = ["env", f"ATOMCC_PROFILE={profile}"]
+    commands = {build: [*prefix, program, *arguments] for build, program in programs.items()}
     stock, profiled = harness.interleave(commands, ROUNDS).values()
     harness.require(len({run.output for run in stock + profiled}) == 1, f"{name}: results differ")
     harness.require(profile.exists(), f"{name}: there is no profile")
