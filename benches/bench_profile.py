@@ -17,12 +17,12 @@ LOOPS = [
 
 
 def run(scratch: Path) -> None:
-    rows = []
+    rows, profile = [], scratch / "profile"
     for name, flags in LOOPS:
         programs = build(scratch, [*flags, "-pthread", PROGRAMS / "only-atomics.c"])
-        rows.append(compare(f"{name}, 1 thread", programs, ["1", "50000000"], goal=1.5))
-        rows.append(compare(f"{name}, 2 threads", programs, ["2", "5000000"], goal=1.5))
-    rows.append(compare("Lua", build(scratch, lua()), [], goal=1.1))
+        rows.append(compare(f"{name}, 1 thread", programs, ["1", "50000000"], profile, goal=1.5))
+        rows.append(compare(f"{name}, 2 threads", programs, ["2", "5000000"], profile, goal=1.5))
+    rows.append(compare("Lua", build(scratch, lua()), [], profile, goal=1.1))
     header = [f"Program (median of {ROUNDS})", "clang-22", "With -fatomic-profile"]
     harness.publish(Table("The cost of a profile", header, rows))
 
@@ -44,8 +44,9 @@ def build(scratch: Path, arguments: Command) -> dict[str, Path]:
     return {name: scratch / name for name in compilers}
 
 
-def compare(name: str, programs: dict[str, Path], arguments: Command, goal: float) -> list[str]:
-    profile = next(iter(programs.values())).parent / "profile"
+def compare(
+    name: str, programs: dict[str, Path], arguments: Command, profile: Path, goal: float
+) -> list[str]:
     profile.unlink(missing_ok=True)
     prefix = ["env", f"ATOMCC_PROFILE={profile}"]
     commands = {build: [*prefix, program, *arguments] for build, program in programs.items()}

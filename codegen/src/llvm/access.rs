@@ -244,3 +244,19 @@ pub fn fence_ordering(instruction: InstructionValue) -> Option<Ordering> {
 pub fn common_alignment(alignment: u32, offset: u64) -> u32 {
     1 << (u64::from(alignment) | offset).trailing_zeros()
 }
+
+/// The weakest atomic ordering that is as strong as both.
+pub fn join(one: Ordering, other: Ordering) -> Ordering {
+    use Ordering::*;
+    let either = |wanted| one == wanted || other == wanted;
+    let both = either(LLVMAtomicOrderingAcquireRelease);
+    match (both || either(LLVMAtomicOrderingAcquire), both || either(LLVMAtomicOrderingRelease)) {
+        _ if either(LLVMAtomicOrderingSequentiallyConsistent) => {
+            LLVMAtomicOrderingSequentiallyConsistent
+        }
+        (true, true) => LLVMAtomicOrderingAcquireRelease,
+        (true, false) => LLVMAtomicOrderingAcquire,
+        (false, true) => LLVMAtomicOrderingRelease,
+        (false, false) => LLVMAtomicOrderingMonotonic,
+    }
+}

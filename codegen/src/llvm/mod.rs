@@ -41,7 +41,7 @@ pub use llvm_sys::{
     LLVMRealPredicate as FloatPredicate,
 };
 
-pub use self::access::{Access, AccessKind, MemOperand, common_alignment, fence_ordering};
+pub use self::access::{Access, AccessKind, MemOperand, common_alignment, fence_ordering, join};
 pub use self::address::Address;
 pub use self::aggregate::is_big_endian;
 pub use self::analysis::{

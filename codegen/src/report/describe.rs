@@ -1,8 +1,8 @@
 //! Turns events into records. The caller adds their places in the source.
 
 use atomcc_rules::model::{
-    AtomicSite, CombineDecision, Event, Kind, Listed, Miscompile, Miscompiled, Operation, Promise,
-    SourceLoop, Space, Ty,
+    AtomicSite, CombineDecision, Event, Kind, Listed, Miscompile, Miscompiled, NotRaised,
+    Operation, Promise, SourceLoop, Space, Ty,
 };
 use atomcc_rules::rules::advice::{self, Advice, Assumption};
 use atomcc_rules::rules::{LoweredBy, MachineOrdering, Processor, Ruling, reason};
@@ -156,19 +156,20 @@ fn priced_loop(
 ) -> Atomic {
     let Ok(decision) = verdict else { return atomic };
     let (cost, ordering) = (decision.cost.time(true), decision.ordering(site, processor));
-    let advice = found.update.ok().or(found.update_without_nans()).and_then(|(op, ty)| {
-        // A raised loop has only the permissions that the user wrote.
-        let keep_denormals = processor.arch.target().assumes(Promise::IgnoreDenormalMode);
-        let written = Promise::ALL.iter().filter(|&&promise| is_on(&atomic.options, promise));
-        let raised = written
-            .fold(AtomicSite { op, ty, keep_denormals, ..*site }, |site, promise| {
-                promise.made(site)
-            });
-        match found.update {
-            Ok(_) => advice::advise(&raised, cost, false, processor),
-            Err(_) => advice::advise_without_nans(&raised, cost, processor),
-        }
-    });
+    let advice =
+        found.update.map_or_else(NotRaised::update_without_nans, Some).and_then(|(op, ty)| {
+            // A raised loop has only the permissions that the user wrote.
+            let keep_denormals = processor.arch.target().assumes(Promise::IgnoreDenormalMode);
+            let written = Promise::ALL.iter().filter(|&&promise| is_on(&atomic.options, promise));
+            let raised = written
+                .fold(AtomicSite { op, ty, keep_denormals, ..*site }, |site, promise| {
+                    promise.made(site)
+                });
+            match found.update {
+                Ok(_) => advice::advise(&raised, cost, false, processor),
+                Err(_) => advice::advise_without_nans(&raised, cost, processor),
+            }
+        });
     let call = reason::call_in_loop(site, processor);
     let retries_library_call = call.is_some();
     let cost_is_estimate = retries_library_call || decision.cost_is_estimate(processor);

@@ -34,9 +34,12 @@ pub enum NotRaised {
 }
 
 impl NotRaised {
-    /// Whether the loop is a minimum or a maximum but for NaNs and the sign of zero.
-    pub fn lacks_only_ignore_nans(self) -> bool {
-        matches!(self, Self::ExitsByComparing(..) | Self::ChoosesByComparing(..))
+    /// The minimum or maximum that the loop would be under `ignore_nans(on)`, and only then.
+    pub fn update_without_nans(self) -> Option<(Op, Ty)> {
+        match self {
+            Self::ExitsByComparing(op, ty) | Self::ChoosesByComparing(op, ty) => Some((op, ty)),
+            _ => None,
+        }
     }
 }
 
@@ -102,16 +105,6 @@ pub struct SourceLoop {
 }
 
 impl SourceLoop {
-    /// The update that it would be under `ignore_nans(on)`, and only then.
-    pub fn update_without_nans(&self) -> Option<(Op, Ty)> {
-        match self.update {
-            Err(NotRaised::ExitsByComparing(op, ty) | NotRaised::ChoosesByComparing(op, ty)) => {
-                Some((op, ty))
-            }
-            _ => None,
-        }
-    }
-
     /// Why it is still a loop.
     pub fn reason(&self) -> String {
         match self.update {

@@ -109,17 +109,25 @@ impl<'ctx> Lanes<'_, 'ctx> {
 
     /// Whether the value is `threadIdx.x` plus what all lanes share, as a thread's rank is.
     fn counts_lanes(&self, value: Value<'ctx>, depth: usize) -> bool {
-        let is_x = |&part: &Value<'ctx>| self.axis(part) == Some('x');
-        let varying = value.operands().filter(|&part| !self.is_same(part, depth));
-        is_x(&value)
+        let is_x = |part| self.axis(part) == Some('x');
+        is_x(value)
             || value.opcode() == Some(LLVMAdd)
-                && matches!(&varying.collect::<Vec<_>>()[..], [only] if is_x(only))
+                && self.only_varying(value.operands(), depth).is_some_and(is_x)
     }
 
     /// Whether one of the values differs in all lanes, and the rest in none.
     fn one_differs(&self, values: &[Value<'ctx>], depth: usize) -> bool {
-        let varying: Vec<_> = values.iter().filter(|&&value| !self.is_same(value, depth)).collect();
-        matches!(varying[..], [&only] if self.differs(only, depth - 1))
+        let only = self.only_varying(values.iter().copied(), depth);
+        only.is_some_and(|only| self.differs(only, depth - 1))
+    }
+
+    fn only_varying(
+        &self,
+        values: impl Iterator<Item = Value<'ctx>>,
+        depth: usize,
+    ) -> Option<Value<'ctx>> {
+        let mut varying = values.filter(|&value| !self.is_same(value, depth));
+        varying.next().filter(|_| varying.next().is_none())
     }
 
     fn is_same(&self, value: Value<'ctx>, depth: usize) -> bool {

@@ -4,8 +4,8 @@ use atomcc_rules::model::NotRaised;
 
 use super::values::is_ordered;
 use crate::ir::source::MarkedSite;
-use crate::llvm::Ordering::{self, *};
-use crate::llvm::{self, Access, InstructionExt};
+use crate::llvm::Ordering::{self, LLVMAtomicOrderingMonotonic};
+use crate::llvm::{self, Access, InstructionExt, join};
 
 #[derive(Clone, Copy)]
 pub struct Meaning {
@@ -47,19 +47,4 @@ impl Meaning {
 
 fn system(access: Access) -> u32 {
     llvm::sync_scope_id(access.instruction().context(), "")
-}
-
-/// The weakest atomic ordering that is as strong as both.
-pub fn join(one: Ordering, other: Ordering) -> Ordering {
-    let either = |wanted| one == wanted || other == wanted;
-    let both = either(LLVMAtomicOrderingAcquireRelease);
-    match (both || either(LLVMAtomicOrderingAcquire), both || either(LLVMAtomicOrderingRelease)) {
-        _ if either(LLVMAtomicOrderingSequentiallyConsistent) => {
-            LLVMAtomicOrderingSequentiallyConsistent
-        }
-        (true, true) => LLVMAtomicOrderingAcquireRelease,
-        (true, false) => LLVMAtomicOrderingAcquire,
-        (false, true) => LLVMAtomicOrderingRelease,
-        (false, false) => LLVMAtomicOrderingMonotonic,
-    }
 }

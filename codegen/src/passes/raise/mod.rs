@@ -40,7 +40,7 @@ use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::InstructionValue;
 
-use self::meaning::{Meaning, join};
+use self::meaning::Meaning;
 use self::search::{RetryLoop, Search};
 pub use self::survey::read_meanings;
 pub use self::waiting::back_off;
@@ -50,7 +50,7 @@ use crate::ir::events::Listener;
 use crate::ir::inline_ptx;
 use crate::ir::metadata::{self, Tag, Tags};
 use crate::ir::source::{AtomicSyntax, MarkedExchange, MarkedSite, is_exchange};
-use crate::llvm::{self, Access, InstructionExt, Metadata};
+use crate::llvm::{self, Access, InstructionExt, Metadata, join};
 
 /// Puts each exchange that has no options yet under those that `options_for` gives it, if any.
 pub fn mark_exchanges<'ctx>(

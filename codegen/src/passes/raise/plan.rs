@@ -14,7 +14,7 @@ use super::attempt::{Attempt, Exchange};
 use super::copies::{copied, source};
 use super::exit_edge::ExitEdge;
 use super::extremum::Extremum;
-use super::meaning::{Meaning, join};
+use super::meaning::Meaning;
 use super::nan_test::NanTest;
 use super::operation::{LoopOperation, check_type};
 use super::slots::Escapes;
@@ -27,7 +27,7 @@ use crate::ir::cycle::Cycle;
 use crate::ir::early_exit::EarlyExit;
 use crate::ir::source::MarkedSite;
 use crate::ir::{processor, retry, written};
-use crate::llvm::{self, Access, InstructionExt, Loop, Ordering, Value};
+use crate::llvm::{self, Access, InstructionExt, Loop, Ordering, Value, join};
 
 pub const MAX_LOOP_SIZE: usize = 2000;
 
@@ -50,9 +50,9 @@ pub fn plan<'ctx>(
     body: &Loop<'ctx>,
     exchanges: &[InstructionValue<'ctx>],
     sites: &[&MarkedSite],
-    options: AtomicOptions,
     escapes: &mut Escapes<'ctx>,
 ) -> Result<RaisableLoop<'ctx>, NotRaised> {
+    let options = common_options(sites);
     let as_written = plan_with(module, body, exchanges, sites, options, escapes, Nans::Possible);
     if as_written.is_ok() || !body.instructions().any(|inst| NanTest::of(inst).is_some()) {
         return as_written;
@@ -60,8 +60,18 @@ pub fn plan<'ctx>(
     // A loop that asks for NaNs expects some, whatever the flags say. It takes the promise itself.
     let options = AtomicOptions { ignore_nans: options.ignore_nans.or(Some(false)), ..options };
     match plan_with(module, body, exchanges, sites, options, escapes, Nans::Excluded) {
-        Err(why) if !why.lacks_only_ignore_nans() => as_written,
+        Err(why) if why.update_without_nans().is_none() => as_written,
         without => without,
+    }
+}
+
+/// The options of a loop's exchanges, with a promise about NaNs only if all of them have it.
+fn common_options(sites: &[&MarkedSite]) -> AtomicOptions {
+    let mut each = sites.iter().filter_map(|site| site.options);
+    let first = each.next().unwrap_or_default();
+    match each.all(|other| other.ignore_nans == first.ignore_nans) {
+        true => first,
+        false => AtomicOptions { ignore_nans: Some(false), ..first },
     }
 }
 

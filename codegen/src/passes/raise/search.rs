@@ -4,7 +4,6 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::mem;
 
-use atomcc_pragma::AtomicOptions;
 use atomcc_rules::model::NotRaised;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionValue};
@@ -94,11 +93,10 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
                 loops.directly_in(body).into_iter().filter_map(numbered).unzip();
             if is_retry_loop(body, &exchanges) {
                 let sites: Vec<_> = numbers.iter().filter_map(|&it| self.sites.get(it)).collect();
-                let options = common_options(&sites);
-                let plan = plan::plan(self.module, body, &exchanges, &sites, options, &mut escapes);
+                let plan = plan::plan(self.module, body, &exchanges, &sites, &mut escapes);
                 let is_withheld_update = sites.iter().any(|site| site.is_withheld)
                     && plan.as_ref().is_err_and(|why| {
-                        why.lacks_only_ignore_nans()
+                        why.update_without_nans().is_some()
                             || always_writes(body, &exchanges, &mut escapes)
                     });
                 self.is_open |=
@@ -115,16 +113,6 @@ impl<'a, 'ctx> Search<'a, 'ctx> {
         let left: Vec<_> = llvm::module_instructions(self.module).filter_map(numbered).collect();
         left.iter().for_each(|&(_, exchange)| Tag::SourceLoop.set(exchange, None));
         left
-    }
-}
-
-/// The options of a loop's exchanges, with a promise about NaNs only if all of them have it.
-fn common_options(sites: &[&MarkedSite]) -> AtomicOptions {
-    let mut each = sites.iter().filter_map(|site| site.options);
-    let first = each.next().unwrap_or_default();
-    match each.all(|other| other.ignore_nans == first.ignore_nans) {
-        true => first,
-        false => AtomicOptions { ignore_nans: Some(false), ..first },
     }
 }
 

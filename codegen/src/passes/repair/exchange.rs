@@ -5,13 +5,12 @@ use inkwell::module::Module;
 
 use crate::emit::emitter::Fences;
 use crate::ir::reader::{Machine, Reader};
-use crate::ir::source::{AtomicSyntax, MarkedExchange};
-use crate::llvm::{Access, Builder, InstructionExt, Ordering};
+use crate::ir::source::MarkedExchange;
+use crate::llvm::{Access, Builder, InstructionExt, join};
 
 pub fn fence<'ctx>(module: &Module<'ctx>, machine: &Machine, exchanges: &[MarkedExchange<'ctx>]) {
     let (mut reader, builder) = (Reader::new(module, machine), Builder::new(module));
-    // CUDA's `atomicCAS` means no ordering, whatever Clang writes for it.
-    let ordered = exchanges.iter().filter(|marked| marked.site.syntax != AtomicSyntax::NvvmBuiltin);
+    let ordered = exchanges.iter().filter(|it| !it.site.means_no_ordering(it.instruction));
     for exchange in ordered.filter_map(|marked| Access::of(marked.instruction)) {
         let instruction = exchange.instruction();
         let Some(environment) = reader.environment(instruction.function()) else { continue };
@@ -19,7 +18,8 @@ pub fn fence<'ctx>(module: &Module<'ctx>, machine: &Machine, exchanges: &[Marked
         if processor.arch.target().carries(&processor.features) != Carries::Nothing {
             continue;
         }
-        let fences = Fences::of(strongest(exchange), Carries::Nothing);
+        let ordering = join(exchange.ordering(), exchange.ordering_on_failure());
+        let fences = Fences::of(ordering, Carries::Nothing);
         for (fence, before) in
             [(fences.before, Some(instruction)), (fences.after, instruction.get_next_instruction())]
         {
@@ -29,16 +29,5 @@ pub fn fence<'ctx>(module: &Module<'ctx>, machine: &Machine, exchanges: &[Marked
             }
         }
         exchange.relax();
-    }
-}
-
-/// One ordering that covers both success and failure.
-fn strongest(exchange: Access) -> Ordering {
-    use Ordering::*;
-    match (exchange.ordering(), exchange.ordering_on_failure()) {
-        (LLVMAtomicOrderingRelease, LLVMAtomicOrderingAcquire) => LLVMAtomicOrderingAcquireRelease,
-        (LLVMAtomicOrderingMonotonic, failure)
-        | (_, failure @ LLVMAtomicOrderingSequentiallyConsistent) => failure,
-        (success, _) => success,
     }
 }
