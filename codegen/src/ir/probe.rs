@@ -49,6 +49,8 @@ pub struct Site {
     pub may_skip: bool,
     /// `backoff` would apply.
     pub may_wait: bool,
+    /// How many instructions of arithmetic the processor may run while it waits for the atomic.
+    pub shadow: u32,
     /// The loops that `combine` would gather it over, innermost first.
     pub coverings: Vec<Covering>,
     /// What keeps a loop around it out of those.

@@ -1,7 +1,8 @@
 """Gives a real profile made-up times, so that the advice depends on no clock.
 
-Usage: retime.py PROFILE ATOMIC_NS OTHER_MS [FIELD=JSON...]. Every atomic takes that long, and each
-thread does that much other work. Counts and addresses stay. A field is the process's or a thread's.
+Usage: retime.py PROFILE ATOMIC_NS OTHER_MS [FIELD=JSON...]. Every atomic takes that long, its probe
+a little more, and each thread does that much other work. Counts and addresses stay. A field is the
+process's or a thread's.
 """
 
 import json
@@ -9,6 +10,7 @@ import sys
 from pathlib import Path
 
 TICK = 10_000
+PROBE_NS = 0.5
 
 path, atomic, other, *fields = sys.argv[1:]
 profile = json.loads(Path(path).read_text())
@@ -20,7 +22,7 @@ for unit in profile["units"]:
         probe = unit["probes"][tally["probe"]]
         site = {} if probe == "loop" else probe["site"]
         takes_time = bool(site) and site["counts"] != "gathered" and not site.get("skips")
-        tally["ticks"] = int(takes_time * tally["count"] * float(atomic) / TICK)
+        tally["ticks"] = int(takes_time * tally["count"] * (float(atomic) + PROBE_NS) / TICK)
         threads[tally["thread"]]["ticks"] += tally["ticks"]
 for thread in threads:
     thread.update(cpu_ns=thread["ticks"] * TICK, sampled_ns=thread["ticks"] * TICK, waited_ns=0)

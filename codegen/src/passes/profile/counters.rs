@@ -2,12 +2,17 @@
 //!
 //! ```text
 //! counter = &counters[PROBE];            // `counters` is thread-local
-//! if (--counter->remaining < 0) counter = refill(..., address, is_unchanged);
 //! counter->is_inside = 1;                // read by the timer's signal handler
+//! if (--counter->remaining < 0) {
+//!   counter->is_inside = 0;
+//!   counter = refill(..., address, is_unchanged);
+//!   counter->is_inside = 1;
+//! }
 //! ATOMIC;
 //! counter->is_inside = 0;
 //! ```
 //!
+//! The counting is timed too, since the processor already waits for the atomic's line during it.
 //! It never uses an update's result, since that could turn one instruction into a CAS loop.
 
 use std::collections::HashMap;
@@ -29,7 +34,7 @@ const REMAINING: i64 = 0;
 const IS_INSIDE: i64 = 8;
 const FAILURES: i64 = 16;
 
-/// The code between the two stores to `is_inside`.
+/// The code between the first and the last store to `is_inside`.
 pub struct Region<'ctx> {
     pub entry: InstructionValue<'ctx>,
     pub exit: InstructionValue<'ctx>,
@@ -72,19 +77,22 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         let &Plan { target, probe, before_loop, .. } = plan;
         for &load in &plan.first_loads {
             let counter = self.counter(probe, load, None);
-            self.enclose(load, counter.address);
+            self.set_inside(counter.address, true);
+            self.leave_after(load, counter.address);
         }
         let counter = self.counter(probe, target.instruction, before_loop);
-        let counter = match target.form {
+        let updates = match target.form {
             Form::Gathered(updates, _) => {
                 self.count(counter, updates, None);
                 target.instruction.replace_with(updates);
                 return None;
             }
-            Form::Routine => self.count(counter, self.number(0), None),
-            _ => self.count(counter, self.number(1), Some(target)),
+            Form::Routine => self.number(0),
+            _ => self.number(1),
         };
-        Some(self.enclose(target.instruction, counter))
+        let entry = self.set_inside(counter.address, true);
+        let counter = self.count(counter, updates, Some(target));
+        Some(Region { entry, exit: self.leave_after(target.instruction, counter), counter })
     }
 
     /// Gives the address of the counter to go on with. On x86 the subtraction is one instruction,
@@ -93,7 +101,7 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         &self,
         counter: Counter<'ctx>,
         updates: Value<'ctx>,
-        target: Option<Target<'ctx>>,
+        timed: Option<Target<'ctx>>,
     ) -> Value<'ctx> {
         let (builder, word) = (self.builder, updates.ty());
         let remaining =
@@ -108,8 +116,8 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         builder.branch_with_odds(has_run_out, Odds::HardlyEver, [due, after]);
 
         builder.move_to_end(due);
-        let address = target.and_then(|target| target.address);
-        let is_unchanged = target.and_then(|target| self.is_unchanged(target));
+        let address = timed.and_then(|target| target.address);
+        let is_unchanged = timed.and_then(|target| self.is_unchanged(target));
         let arguments = [
             self.unit.description,
             counter.variable,
@@ -118,10 +126,14 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
             address.unwrap_or(builder.pointer_type(0).null()),
             is_unchanged.map_or(word.null(), |flag| builder.cast(Opcode::LLVMZExt, flag, word)),
         ];
-        let ways = [
-            (counter.address, before),
-            (builder.call(self.unit.refill, &arguments), builder.block()),
-        ];
+        if timed.is_some() {
+            self.set_inside(counter.address, false);
+        }
+        let refilled = builder.call(self.unit.refill, &arguments);
+        if timed.is_some() {
+            self.set_inside(refilled, true);
+        }
+        let ways = [(counter.address, before), (refilled, builder.block())];
         builder.jump(after);
 
         builder.move_to_start(after);
@@ -151,11 +163,16 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         Some(builder.compare(IntPredicate::LLVMIntEQ, old, new))
     }
 
+    fn set_inside(&self, counter: Value<'ctx>, is_inside: bool) -> InstructionValue<'ctx> {
+        write(self.builder, counter, IS_INSIDE, self.number(is_inside.into()))
+    }
+
     /// The rules and the backend know some uses of a result only if they come straight after it.
-    fn enclose(&self, atomic: InstructionValue<'ctx>, counter: Value<'ctx>) -> Region<'ctx> {
-        let builder = self.builder;
-        builder.move_before(atomic);
-        let entry = write(builder, counter, IS_INSIDE, self.number(1));
+    fn leave_after(
+        &self,
+        atomic: InstructionValue<'ctx>,
+        counter: Value<'ctx>,
+    ) -> InstructionValue<'ctx> {
         let is_cheap_use = |last: InstructionValue<'ctx>, next: InstructionValue<'ctx>| {
             use Opcode::*;
             let next = Value::from(next);
@@ -168,8 +185,8 @@ impl<'a, 'ctx> Instrumenter<'a, 'ctx> {
         while is_cheap_use(last, next_of(last)) {
             last = next_of(last);
         }
-        builder.move_before(next_of(last));
-        Region { entry, exit: write(builder, counter, IS_INSIDE, self.number(0)), counter }
+        self.builder.move_before(next_of(last));
+        self.set_inside(counter, false)
     }
 
     /// Leaves the builder before `at`. In a shared library the variable takes a call to find, which

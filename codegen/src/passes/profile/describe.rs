@@ -8,6 +8,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::InstructionValue;
 
 use super::nests::Nests;
+use super::shadow;
 use super::target::{Form, Target};
 use super::touches::Touches;
 use crate::ir::convert::{op_of, order_of};
@@ -100,7 +101,10 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
             Form::Routine => return None,
         }
         let before_loop = self.nests.before_loop(target.instruction);
-        Some(Plan { target, probe: self.table.add_site(site), first_loads, before_loop })
+        let (nest, around) = self.nests.around(target.instruction, Some(target.instruction));
+        let shadow =
+            shadow::length(target.instruction, around.first().map(|&at| &nest.loops()[at]));
+        Some(Plan { target, probe: self.table.add_site(site, shadow), first_loads, before_loop })
     }
 
     /// Where no frame is the user's, the outermost that is no wrapper's stands in.
@@ -198,11 +202,16 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
 }
 
 impl<'ctx> Table<'ctx> {
-    fn add_site(&mut self, site: Site) -> usize {
-        *self.of_sites.entry(site).or_insert_with_key(|site| {
+    /// The copies in an unrolled loop differ in their shadows, and must still share a probe.
+    fn add_site(&mut self, site: Site, shadow: u32) -> usize {
+        let index = *self.of_sites.entry(site).or_insert_with_key(|site| {
             self.probes.push(Probe::Site(site.clone().into()));
             self.probes.len() - 1
-        })
+        });
+        if let Probe::Site(site) = &mut self.probes[index] {
+            site.shadow = site.shadow.max(shadow);
+        }
+        index
     }
 
     pub fn add_loop(&mut self, body: &Loop<'ctx>) -> usize {

@@ -12,6 +12,7 @@ mod expose;
 mod failures;
 mod gathering;
 mod nests;
+mod shadow;
 mod signals;
 mod target;
 mod touches;

@@ -10,12 +10,16 @@ const NANOSECOND: f64 = 1e-9;
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
 
-/// What counting adds to each update, outside the time that is sampled as the atomic's.
+/// What counting adds to each update.
 pub const PROBE: f64 = 0.5 * NANOSECOND;
 
 /// An atomic that is gathered saves this much more than its own time, since the code on either side
 /// of it can then overlap.
 pub const OVERLAP: f64 = 0.07;
+
+const INSTRUCTION: f64 = 0.25 * NANOSECOND;
+/// The work in an atomic's shadow takes no more than this part of the time seen outside the atomic.
+const MOST_HIDDEN: f64 = 0.5;
 
 const IN_REGISTER: f64 = 0.3 * NANOSECOND;
 const IN_BLOCK: f64 = 3.0 * NANOSECOND;
@@ -42,6 +46,13 @@ const MOST_PADDED_CELLS_OF_A_THREAD: f64 = 64.0;
 /// `backoff` lets one thread run alone, which helps only where all want the same few cells.
 const MOST_CELLS_TO_WAIT_FOR: f64 = 4.0;
 const LEAST_RETRIES_TO_WAIT: f64 = 0.05;
+
+/// The part of its time in which the processor did other work too. No cure saves that.
+pub fn hidden(part: &Part) -> f64 {
+    let shadow = part.count as f64 * f64::from(part.probe.shadow) * INSTRUCTION;
+    let outside = (part.thread_seconds - part.seconds - part.probing).max(0.0);
+    shadow.min(MOST_HIDDEN * outside).min(part.seconds)
+}
 
 /// Gathered over a loop that is entered `entries` times.
 pub fn combined(part: &Part, visit: &Visit, is_register: bool, entries: f64) -> f64 {

@@ -2,9 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use atomcc_codegen::probe::Counted;
-
-use super::cost;
 use super::site::{Part, Profile, Run};
 
 /// Sampling cannot tell a smaller remainder from none.
@@ -39,8 +36,7 @@ impl<'a> Baseline<'a> {
     pub fn of(profile: &'a Profile) -> Self {
         let mut probes = vec![vec![]; profile.runs.len()];
         for visit in profile.sites.iter().flat_map(|site| &site.visits) {
-            let parts = visit.parts.iter().filter(|part| part.probe.counts != Counted::Gathered);
-            probes[visit.run].extend(parts.map(|part| (part, part.count as f64 * cost::PROBE)));
+            probes[visit.run].extend(visit.parts.iter().map(|part| (part, part.probing)));
         }
         let without = |(run, probes): (&Run, Vec<_>)| {
             (run.wall - elapsed(run, probes.into_iter())).max(run.wall / 2.0)

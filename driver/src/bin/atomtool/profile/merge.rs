@@ -7,6 +7,7 @@ use atomcc_codegen::probe::{self, Counted, Probe};
 use atomcc_codegen::record::Place;
 
 use super::cells::Footprint;
+use super::cost::PROBE;
 use super::file::{Process, Slot, Tally};
 use super::names::{Names, start_of};
 use super::sharing::{self, Touch};
@@ -98,9 +99,11 @@ fn part_of(probe: &probe::Site, own: &[&Tally], counts: &[u64], of: &Process, ru
 
     // Ticks are pooled, since a thread that is brief has one only now and then.
     let tick = run.sampled / run.ticks.max(1.0);
-    let sampled = run.sampled.min(total(own, |it| it.ticks) as f64 * tick);
+    let timed = run.sampled.min(total(own, |it| it.ticks) as f64 * tick);
+    let probing = if probe.counts == Counted::Gathered { 0.0 } else { counted as f64 * PROBE };
+    let sampled = (timed - probing).max(0.0);
     let thread_seconds: f64 = own.iter().map(|it| seconds(of.threads[it.slot].sampled_ns)).sum();
-    let variance = sampled * tick * (1.0 - sampled / thread_seconds).max(0.0);
+    let variance = timed * tick * (1.0 - timed / thread_seconds).max(0.0);
     // Where ticks are too few to tell, each atomic is taken to cost what a lone one does.
     let is_cheaper = probe.skips || probe.counts == Counted::Gathered;
     let at_least = if is_cheaper { 0.0 } else { counted as f64 * run.atomic };
@@ -117,6 +120,7 @@ fn part_of(probe: &probe::Site, own: &[&Tally], counts: &[u64], of: &Process, ru
         seconds: sampled.max(at_least.min(at_most)),
         certain_seconds: at_least.min(at_most),
         variance,
+        probing,
         thread_seconds,
         slots: own.iter().map(|it| (it.slot, it.count as f64 / counted as f64)).collect(),
         entries: probe.coverings.iter().map(|it| counts[it.entries] as f64).collect(),

@@ -98,7 +98,8 @@ pub struct Neighbour {
 impl Report {
     pub fn of(profile: &Profile) -> Self {
         let (Plan { advice, gain }, runs) = (advise(profile), &profile.runs);
-        let sites = profile.ranking().into_iter().map(|index| row(profile, index, &advice[index]));
+        let cpu = profile.unprobed_cpu();
+        let sites = profile.ranking().into_iter().map(|at| row(profile, at, &advice[at], cpu));
         Self {
             version: VERSION,
             processes: runs.len(),
@@ -112,7 +113,7 @@ impl Report {
     }
 }
 
-fn row(profile: &Profile, index: usize, advice: &Advice) -> Row {
+fn row(profile: &Profile, index: usize, advice: &Advice, cpu: f64) -> Row {
     let site = &profile.sites[index];
     let (place, visit, cells) = (&site.place, site.typical(), site.cells_and_reuse());
     let own = visit.verdict.lines.iter().flatten().find(|touch| touch.site == index);
@@ -131,7 +132,7 @@ fn row(profile: &Profile, index: usize, advice: &Advice) -> Row {
         op: site.operations(),
         variable: own.and_then(|it| neighbour(profile, &profile.runs[visit.run], it).variable),
         count: site.count(),
-        share: profile.share(site),
+        share: site.share_of(cpu),
         retries: site.retries(),
         unchanged: site.unchanged(),
         cells: cells.map(|(cells, _)| cells.round() as u64),

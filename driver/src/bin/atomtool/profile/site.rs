@@ -64,6 +64,8 @@ pub struct Part {
     pub certain_seconds: f64,
     /// The square of the error that sampling leaves in `seconds`.
     pub variance: f64,
+    /// What counting it took, which is not in `seconds`.
+    pub probing: f64,
     /// The CPU time of its threads, each from its first atomic on.
     pub thread_seconds: f64,
     /// Each slot of threads, with its part of the count.
@@ -79,8 +81,11 @@ impl Profile {
         self.runs.iter().map(|run| run.cpu).sum()
     }
 
-    pub fn share(&self, site: &Site) -> f64 {
-        if site.seconds() > 0.0 { site.seconds() / self.cpu() } else { 0.0 }
+    /// What the program would have taken with no probes.
+    pub fn unprobed_cpu(&self) -> f64 {
+        let parts = self.sites.iter().flat_map(Site::parts);
+        let atomics: f64 = parts.clone().map(|part| part.seconds).sum();
+        (self.cpu() - parts.map(|part| part.probing).sum::<f64>()).max(atomics)
     }
 
     /// The sites' indices, costliest first.
@@ -99,6 +104,10 @@ impl Site {
 
     pub fn seconds(&self) -> f64 {
         self.parts().map(|part| part.seconds).sum()
+    }
+
+    pub fn share_of(&self, cpu: f64) -> f64 {
+        if self.seconds() > 0.0 { self.seconds() / cpu } else { 0.0 }
     }
 
     /// The updates that the source asked for, gathered or not.

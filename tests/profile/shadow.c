@@ -1,0 +1,39 @@
+// Arithmetic that runs while an atomic waits is not counted as time to win.
+
+// DEFINE: %{run} = %atomcc -O2 -pthread -fatomic-profile -I%S/Inputs %s -o %t
+// DEFINE: %{advice} = atomtool profile /dev/stdin --format json | %fields share suggestion gain reason \
+// DEFINE:   | FileCheck %s --check-prefix
+
+// Each update takes 20 ns, and the rest of its iteration 60 ns. A load waits for the atomic.
+// RUN: %{run} -DSEED='seeds[i]' -DSTEPS=64 && env ATOMCC_PROFILE=%t.profile %t
+// RUN: %retime %t.profile 20 6 | %{advice} LOADS
+// LOADS: 0.25 combine(on) 1.3{{[0-9]}} -
+
+// RUN: %{run} -DSEED=i -DSTEPS=64 && env ATOMCC_PROFILE=%t.profile %t
+// RUN: %retime %t.profile 20 6 | %{advice} HIDDEN
+// HIDDEN: 0.25 - - the processor does other work while it waits
+
+// A longer wait outlasts the work that the processor can hold, which takes 32 ns.
+// RUN: %retime %t.profile 200 20 | %{advice} OUTLASTS
+// OUTLASTS: 0.50 combine(on) 1.8{{[0-9]}} -
+
+// Little arithmetic hides little, however long the thread is busy elsewhere.
+// RUN: %{run} -DSEED=i -DSTEPS=1 && env ATOMCC_PROFILE=%t.profile %t
+// RUN: %retime %t.profile 20 6 | %{advice} SHORT
+// SHORT: 0.25 combine(on) 1.{{[23][0-9]}} -
+
+#include "pair.h"
+
+enum { N = 100000 };
+uint64_t seeds[N], total;
+
+static void work(long thread) {
+  for (long i = 0; i < N; i++) {
+    uint64_t bits = SEED;
+    for (int step = 0; step < STEPS; step++)
+      bits = mix(bits);
+    __atomic_fetch_add(&total, bits, __ATOMIC_RELAXED);
+  }
+}
+
+int main(void) { run_pair(); }
