@@ -22,7 +22,20 @@
 // RUN: %retime %t.profile 20 6 | %{advice} SHORT
 // SHORT: 0.25 combine(on) 1.{{[23][0-9]}} -
 
+// A way round the loop that avoids the atomic may never be taken.
+// RUN: %{run} -DSEED=i -DSTEPS=1 -DWANTED='bits & 1023' && env ATOMCC_PROFILE=%t.profile %t
+// RUN: %retime %t.profile 20 6 | %{advice} SHORT
+
+// The attempts of a CAS loop are not what follows it.
+// RUN: %{run} -DSEED=i -DSTEPS=64 -DRETRIES && env ATOMCC_PROFILE=%t.profile %t
+// RUN: sed -E 's/"count":[0-9]{6,},"failures":[0-9]+/"count":100000,"failures":0/' %t.profile > %t.calm
+// RUN: %retime %t.calm 20 6 | %{advice} HIDDEN
+
 #include "pair.h"
+
+#ifndef WANTED
+#define WANTED 1
+#endif
 
 enum { N = 100000 };
 uint64_t seeds[N], total;
@@ -32,7 +45,14 @@ static void work(long thread) {
     uint64_t bits = SEED;
     for (int step = 0; step < STEPS; step++)
       bits = mix(bits);
-    __atomic_fetch_add(&total, bits, __ATOMIC_RELAXED);
+#ifdef RETRIES
+    uint64_t old = 0;
+    while (!__atomic_compare_exchange_n(&total, &old, old + bits, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      ;
+#else
+    if (WANTED)
+      __atomic_fetch_add(&total, bits, __ATOMIC_RELAXED);
+#endif
   }
 }
 

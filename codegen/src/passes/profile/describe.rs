@@ -102,8 +102,8 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         }
         let before_loop = self.nests.before_loop(target.instruction);
         let (nest, around) = self.nests.around(target.instruction, Some(target.instruction));
-        let shadow =
-            shadow::length(target.instruction, around.first().map(|&at| &nest.loops()[at]));
+        let body = around.first().map(|&index| &nest.loops()[index]);
+        let shadow = shadow::length(target.instruction, &nest, body);
         Some(Plan { target, probe: self.table.add_site(site, shadow), first_loads, before_loop })
     }
 
