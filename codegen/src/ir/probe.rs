@@ -3,6 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// About as many instructions as a processor holds while they wait to run.
+pub const LONGEST_SHADOW: u32 = 128;
+
 /// One counter for each thread.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,7 +52,8 @@ pub struct Site {
     pub may_skip: bool,
     /// `backoff` would apply.
     pub may_wait: bool,
-    /// How many instructions of arithmetic the processor may run while it waits for the atomic.
+    /// How many instructions of arithmetic the processor may run while it waits for the atomic, up
+    /// to [`LONGEST_SHADOW`].
     pub shadow: u32,
     /// The loops that `combine` would gather it over, innermost first.
     pub coverings: Vec<Covering>,

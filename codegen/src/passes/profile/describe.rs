@@ -103,7 +103,9 @@ impl<'a, 'ctx> Describer<'a, 'ctx> {
         let before_loop = self.nests.before_loop(target.instruction);
         let (nest, around) = self.nests.around(target.instruction, Some(target.instruction));
         let body = around.first().map(|&index| &nest.loops()[index]);
-        let shadow = shadow::length(target.instruction, &nest, body);
+        // Work that needs the result must wait for it.
+        let shadow =
+            if site.uses_result { 0 } else { shadow::length(target.instruction, &nest, body) };
         Some(Plan { target, probe: self.table.add_site(site, shadow), first_loads, before_loop })
     }
 

@@ -6,10 +6,8 @@ use std::collections::HashSet;
 
 use inkwell::values::InstructionValue;
 
+use crate::ir::probe::LONGEST_SHADOW;
 use crate::llvm::{self, Loop, LoopInfo};
-
-/// About as many instructions as a processor holds while they wait to run.
-const LONGEST: u32 = 128;
 
 /// The fewest instructions that follow the atomic before one touches memory. `body` is the loop
 /// around it, which it is taken to stay in. A loop of nothing but arithmetic is taken to be long.
@@ -26,7 +24,7 @@ pub fn length<'ctx>(
         None => next(atomic).collect(),
     };
     let mut seen = HashSet::new();
-    for length in 0..LONGEST {
+    for length in 0..LONGEST_SHADOW {
         front.retain(|&at| {
             seen.insert(at)
                 && body.is_none_or(|body| body.defines(at.into()))
@@ -37,7 +35,7 @@ pub fn length<'ctx>(
         }
         front = front.into_iter().flat_map(next).collect();
     }
-    LONGEST
+    LONGEST_SHADOW
 }
 
 fn starts_arithmetic<'ctx>(body: &Loop<'ctx>, at: InstructionValue<'ctx>) -> bool {

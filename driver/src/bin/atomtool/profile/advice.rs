@@ -169,22 +169,20 @@ impl<'a> Adviser<'a> {
 
     fn reason(&self, site: usize, best_gain: f64) -> Reason {
         let own = &self.profile.sites[site];
-        let gain_down_to = |remaining: fn(&Part) -> f64| {
-            let effects = own.visits.iter().flat_map(|visit| {
-                let (run, overlap) = (visit.run, 0.0);
-                let effect =
-                    move |part| Effect { site, run, part, remaining: remaining(part), overlap };
-                visit.parts.iter().map(effect)
-            });
-            self.baseline.gain(&effects.collect::<Vec<_>>()).expected
-        };
-        let at_most = gain_down_to(|_| 0.0);
+        let free = own.visits.iter().flat_map(|visit| {
+            visit.parts.iter().map(|part| Effect {
+                site,
+                run: visit.run,
+                part,
+                remaining: 0.0,
+                overlap: 0.0,
+            })
+        });
+        let at_most = self.baseline.gain(&free.collect::<Vec<_>>()).expected;
         if own.is_gathered() {
             Reason::Gathered
         } else if at_most < LEAST_GAIN_OF_EACH {
             Reason::TooCheap(at_most)
-        } else if gain_down_to(cost::hidden) < LEAST_GAIN_OF_EACH {
-            Reason::Hidden
         } else if own.parts().all(|part| part.probe.is_unoptimized) {
             Reason::Unoptimized
         } else if best_gain > 1.0 || own.parts().any(|part| !part.entries.is_empty()) {

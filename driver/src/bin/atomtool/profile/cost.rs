@@ -2,6 +2,8 @@
 //!
 //! `make bench ONLY=advice` compares these estimates with what the cures gain.
 
+use atomcc_codegen::probe::LONGEST_SHADOW;
+
 use super::cells::{Footprint, LINE};
 use super::sharing::Sharing;
 use super::site::{Part, Run, Visit};
@@ -18,7 +20,7 @@ pub const PROBE: f64 = 0.5 * NANOSECOND;
 pub const OVERLAP: f64 = 0.07;
 
 const INSTRUCTION: f64 = 0.25 * NANOSECOND;
-/// The work in an atomic's shadow takes no more than this part of the time seen outside the atomic.
+/// How much of its shadow a processor really runs is a guess, so it gets at most this part of a time.
 const MOST_HIDDEN: f64 = 0.5;
 
 const IN_REGISTER: f64 = 0.3 * NANOSECOND;
@@ -51,7 +53,9 @@ const LEAST_RETRIES_TO_WAIT: f64 = 0.05;
 pub fn hidden(part: &Part) -> f64 {
     let shadow = part.count as f64 * f64::from(part.probe.shadow) * INSTRUCTION;
     let outside = (part.thread_seconds - part.seconds - part.probing).max(0.0);
-    shadow.min(MOST_HIDDEN * outside).min(part.seconds)
+    // Little time elsewhere means that a short shadow is quick. A long one may be all hidden.
+    let is_long = part.probe.shadow >= LONGEST_SHADOW;
+    shadow.min(MOST_HIDDEN * if is_long { part.seconds } else { outside.min(part.seconds) })
 }
 
 /// Gathered over a loop that is entered `entries` times.

@@ -40,8 +40,6 @@ pub enum Cure {
 pub enum Reason {
     /// Without it the program would be no faster than this.
     TooCheap(f64),
-    /// The work that follows it runs while it waits.
-    Hidden,
     Gathered,
     Unoptimized,
     /// The best cure would gain this.

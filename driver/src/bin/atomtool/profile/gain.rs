@@ -6,6 +6,8 @@ use super::site::{Part, Profile, Run};
 
 /// Sampling cannot tell a smaller remainder from none.
 const MOST_GAIN: f64 = 100.0;
+/// However little other code there is, overlap speeds it up by no more than this.
+const MOST_FROM_OVERLAP: f64 = 1.25;
 
 /// What a cure would do to one probe in one run.
 #[derive(Clone, Copy)]
@@ -50,7 +52,8 @@ impl<'a> Baseline<'a> {
         let certain = sum(&|it| it.part.certain_seconds);
         let at_least = (seconds - sum(&|it| it.part.variance).sqrt()).max(certain);
         let caution = if seconds > 0.0 { at_least / seconds } else { 0.0 };
-        let expected = self.speed_up(effects, |effect| 1.0 + effect.overlap);
+        let at_most = MOST_FROM_OVERLAP * self.speed_up(effects, |_| 1.0);
+        let expected = self.speed_up(effects, |effect| 1.0 + effect.overlap).min(at_most);
         Gain { expected, cautious: self.speed_up(effects, |_| caution) }
     }
 

@@ -39,7 +39,6 @@ pub fn reason(reason: Reason) -> String {
     match reason {
         Reason::TooCheap(gain) if gain < 1.01 => "it takes under 1% of the time".into(),
         Reason::TooCheap(gain) => format!("to remove it would gain only {}", times(gain)),
-        Reason::Hidden => "the processor does other work while it waits".into(),
         Reason::Gathered => "its updates are combined already".into(),
         Reason::Unoptimized => "nothing is combined at -O0".into(),
         Reason::GainsLittle(gain) if gain < 1.01 => {
