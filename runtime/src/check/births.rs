@@ -33,8 +33,14 @@ impl Births {
     }
 
     pub fn is_later(&self, address: usize, time: u64) -> bool {
+        self.any_later(time) && self.has_later_piece(address, time)
+    }
+
+    /// Inlined, its hashes would be computed for loops that make no object too.
+    #[inline(never)]
+    fn has_later_piece(&self, address: usize, time: u64) -> bool {
         let mut entries =
             SHIFTS.into_iter().filter_map(|shift| self.times.find(index(address, shift)));
-        self.any_later(time) && entries.any(|born| born.load(Relaxed) > time)
+        entries.any(|born| born.load(Relaxed) > time)
     }
 }

@@ -54,12 +54,12 @@ impl Thread {
 
     /// The outermost loop that an update may be gathered over.
     pub fn holder(&self, address: usize, site: &Site) -> Option<Holder> {
-        let holder = |key| {
-            let depth = self.frames.covering(key, |time| self.births.is_later(address, time))?;
-            Some(Holder { depth, is_librarys: key == CALLERS })
+        let with_depth = |key| {
+            Some((key, self.frames.covering(key, |time| self.births.is_later(address, time))?))
         };
         let keys = site.keys.into_iter().filter(|&key| key != NO_KEY);
-        keys.filter_map(holder).min_by_key(|holder| holder.depth)
+        let (key, depth) = keys.filter_map(with_depth).min_by_key(|&(_, depth)| depth)?;
+        Some(Holder { depth, is_librarys: key == CALLERS })
     }
 
     /// Notes that these bytes are a new object. Fails if there is no room.
