@@ -6,7 +6,7 @@ from pathlib import Path
 import harness
 from harness import ATOMCC, PROGRAMS, Command, Table, at_most, median_seconds
 
-ROUNDS = int(os.environ.get("ROUNDS", "7"))
+ROUNDS = int(os.environ.get("ROUNDS", "21"))
 
 LOOPS = [
     ("adds to one cell", ["-DUPDATE=ONE_CELL"]),
