@@ -17,6 +17,8 @@ const VERSION: u32 = 1;
 const ENOUGH_TICKS: f64 = 100.0;
 /// Threads that ran for less of their time than this were kept waiting by other programs.
 const BUSY: f64 = 0.75;
+/// A larger gain leaves so little time that the profiler's own is much of it.
+const LARGEST_SURE_GAIN: f64 = 10.0;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -98,6 +100,7 @@ pub struct Neighbour {
 impl Report {
     pub fn of(profile: &Profile) -> Self {
         let (Plan { advice, gain }, runs) = (advise(profile), &profile.runs);
+        let gain = advice.iter().any(|it| matches!(it, Advice::Cure(_))).then_some(gain.expected);
         let cpu = profile.unprobed_cpu();
         let sites = profile.ranking().into_iter().map(|at| row(profile, at, &advice[at], cpu));
         Self {
@@ -106,8 +109,8 @@ impl Report {
             threads: runs.iter().map(|run| run.threads).max().unwrap_or(0),
             seconds: runs.iter().map(|run| run.wall).sum(),
             cpu_seconds: profile.cpu(),
-            gain: advice.iter().any(|it| matches!(it, Advice::Cure(_))).then_some(gain.expected),
-            notices: notices(profile),
+            gain,
+            notices: notices(profile, gain),
             sites: sites.collect(),
         }
     }
@@ -184,7 +187,7 @@ pub fn neighbour(profile: &Profile, run: &Run, touch: &Touch) -> Neighbour {
     }
 }
 
-fn notices(profile: &Profile) -> Vec<String> {
+fn notices(profile: &Profile, gain: Option<f64>) -> Vec<String> {
     let (runs, sites, mut notices) = (&profile.runs, &profile.sites, vec![]);
     if let Some(Run { file, .. }) = runs.iter().find(|run| !run.counted_all) {
         notices.push(format!("{file}: memory ran out, so some atomics were not counted"));
@@ -201,6 +204,12 @@ fn notices(profile: &Profile) -> Vec<String> {
         notices.push(format!(
             "shares and gains are rough, from {ticks} samples of the time; run longer, or merge \
              several runs"
+        ));
+    }
+    if gain.is_some_and(|gain| gain > LARGEST_SURE_GAIN) {
+        notices.push(format!(
+            "a gain above {LARGEST_SURE_GAIN}x leaves too little time to sample, and may be several \
+             times too low"
         ));
     }
     // Threads that outnumber the processors wait for each other.
